@@ -105,6 +105,11 @@ pub trait Simulation: Send {
     /// What has gone wrong so far in each world. One world's trouble never reaches another.
     fn status(&mut self) -> Result<Vec<WorldStatus>, EngineError>;
 
+    /// What the solver knows to be wrong with each world's motion so far. Empty if it cannot tell.
+    fn faults(&mut self) -> Result<Vec<Faults>, EngineError> {
+        Ok(Vec::new())
+    }
+
     /// The memory that the solver holds for the batch, if the engine can tell.
     fn solver_bytes(&self) -> Option<u64> {
         None
@@ -114,6 +119,16 @@ pub trait Simulation: Send {
     fn counters(&self) -> BTreeMap<&'static str, u64> {
         BTreeMap::new()
     }
+}
+
+/// Errors that leave a world running.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Faults {
+    /// The most energy that contacts have added over any stretch of time, J.
+    pub energy_gained: f64,
+    /// The deepest overlap that lasted, as a share of the thinner body's least half-extent.
+    pub lasting_overlap: f64,
 }
 
 /// The fate of one world.

@@ -50,6 +50,9 @@ pub enum Probe {
     ParticlePositions { soft: usize, first: usize, count: usize },
     /// The same for their velocities.
     ParticleVelocities { soft: usize, first: usize, count: usize },
+    /// The velocity of a rigid contact that the last step left unsolved, at most, m/s. Only the
+    /// built-in engines are asked for it.
+    Residual,
 }
 
 impl Probe {
@@ -57,6 +60,7 @@ impl Probe {
     pub fn components(&self) -> usize {
         match *self {
             Self::Orientation(_) => 4,
+            Self::Residual => 1,
             Self::ParticlePositions { count, .. } | Self::ParticleVelocities { count, .. } => {
                 3 * count
             }

@@ -17,7 +17,9 @@ use serde::{Deserialize, Serialize};
 pub use body::Body;
 pub use force::{Action, Event, Load, Spring, SpringEnd, Target};
 pub use math::{Quat, Vec3};
-pub use settings::{Cone, Integrator, ParticleFriction, Settings, Value};
+pub use settings::{
+    Cone, ContactFriction, FrictionMode, Integrator, ParticleFriction, Positions, Settings, Value,
+};
 pub use shape::Shape;
 pub use soft::{LinkOverride, Soft};
 pub use surface::{Combine, Object, Pair, Surface};
@@ -87,7 +89,8 @@ impl Scene {
     pub fn structure(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         let s = &self.settings;
-        (s.point_friction(), s.iterations, s.substeps, s.cone, s.cone_sides).hash(&mut hasher);
+        (s.contact_friction(), s.friction_mode, s.direct, s.positions).hash(&mut hasher);
+        (s.iterations, s.substeps, s.cone, s.cone_sides).hash(&mut hasher);
         (s.integrator, s.particle_friction).hash(&mut hasher);
         (self.bodies.len(), self.softs.len(), self.loads.len(), self.springs.len())
             .hash(&mut hasher);

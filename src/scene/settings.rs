@@ -127,6 +127,45 @@ pub enum Cone {
     Circumscribed,
 }
 
+/// Where the friction of a contact between rigid bodies acts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ContactFriction {
+    /// One exact block for the whole patch.
+    Patch,
+    /// At up to two anchors, which share the patch's load.
+    Anchors,
+    /// At each corner, within a cone of its own.
+    Point,
+}
+
+/// How a contact's normal and tangents are solved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FrictionMode {
+    /// The tangents on the disk of the current normal impulse.
+    #[default]
+    FixedNormal,
+    /// All three at once, on the exact Coulomb cone.
+    Coupled,
+    /// The convex relaxation, under which a sliding body glides up by μ·v·dt.
+    Convex,
+}
+
+/// How the poses of rigid bodies advance in time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Positions {
+    /// With the mean of the velocities at a step's start and end.
+    #[default]
+    SecondOrder,
+    /// With the velocity at a step's end.
+    Euler,
+}
+
 /// How particles advance in time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -175,6 +214,18 @@ pub struct Settings {
     pub compliance: f64,
     /// The rate at which an overlap of rigid bodies decays, 1/s; 0 leaves overlaps as they are.
     pub push_out_rate: f64,
+    /// `solver.friction`. With `None`, `anchor_beta` and `compliance` choose.
+    #[serde(default)]
+    pub friction: Option<ContactFriction>,
+    /// `solver.friction_mode`.
+    #[serde(default)]
+    pub friction_mode: FrictionMode,
+    /// `solver.direct`: whether direct solves help the sweeps.
+    #[serde(default = "direct_by_default")]
+    pub direct: bool,
+    /// `solver.positions`.
+    #[serde(default)]
+    pub positions: Positions,
     /// For particles.
     pub integrator: Integrator,
     /// For particles.
@@ -183,6 +234,10 @@ pub struct Settings {
     pub contact_epsilon: f64,
     /// The slip speed below which a particle has its static coefficient, m/s.
     pub static_threshold: f64,
+}
+
+fn direct_by_default() -> bool {
+    true
 }
 
 impl Default for Settings {
@@ -196,6 +251,10 @@ impl Default for Settings {
             cone_sides: 4,
             compliance: 0.0,
             push_out_rate: 50.0,
+            friction: None,
+            friction_mode: FrictionMode::default(),
+            direct: direct_by_default(),
+            positions: Positions::default(),
             integrator: Integrator::Symplectic,
             particle_friction: ParticleFriction::Anchor,
             contact_epsilon: 0.01,
@@ -205,9 +264,21 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Whether each contact has its own friction rows, in place of a patch with anchors.
+    /// The friction model that is in force.
+    pub(crate) fn contact_friction(&self) -> ContactFriction {
+        let needs_points = self.friction_mode != FrictionMode::FixedNormal;
+        match self.friction {
+            Some(chosen) if !needs_points => chosen,
+            None if !needs_points && self.anchor_beta > 0.0 && self.compliance == 0.0 => {
+                ContactFriction::Patch
+            }
+            _ => ContactFriction::Point,
+        }
+    }
+
+    /// Whether each corner of a contact has its own friction rows.
     pub(crate) fn point_friction(&self) -> bool {
-        self.anchor_beta == 0.0 || self.compliance > 0.0
+        self.contact_friction() == ContactFriction::Point
     }
 }
 
@@ -243,6 +314,29 @@ pub(crate) static SETTINGS: &[Setting] = &[
     setting!(whole cone_sides, 4..=64 by 2),
     setting!(real compliance, "m/N", f64::MAX),
     setting!(real push_out_rate, "Hz", f64::MAX),
+    Setting {
+        name: "solver.friction",
+        unit: "",
+        domain: Domain::Words(&["patch", "anchors", "point"]),
+        read: |settings| f64::from(settings.contact_friction() as u8),
+        write: |settings, index| {
+            use ContactFriction::{Anchors, Patch, Point};
+            settings.friction = Some([Patch, Anchors, Point][index as usize]);
+        },
+    },
+    Setting {
+        name: "solver.friction_mode",
+        ..setting!(words friction_mode, "fixed_normal" => FrictionMode::FixedNormal,
+            "coupled" => FrictionMode::Coupled, "convex" => FrictionMode::Convex)
+    },
+    Setting {
+        name: "solver.direct",
+        ..setting!(direct, "", Domain::Flag, f64::from, |x| x != 0.0)
+    },
+    Setting {
+        name: "solver.positions",
+        ..setting!(words positions, "second_order" => Positions::SecondOrder, "euler" => Positions::Euler)
+    },
     setting!(words integrator, "symplectic" => Integrator::Symplectic, "euler" => Integrator::Euler,
         "midpoint" => Integrator::Midpoint, "rk4" => Integrator::Rk4),
     setting!(words particle_friction, "anchor" => ParticleFriction::Anchor,

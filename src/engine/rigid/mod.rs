@@ -31,6 +31,7 @@ impl Model {
             | Probe::Spin(body)
             | Probe::NormalForce(Object::Body(body))
             | Probe::FrictionForce(Object::Body(body)) => body >= self.bodies.len(),
+            Probe::Residual => false,
             _ => true,
         };
         if let Some(probe) = chunk.probes.iter().find(|probe| is_foreign(probe)) {

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use crate::engine::{Channel, Plan, Probe};
-use crate::scene::{Cone, Object, Scene, Shape, SpringEnd, Target};
+use crate::scene::{Cone, Object, Positions, Scene, Shape, SpringEnd, Target};
 
 /// Touching pairs allowed for each free body. Packed spheres need six, a brick wall three.
 const CONTACTS_PER_BODY: usize = 8;
@@ -121,6 +121,10 @@ pub struct Model {
     pub iterations: u32,
     pub substeps: usize,
     pub friction: FrictionModel,
+    /// Direct solves help the sweeps.
+    pub direct: bool,
+    /// By how many substeps the poses are ahead of the velocities: ½, or 0 for Euler's rule.
+    pub lead: f64,
     pub records_forces: bool,
 }
 
@@ -191,6 +195,8 @@ impl Model {
                 at_points: first.settings.point_friction(),
                 pyramid: Pyramid::new(first.settings.cone, first.settings.cone_sides),
             },
+            direct: first.settings.direct,
+            lead: if first.settings.positions == Positions::Euler { 0.0 } else { 0.5 },
             records_forces: plan.probes.iter().any(is_force),
             bodies,
         }

@@ -131,8 +131,8 @@ impl Axis {
 impl Role {
     fn of(name: &str) -> Self {
         match name.split_once('.') {
+            _ if Setting::named(name).is_some() => Self::Setting,
             Some((family, _)) => Self::Option(family.into()),
-            None if Setting::named(name).is_some() => Self::Setting,
             None => Self::Common,
         }
     }

@@ -156,7 +156,8 @@ impl Rows {
     /// The engine's own options in a row, without the family's name.
     pub fn options(&self, values: &[f64]) -> BTreeMap<String, Value> {
         let option = |(slot, parameter): (usize, &Parameter)| {
-            let (_, name) = parameter.name.split_once('.').filter(|_| self.shown[slot])?;
+            let is_option = self.shown[slot] && parameter.role != super::Role::Setting;
+            let (_, name) = parameter.name.split_once('.').filter(|_| is_option)?;
             Some((name.to_owned(), parameter.value(values[slot])?))
         };
         self.grid.parameters.iter().enumerate().filter_map(option).collect()
