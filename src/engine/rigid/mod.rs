@@ -14,9 +14,8 @@ use crate::scene::Object;
 /// What can go wrong in one world. The larger number wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trouble {
-    Cylinders = 1,
-    Overflow = 2,
-    Diverged = 3,
+    Overflow = 1,
+    Diverged = 2,
 }
 
 impl Model {
@@ -54,9 +53,6 @@ impl Model {
     pub fn status(&self, trouble: u32) -> WorldStatus {
         match trouble {
             0 => WorldStatus::Ok,
-            code if code == Trouble::Cylinders as u32 => WorldStatus::Unsupported(
-                "two cylinders met, and that pair of shapes has no contact model".into(),
-            ),
             code if code == Trouble::Overflow as u32 => WorldStatus::Failed(format!(
                 "contacts were dropped: more than {} pairs of bodies touched at once",
                 self.capacity

@@ -2,16 +2,13 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use stiction::engine::WorldStatus;
 use stiction::scene::{Body, Shape};
 
 use super::rig::*;
 
 #[test]
 fn every_pair_collides_in_any_pose_and_keeps_its_momentum() {
-    for (first, second) in
-        (0..4).flat_map(|a| (0..=a).map(move |b| (a, b))).filter(|&pair| pair != (3, 3))
-    {
+    for (first, second) in (0..4).flat_map(|a| (0..=a).map(move |b| (a, b))) {
         for history in sweep(40, 16, 60, 60, |random| {
             let mut pair = [
                 body(shape(first, random), [0.0; 3]),
@@ -41,23 +38,6 @@ fn every_pair_collides_in_any_pose_and_keeps_its_momentum() {
             );
             history.below("the energy", history.energy(1), history.energy(0));
         }
-    }
-}
-
-#[test]
-fn two_cylinders_that_meet_are_unsupported_and_two_that_do_not_are_fine() {
-    let puck = |y| body(Shape::Cylinder { radius: 0.1, half_length: 0.02 }, [0.0, y, 0.02]);
-    let scenes = [1.0, -1.0].map(|speed| {
-        let mut scene = scene(0.0, [ground(), puck(0.0), puck(0.3)]);
-        scene.bodies[1].velocity = [0.0, speed, 0.0];
-        scene
-    });
-    for engine in engines() {
-        let histories = attempt(engine.as_ref(), &scenes, 60, 60);
-        assert!(
-            matches!(&histories[0].status, WorldStatus::Unsupported(why) if why.contains("cylinders"))
-        );
-        assert_eq!(histories[1].status, WorldStatus::Ok);
     }
 }
 

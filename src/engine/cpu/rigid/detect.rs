@@ -60,7 +60,7 @@ fn world_major<L: Lanes>(
         let lanes = worlds.occupied.with_bits(pair.worlds);
         let poses = bodies.read(map, lanes, |body| &mut body.pose);
         let ends = Collider::pair([&shapes[colliders[0]], &shapes[colliders[1]]], poses);
-        let (mut manifold, collision, unsupported) =
+        let (mut manifold, collision) =
             collision::collide(ends, lanes, &cached.hint, worlds.forces.gravity, parameters.step);
 
         count += zero.splat(1.0).keep(manifold.touching);
@@ -79,7 +79,6 @@ fn world_major<L: Lanes>(
             };
             constraint::prepare(&mut scratch.contacts, &inputs, &model.friction);
         }
-        worlds.report(Trouble::Cylinders, unsupported);
         worlds.report(Trouble::Overflow, overflow);
     }
     near.retain(|pair| pair.worlds != 0);
@@ -106,10 +105,7 @@ fn contact_major<L: Lanes>(
             let gravity = map.of_worlds(worlds.forces.gravity);
             let step = map.number_of_worlds(worlds.parameters.step);
             let ends = Collider::pair(shapes.each_ref(), poses);
-            let (manifold, collision, unsupported) =
-                collision::collide(ends, lanes, hint, gravity, step);
-            collisions.push((manifold, collision));
-            worlds.report(Trouble::Cylinders, map.worlds_of(unsupported));
+            collisions.push(collision::collide(ends, lanes, hint, gravity, step));
         }
 
         let lanes = |register: usize| collisions[register].0.touching;

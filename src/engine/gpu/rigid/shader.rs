@@ -88,8 +88,8 @@ static GENERATED: LazyLock<String> = LazyLock::new(|| {
     _ = writeln!(text, "struct Job {{ {fields} }}\nconst EPSILON: f32 = {:e};", f32::EPSILON);
     let shapes =
         [Plane, Box, Cylinder, Capsule, Sphere].map(|own| (format!("{own:?}"), own as u32));
-    let troubles = [Trouble::Cylinders, Trouble::Overflow, Trouble::Diverged]
-        .map(|own| (format!("{own:?}"), own as u32));
+    let troubles =
+        [Trouble::Overflow, Trouble::Diverged].map(|own| (format!("{own:?}"), own as u32));
     let others = [("none".into(), NONE), ("cut_short".into(), CUT_SHORT)];
     for (name, value) in shapes.into_iter().chain(troubles).chain(others) {
         _ = writeln!(text, "const {} = {value}u;", name.to_uppercase());

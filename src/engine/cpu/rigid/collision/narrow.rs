@@ -26,7 +26,7 @@ pub struct Collision<L: Lanes> {
 
 by_lane!(Collision: shape, between, noise, skin, length, persists);
 
-/// Collides the `near` lanes. Also gives those that would need a contact for which there is no model.
+/// Collides the `near` lanes.
 #[inline(always)]
 pub fn collide<L: Lanes>(
     [a, b]: [Collider<'_, L>; 2],
@@ -34,16 +34,12 @@ pub fn collide<L: Lanes>(
     hint: &Hint<L>,
     gravity: V3<L>,
     step: L,
-) -> (Manifold<L>, Collision<L>, L::Mask) {
+) -> (Manifold<L>, Collision<L>) {
     let (mut pair, kinds) = (CollisionPair::new([a, b], near, step), [a.shape.kind, b.shape.kind]);
     let persists = hint.loaded & !a.pose.disturbed & !b.pose.disturbed;
     if kinds[1] == ShapeType::Cylinder {
         let down = gravity.direction_or(gravity.zero()) * b.shape.size.z;
         pair.load_point = down.replace(persists, hint.pressure_centre);
-    }
-    let mut unsupported = step.mask(false);
-    if kinds == [ShapeType::Cylinder; 2] {
-        unsupported = pairs::cylinders_meet(&pair);
     }
     let mut manifold = pairs::manifold(&pair);
     if kinds[0] != ShapeType::Plane && kinds[1] != ShapeType::Box && manifold.touching.any() {
@@ -54,7 +50,7 @@ pub fn collide<L: Lanes>(
         _ => a.shape.radius.min(b.shape.radius),
     };
     let CollisionPair { between, noise, skin, .. } = pair;
-    (manifold, Collision { shape: kinds[1], between, noise, skin, length, persists }, unsupported)
+    (manifold, Collision { shape: kinds[1], between, noise, skin, length, persists })
 }
 
 /// A contact stands for the tangent plane at the nearest point, which a round body may cross in

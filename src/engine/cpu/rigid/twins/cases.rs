@@ -105,7 +105,7 @@ impl Draw {
 }
 
 /// What `collide` gives, which is one struct in WGSL.
-pub type Collided = (Manifold<Real>, Collision<Real>, bool);
+pub type Collided = (Manifold<Real>, Collision<Real>);
 
 /// Two bodies, A and B, that touch or nearly, with their forces applied.
 pub struct Encounter {
@@ -170,8 +170,8 @@ impl Encounter {
         for _ in 0..22 {
             let middle = (inside + outside) / 2.0;
             place(self, middle);
-            let (manifold, _, unsupported) = self.collide(ZERO);
-            let overlaps = unsupported || manifold.touching && manifold.least_gap().lt(0.0);
+            let (manifold, _) = self.collide(ZERO);
+            let overlaps = manifold.touching && manifold.least_gap().lt(0.0);
             *(if overlaps { &mut inside } else { &mut outside }) = middle;
         }
         let reach = self.worlds.bodies.iter().map(|body| body.pose.reach.lane(0)).sum::<f64>();
@@ -196,7 +196,7 @@ impl Encounter {
         self.model.surface_index([0, 1])
     }
 
-    pub fn prepare(&self, (manifold, collision, _): &Collided) -> Contact<Real> {
+    pub fn prepare(&self, (manifold, collision): &Collided) -> Contact<Real> {
         let inputs = Inputs {
             map: &LaneMap::world_major([0, 1], &self.model),
             manifold,

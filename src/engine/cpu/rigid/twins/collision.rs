@@ -27,7 +27,7 @@ fn every_pair_of_shapes_collides_alike() {
     let branches = "Plane Box face, Plane Cylinder face, Plane Cylinder line, Plane Capsule line, \
         Plane Sphere point, Box Box face, Box Box point, Box Box apart, Box Cylinder face, \
         Box Cylinder line, Box Cylinder point, Box Capsule line, Box Capsule point, \
-        Box Sphere point, Cylinder Cylinder apart [unsupported], Cylinder Capsule line, \
+        Box Sphere point, Cylinder Cylinder point, Cylinder Capsule line, \
         Cylinder Sphere point, Capsule Capsule line, Capsule Sphere point, Sphere Sphere point, \
         [hits ahead], [passes]";
     Kernel {
@@ -48,7 +48,7 @@ fn every_pair_of_shapes_collides_alike() {
             let Worlds { shapes, bodies, parameters, .. } = &case.worlds;
             let bounds = Bounds::of(Collider { shape: &shapes[1], pose: &bodies[1].pose });
             let collided = case.collide(parameters.step);
-            let ((manifold, _, unsupported), points) = (collided, collided.0.points);
+            let ((manifold, _), points) = (collided, collided.0.points);
             let diagonals = [points[2] - points[0], points[3] - points[1]];
             let form = match manifold.touching {
                 false => "apart",
@@ -57,7 +57,6 @@ fn every_pair_of_shapes_collides_alike() {
                 _ => "point",
             };
             let special = flags([
-                ("unsupported", unsupported),
                 ("hits ahead", manifold.touching && manifold.lead.gt(0.0)),
                 ("passes", !manifold.touching && case.collide(ZERO).0.touching),
             ]);

@@ -100,9 +100,9 @@ layouts! {
         words![own.normal, own.points, own.gaps, own.lead, own.twist_share].words_if(own.touching),
     ];
     Collided: |all| {
-        let (manifold, own, unsupported) = all;
+        let (manifold, own) = all;
         let between = own.between.words_if(manifold.touching);
-        words![manifold, own.shape, between, own.noise, own.skin, own.length, own.persists, unsupported]
+        words![manifold, own.shape, between, own.noise, own.skin, own.length, own.persists]
     };
 }
 

@@ -39,7 +39,6 @@ fn examine(key: u32, found: ptr<function, NearPair>) {
     if a.shape.kind == PLANE && !is_near_plane(a, b, parameters.step) { return; }
     let cached = look_up(key);
     let collision = collide(a, b, cached.hint, current_gravity(), parameters.step);
-    if collision.unsupported { report(CYLINDERS); }
     *found = NearPair(load_collider_model(pair.x), load_collider_model(pair.y), cached, collision);
 }
 

@@ -14,8 +14,6 @@ use super::manifold::Manifold;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::rigid::ShapeType;
 
-pub use cylinder_cylinder::cylinders_meet;
-
 #[inline(always)]
 pub fn manifold<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
     let mut manifold = match (pair.a.shape.kind, pair.b.shape.kind) {

@@ -1,6 +1,6 @@
 // The narrow phase: the manifold of one pair, with a look ahead along its path.
 
-// With all three results of the Rust `collide`.
+// With both results of the Rust `collide`.
 struct Collision {
     manifold: Manifold,
     shape: u32,
@@ -9,8 +9,6 @@ struct Collision {
     skin: f32,
     length: f32,
     persists: bool,
-    // The pair would need a contact for which there is no model.
-    unsupported: bool,
 }
 
 fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> Collision {
@@ -18,17 +16,9 @@ fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> C
     let persists = hint.loaded && !a.pose.disturbed && !b.pose.disturbed;
     let down = direction_or(gravity, vec3f()) * b.shape.size.z;
     pair.load_point = select(down, hint.pressure_centre, persists);
-    var manifold: Manifold;
-    var unsupported = false;
-    if EXTRAS && a.shape.kind == CYLINDER && b.shape.kind == CYLINDER {
-        unsupported = cylinders_meet(pair);
-    } else {
-        manifold = look_ahead(&pair, persists, step);
-    }
+    let manifold = look_ahead(&pair, persists, step);
     let size = select(min(a.shape.radius, b.shape.radius), b.shape.radius, a.shape.kind == PLANE);
-    return Collision(
-        manifold, b.shape.kind, pair.between, pair.noise, pair.skin, size, persists, unsupported,
-    );
+    return Collision(manifold, b.shape.kind, pair.between, pair.noise, pair.skin, size, persists);
 }
 
 // Finds the manifold now and, for a round body that is about to cross the tangent plane, at the end

@@ -1,4 +1,4 @@
-// The manifold of each pair of shapes but two cylinders.
+// The manifold of each pair of shapes.
 
 fn manifold_of(pair: CollisionPair) -> Manifold {
     var manifold: Manifold;
@@ -9,6 +9,8 @@ fn manifold_of(pair: CollisionPair) -> Manifold {
         manifold = collide_plane(pair);
     } else if EXTRAS && kind == CAPSULE {
         manifold = collide_capsule(pair);
+    } else if EXTRAS && pair.a.shape.kind == CYLINDER {
+        manifold = collide_cylinder_cylinder(pair);
     } else if EXTRAS && kind == CYLINDER {
         manifold = collide_box_cylinder(pair);
     } else {
