@@ -45,6 +45,7 @@ numbers! {
     iterations,
     substeps,
     records_forces,
+    direct,
     /// The contacts that a world has room for, and the most that it may ask for.
     room,
     capacity,

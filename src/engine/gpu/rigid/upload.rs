@@ -50,6 +50,7 @@ impl Writer {
             channels: model.channels as u32,
             iterations: model.iterations,
             substeps: model.substeps as u32,
+            direct: model.direct.into(),
             records_forces: model.records_forces.into(),
             capacity: model.capacity as u32,
             ..Job::default()

@@ -79,7 +79,7 @@ impl<L: Lanes> Solver<'_, L> {
                     break;
                 }
                 let due = running & !converged & self.trees_are_due(index, most, goal);
-                if due.any() {
+                if self.model.direct && due.any() {
                     let (uneven, next_sweep) = (self.convergence.uneven, number + 1.0);
                     let request = Request { worlds: due, uneven, tolerance, next_sweep };
                     self.trees.solve(self.bodies, self.contacts, &self.model.friction, request);

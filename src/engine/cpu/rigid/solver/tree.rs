@@ -64,15 +64,13 @@ impl<L: Lanes> Trees<L> {
         request: Request<L>,
     ) {
         kernel!(request.tolerance, {
-            let chained = contacts.iter().any(|contact| contact.constraint.map.free == [true; 2]);
-            let mut worlds =
-                request.worlds & request.tolerance.mask(chained || !friction.at_points);
+            let mut worlds = request.worlds;
             for _ in 0..TREE_TRIES {
                 if !worlds.any() {
                     break;
                 }
                 self.initialise(bodies, contacts, worlds);
-                self.eliminate_leaves(bodies, contacts, friction, request.next_sweep);
+                self.eliminate_leaves(bodies, contacts, request.next_sweep);
                 self.substitute(contacts);
                 self.find_shares(contacts, friction);
                 worlds = self.correct(bodies, contacts, friction, &request) & request.uneven;
@@ -120,7 +118,6 @@ impl<L: Lanes> Trees<L> {
         &mut self,
         bodies: &mut PerBody<Body<L>>,
         contacts: &[Contact<L>],
-        friction: &FrictionModel,
         next_sweep: f64,
     ) {
         for round in 0..=TREE_ROUNDS {
@@ -134,12 +131,10 @@ impl<L: Lanes> Trees<L> {
                 let degrees = self.nodes.read(map, pending, |node| &mut node.degree);
                 let mut can_keep = [degrees[1].eq(1.0), degrees[0].eq(1.0)];
                 if round == 0 {
-                    // A body that touches no other free one is left out once it has converged. With
-                    // point friction it always is, so that a lone box behaves as it does under that
-                    // model in other engines.
+                    // A body that touches no other free one is left out once it has converged.
                     let free = usize::from(map.free[1]);
                     let dirty = bodies.read(map, pending, |body| &mut body.solver().dirty)[free];
-                    let unsettled = dirty.ge(next_sweep) & dirty.mask(!friction.at_points);
+                    let unsettled = dirty.ge(next_sweep);
                     can_keep = [dirty.mask(false); 2];
                     can_keep[free] = unsettled | degrees[free].gt(0.0);
                 }

@@ -34,7 +34,8 @@ fn trees_are_due(index: u32, most: u32, positions: bool) -> bool {
     let hopeful = cursor.unconverged_streak < UNCONVERGED_STREAK || (index == 1u && !positions);
     let scheduled = (index >= 1u && index <= 4u) || index % 4u == 2u;
     let planned = hopeful && scheduled && index + 1u < most;
-    return (planned || (parameters.uneven && index > 0u)) && parameters.softness <= 0.0;
+    return (planned || (parameters.uneven && index > 0u)) && parameters.softness <= 0.0
+        && job.direct != 0u;
 }
 
 // Gives the largest change of a contact's velocity, and raises `cursor.tolerance`.

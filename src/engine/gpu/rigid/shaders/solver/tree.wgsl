@@ -58,7 +58,7 @@ fn eliminate_leaves() {
             if round == 0u {
                 keeps_b = bodies.b_free;
                 let dirty = load_solver_body(kept_and_leaf(bodies, keeps_b).x).dirty;
-                let unsettled = !POINT_FRICTION && dirty >= next_sweep();
+                let unsettled = dirty >= next_sweep();
                 ready = unsettled || select(degrees.x, degrees.y, keeps_b) > 0;
             }
             if !ready { continue; }
