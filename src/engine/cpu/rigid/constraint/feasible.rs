@@ -7,6 +7,7 @@ use super::rows::Constraint;
 use super::state::ContactLaw;
 use super::support::Bearing;
 use crate::engine::cpu::lanes::{Lanes, Mask};
+use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::Pyramid;
 use crate::engine::rigid::tuning::TINY;
 
@@ -37,23 +38,8 @@ impl<L: Lanes> FeasibleStep<L> {
         pyramid: Option<&Pyramid>,
     ) -> Self {
         let (support, bearing) = (&law.support, &law.bearing);
-        let (old, load) = (own.impulse, own.impulse.normal + step.normal);
-        let mut feasible = Self::whole(law);
-        feasible.unloads = feasible.limit(old.normal.x, load.x, own.active);
-        for corner in 0..4 {
-            let tips = feasible.limit(
-                support.margin(old.normal, corner),
-                support.margin(load, corner),
-                bearing.on_face,
-            );
-            feasible.bearing.take(tips, &support.side(corner));
-            feasible.unloads = feasible.unloads & !tips;
-        }
-        for (before, after) in bearing.ends(old.normal).into_iter().zip(bearing.ends(load)) {
-            let tips = feasible.limit(before, after, bearing.on_edge);
-            feasible.bearing.on_edge = feasible.bearing.on_edge & !tips;
-            feasible.unloads = feasible.unloads & !tips;
-        }
+        let old = own.impulse;
+        let mut feasible = Self::of_load(law, old.normal, old.normal + step.normal, own.active);
         let mut margins = [feasible.share; 2];
         for (margin, impulse) in margins.iter_mut().zip([old, old + *step * feasible.share]) {
             let force = support.pressure(impulse.normal, bearing).force(impulse.friction);
@@ -66,6 +52,26 @@ impl<L: Lanes> FeasibleStep<L> {
         let share = feasible.share * cone.share;
         debug_assert!(!(share.lt(0.0) | share.gt(1.0)).any(), "a feasible step is not a share");
         Self { share, stuck: law.stuck & !slips, unloads: feasible.unloads & !slips, ..feasible }
+    }
+
+    /// The same for the load alone, as it goes from `old` to `new` in these lanes.
+    #[inline(always)]
+    pub fn of_load(law: &ContactLaw<L>, old: V3<L>, new: V3<L>, lanes: L::Mask) -> Self {
+        let (support, bearing) = (&law.support, &law.bearing);
+        let mut feasible = Self::whole(law);
+        feasible.unloads = feasible.limit(old.x, new.x, lanes);
+        for corner in 0..4 {
+            let (before, after) = (support.margin(old, corner), support.margin(new, corner));
+            let tips = feasible.limit(before, after, bearing.on_face);
+            feasible.bearing.take(tips, &support.side(corner));
+            feasible.unloads = feasible.unloads & !tips;
+        }
+        for (before, after) in bearing.ends(old).into_iter().zip(bearing.ends(new)) {
+            let tips = feasible.limit(before, after, bearing.on_edge);
+            feasible.bearing.on_edge = feasible.bearing.on_edge & !tips;
+            feasible.unloads = feasible.unloads & !tips;
+        }
+        feasible
     }
 
     /// Stops where the line from `before` to `after` falls below zero, and gives the lanes in which

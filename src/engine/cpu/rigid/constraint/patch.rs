@@ -6,20 +6,22 @@
 //! and Karayiannidis, "Planar Friction Modelling with LuGre Dynamics and Limit Surfaces"
 //! (arXiv:2308.01123).
 
-use super::super::algebra::{Rows, Symmetric};
+use super::super::algebra::{Block, Rows, Symmetric};
 use super::cone::{Friction, demand};
+use super::feasible::FeasibleStep;
 use super::rim::Rim;
 use super::rows::Constraint;
 use super::state::ContactLaw;
-use super::support::Bearing;
+use super::support::{Bearing, Pressure};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel, unfused};
-use crate::engine::cpu::vector::V3;
+use crate::engine::cpu::vector::{Axes, V3, v3};
 use crate::engine::rigid::Pyramid;
+use crate::engine::rigid::tuning::{PIVOT_ULPS, TINY};
 
 /// Updates the impulse in these lanes, and gives the change.
 ///
 /// It first tries λ − K⁻¹·r, which brings all six rows to their targets and is exact while a
-/// face sticks. If the polygon or the cone forbids that, it solves for the load, then for friction.
+/// face sticks. If the polygon or the cone forbids that, it solves on the part that bears.
 #[inline(always)]
 pub fn solve<L: Lanes>(
     own: &mut Constraint<L>,
@@ -45,13 +47,19 @@ pub fn solve<L: Lanes>(
         rest = lanes & !holds;
     }
     if rest.any() {
-        step = step.replace(rest, load_then_friction(own, law, residual, pyramid, rest));
+        step = step.replace(rest, on_bearing(own, law, residual, pyramid, rest));
     }
     step
 }
 
+/// Finds the face, edge or corner that bears the load under the present friction, and solves for load
+/// and friction together, with that bearing at its target. If the load would leave the bearing on the
+/// way, it stops there and goes on with the edge or corner that it has reached: three rounds at most.
+///
+/// The load is exact for the friction in each round, and that opposes the slip that it leaves. So the
+/// bodies never end with more kinetic energy than they would have without this contact.
 #[inline(never)]
-fn load_then_friction<L: Lanes>(
+fn on_bearing<L: Lanes>(
     own: &mut Constraint<L>,
     law: &mut ContactLaw<L>,
     residual: &Rows<L>,
@@ -60,35 +68,102 @@ fn load_then_friction<L: Lanes>(
 ) -> Rows<L> {
     kernel!(residual.normal.x, {
         let (load, bearing) = load(own, law, residual.normal, lanes);
+        law.bearing.take(lanes, &bearing);
+        law.stuck = law.stuck & !lanes;
         let (old, k) = (own.impulse, &own.block);
-        let slip = residual.friction + k.coupling.local(load - old.normal);
-        let (mut new, mut stuck) =
-            (Rows { normal: load, friction: load.zero() }, load.x.mask(false));
-        let mut rest = lanes & load.x.gt(0.0);
-        // While the whole face bears, the centre of pressure shifts to keep the body from
-        // pitching, so friction meets a smaller inverse mass: the Schur complement of the normal
-        // rows. Where that shift would leave the polygon, a second round solves without it.
-        let mut shifts = rest & bearing.on_face;
+        let mut slip = residual.friction + k.coupling.local(load - old.normal);
+        let (mut now, mut rest) = (Rows { normal: load, ..old }, lanes & load.x.gt(0.0));
+        let mut new = Rows::all(load.x.zero());
         while rest.any() {
-            let (shift, mut left) = (&own.factor.coupling, k.friction);
-            if shifts.any() {
-                left = left.replace(shifts, &left.plus(&Symmetric::product(&k.coupling, shift)));
+            let at = law.support.pressure(now.normal, &law.bearing);
+            let shift = shift(own, &law.bearing, &at, rest);
+            let left = inverse_mass(k, &shift);
+            let (free, lean) = (slip - left.mul(now.friction), v3(shift.x.x, shift.y.x, shift.z.x));
+            let mu = law.coefficient(at.slip(free).dot(at.slip(law.heading)).gt(0.0));
+            let friction = Friction {
+                inverse_mass: at.inverse_mass(&left),
+                free: at.slip(free),
+                limit: mu * (now.normal.x - lean.dot(now.friction)),
+                lean: at.slip(lean) * mu,
+                pyramid,
+            };
+            let (force, holds) = friction.solve(at.force(now.friction), rest);
+            let change = at.rows(force) - now.friction;
+            let end = Rows { normal: now.normal + shift.out(change), friction: at.rows(force) };
+            let (mut done, mut tips) = (rest & end.normal.x.gt(0.0), load.x.mask(false));
+            if leaves(law, end.normal, rest).any() {
+                let stop = FeasibleStep::of_load(law, now.normal, end.normal, rest);
+                tips = rest & stop.share.lt(1.0) & !stop.unloads;
+                done = done & !tips;
+                law.bearing.take(tips, &stop.bearing);
+                now += (end - now) * stop.share;
+                slip += left.mul(change) * stop.share;
             }
-            let (force, holds) = friction(own, law, &left, slip, (load, &bearing), pyramid, rest);
-            let mut done = rest;
-            if shifts.any() {
-                let shifted = load + shift.out(force - old.friction);
-                done = rest & (!shifts | law.support.carries(shifted));
-                new.normal = new.normal.replace(done & shifts, shifted);
-            }
-            new.friction = new.friction.replace(done, force);
-            (stuck, rest, shifts) = (stuck | (holds & done), rest & !done, load.x.mask(false));
+            new = new.replace(done, end);
+            (law.stuck, rest) = (law.stuck | (holds & done), tips);
         }
         own.impulse = old.replace(lanes, new);
-        law.bearing.take(lanes, &bearing);
-        law.stuck = (law.stuck & !lanes) | stuck;
         new - old
     })
+}
+
+/// The lanes in which this load is off the face or the edge that bears.
+#[inline(always)]
+fn leaves<L: Lanes>(law: &ContactLaw<L>, load: V3<L>, lanes: L::Mask) -> L::Mask {
+    let (on_face, on_edge) = (lanes & law.bearing.on_face, lanes & law.bearing.on_edge);
+    let mut leaves = load.x.mask(false);
+    if on_face.any() {
+        leaves = on_face & !law.support.carries(load);
+    }
+    if on_edge.any() {
+        let [first, second] = law.bearing.ends(load);
+        leaves = leaves | (on_edge & first.min(second).lt(0.0));
+    }
+    leaves
+}
+
+/// Each column is the change of the load that keeps the bearing at its target against one friction
+/// row: −B·(BᵀKB)⁻¹·Bᵀ times the coupling, where B spans the loads that the bearing can take.
+#[inline(always)]
+fn shift<L: Lanes>(
+    own: &Constraint<L>,
+    bearing: &Bearing<L>,
+    at: &Pressure<L>,
+    lanes: L::Mask,
+) -> Axes<L> {
+    if !(lanes & !bearing.on_face).any() {
+        return own.factor.coupling;
+    }
+    let (k, row) = (&own.block, v3(at.x.splat(1.0), at.x, at.y));
+    let answer = k.of_normal(row);
+    let mass = answer.normal.dot(row).max(TINY).recip();
+    let by = answer.friction * -mass;
+    let mut shift = Axes { x: row * by.x, y: row * by.y, z: row * by.z };
+    if (lanes & bearing.on_edge).any() {
+        // The tilt along the edge, with the load that keeps the centre of pressure still.
+        let along = v3(at.x.zero(), bearing.along[0], bearing.along[1]);
+        let mixed = answer.normal.dot(along);
+        let row = along - row * (mixed * mass);
+        let answer = k.of_normal(row);
+        let pivot = answer.normal.dot(row);
+        let sound = bearing.on_edge & pivot.gt(mixed * mixed * mass * (PIVOT_ULPS * L::EPSILON));
+        let by = answer.friction * -pivot.max(TINY).recip();
+        let (x, y, z) = (shift.x + row * by.x, shift.y + row * by.y, shift.z + row * by.z);
+        shift = shift.replace(sound, &Axes { x, y, z });
+    }
+    if (lanes & bearing.on_face).any() {
+        shift = shift.replace(bearing.on_face, &own.factor.coupling);
+    }
+    shift
+}
+
+/// The inverse mass that friction meets while the load follows it: the Schur complement. Locked axes
+/// can leave nothing of it but rounding, so its diagonal is raised by that much.
+#[inline(always)]
+fn inverse_mass<L: Lanes>(k: &Block<L>, shift: &Axes<L>) -> Symmetric<L> {
+    let left = k.friction.plus(&Symmetric::product(&k.coupling, shift));
+    let least = k.friction.diagonal_of() * left.xx.splat(PIVOT_ULPS * L::EPSILON);
+    Symmetric { xx: left.xx + least.x, yy: left.yy + least.y, zz: left.zz + least.z, ..left }
 }
 
 /// The exact load for the present friction: on the face if it can be, else on the boundary.
@@ -116,23 +191,4 @@ fn load<L: Lanes>(
         bearing.take(off_face, &edge);
     }
     (load, bearing)
-}
-
-/// The friction rows under this load, for the inverse mass `k`, and whether they stick.
-#[inline(always)]
-fn friction<L: Lanes>(
-    own: &Constraint<L>,
-    law: &ContactLaw<L>,
-    k: &Symmetric<L>,
-    slip: V3<L>,
-    (load, bearing): (V3<L>, &Bearing<L>),
-    pyramid: Option<&Pyramid>,
-    lanes: L::Mask,
-) -> (V3<L>, L::Mask) {
-    let (at, old) = (law.support.pressure(load, bearing), own.impulse.friction);
-    let free = at.slip(slip - k.mul(old));
-    let limit = law.coefficient(free.dot(at.slip(law.heading)).gt(0.0)) * load.x;
-    let friction = Friction { inverse_mass: at.inverse_mass(k), free, limit, pyramid };
-    let (force, stuck) = friction.solve(at.force(old), lanes);
-    (at.rows(force), stuck)
 }

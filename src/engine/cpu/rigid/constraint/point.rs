@@ -121,7 +121,7 @@ fn friction<L: Lanes>(
     let rest = lanes & !holds & limit.gt(0.0);
     let mut result = (holding.keep(holds), holds);
     if rest.any() {
-        let friction = Friction { inverse_mass, free, limit, pyramid };
+        let friction = Friction { inverse_mass, free, limit, lean: V3::all(zero), pyramid };
         let (force, stuck) = friction.solve(old, rest);
         result = (result.0.replace(rest, force), holds | stuck);
     }

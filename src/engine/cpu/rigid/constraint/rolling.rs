@@ -31,6 +31,7 @@ pub fn solve<L: Lanes>(
             inverse_mass,
             free,
             limit: law.material.rolling_friction * load,
+            lean: V3::all(zero),
             pyramid: None,
         };
         let (torque, _) = rolling.solve(old, lanes);

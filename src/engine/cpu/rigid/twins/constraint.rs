@@ -155,19 +155,23 @@ fn friction_is_found_alike_on_the_cone_and_on_the_pyramid() {
         let limit = case.rows.normal.x.abs() * if case.pair.cached.bounced { 1e-9 } else { 0.3 };
         let (inverse_mass, free) = (at.inverse_mass(&own.block.friction), case.rows.friction);
         let pyramid = case.pair.model.friction.pyramid.as_ref();
-        (Friction { inverse_mass, free, limit, pyramid }, own.impulse.friction)
+        let lean = case.rows.normal.cross(free).direction_or(free)
+            * case.solved.law.material.restitution
+            * Real(3.0);
+        (Friction { inverse_mass, free, limit, lean, pyramid }, own.impulse.friction)
     }
     let kernel = Kernel {
         wgsl: "
-            struct Given { inverse_mass: mat3x3f, free: vec3f, limit: f32, guess: vec3f }
+            struct Given { inverse_mass: mat3x3f, free: vec3f, limit: f32, lean: vec3f, guess: vec3f }
             struct Found { grip: Grip, demand: f32 }
             fn twin(given: Given) -> Found {
-                let friction = Friction(given.inverse_mass, given.free, given.limit, load_pyramid(0u));
+                let friction =
+                    Friction(given.inverse_mass, given.free, given.limit, given.lean, load_pyramid(0u));
                 return Found(solve_friction(friction, given.guess), demand(given.guess, friction.pyramid));
             }",
         given: |case| {
             let (friction, guess) = problem(case);
-            words![friction.inverse_mass, friction.free, friction.limit, guess]
+            words![friction.inverse_mass, friction.free, friction.limit, friction.lean, guess]
         },
         twin: |case| {
             let (friction, guess) = problem(case);

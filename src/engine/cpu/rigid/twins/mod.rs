@@ -10,6 +10,7 @@ mod agreement;
 mod cases;
 mod collision;
 mod constraint;
+mod coulomb;
 mod lockstep;
 mod real;
 mod solver;

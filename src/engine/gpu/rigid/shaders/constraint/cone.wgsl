@@ -4,7 +4,7 @@
 // which is the only one that a kernel reads.
 struct Pyramid { normals: u32, apothem: f32, half_side: f32 }
 
-struct Friction { inverse_mass: mat3x3f, free: vec3f, limit: f32, pyramid: Pyramid }
+struct Friction { inverse_mass: mat3x3f, free: vec3f, limit: f32, lean: vec3f, pyramid: Pyramid }
 struct Grip { force: vec3f, stuck: bool }
 
 fn is_round(pyramid: Pyramid) -> bool {
@@ -31,48 +31,73 @@ fn nearest_face(force: vec3f, pyramid: Pyramid) -> vec3f {
 
 fn solve_friction(friction: Friction, guess: vec3f) -> Grip {
     let bound = max_of(absolute(friction.inverse_mass) * vec3f(1.0));
-    if !(friction.limit > 0.0 && bound > 0.0) { return Grip(); }
-    if is_round(friction.pyramid) { return on_ball(friction, guess, bound); }
+    let now = friction.limit + dot(friction.lean, guess);
+    if !(max(friction.limit, now) > 0.0 && bound > 0.0) { return Grip(); }
+    if is_round(friction.pyramid) {
+        return on_ball(friction, guess, max(abs(friction.limit), now), bound);
+    }
     return on_pyramid(friction, guess, bound);
+}
+
+fn need_of(friction: Friction, force: vec3f) -> f32 {
+    return sqrt(demand(force, friction.pyramid)) - dot(friction.lean, force);
 }
 
 fn shifted_factor(k: mat3x3f, shift: f32, bound: f32) -> Factor {
     return factor(k + diagonal(vec3f(shift)), vec3f(bound * (PIVOT_ULPS * EPSILON)), false);
 }
 
-fn on_ball(friction: Friction, guess: vec3f, bound: f32) -> Grip {
+fn on_ball(friction: Friction, guess: vec3f, unit: f32, bound: f32) -> Grip {
     let k = friction.inverse_mass;
-    let limit = friction.limit;
-    let speed = length(friction.free) / max(limit, TINY);
-    let swamped = speed * EPSILON >= bound;
-    if swamped { return Grip(-direction_or(friction.free, vec3f()) * limit, false); }
-    let free = friction.free / max(limit, TINY);
-    let least = max(speed - bound, 0.0);
+    let lean = friction.lean;
+    let speed = length(friction.free);
+    let scale = bound / max(max(unit * bound, speed * EPSILON), TINY);
+    let free = friction.free * scale;
+    let limit = friction.limit / max(unit, TINY);
+    let inverse = 1.0 / max(limit, EPSILON);
+    let reach = speed * scale * inverse;
+    let tilt = sum_of(abs(lean));
+    let least = max(reach - reach * tilt - bound, 0.0);
     let along = direction_or(guess, vec3f());
-    var shift = max(least, -dot(along, free + k * along));
+    let opposed = dot(along, free) * inverse * (dot(lean, along) - 1.0);
+    var shift = select(0.0, max(least, opposed - dot(along, k * along)), limit > 0.0);
+    var low = least;
+    var high = reach + reach * tilt;
+    var bracketed = false;
     var force = vec3f();
-    var size = 0.0;
+    var need = 0.0;
+    var stuck = false;
     for (var round = 0u; round < DISK_STEPS; round++) {
         let f = shifted_factor(k, shift, bound);
         force = -solve3(f, free);
-        size = length(force);
+        let size = length(force);
+        need = size - dot(lean, force);
         spent += 1u;
-        let inside = size <= 1.0 + 4.0 * EPSILON && shift <= least;
-        if inside || !(shift <= 0.0 || abs(size - 1.0) > DISK_TOLERANCE) { break; }
-        shift = max(shift + (size - 1.0) * size * size / dot(force, solve3(f, force)), least);
+        let inside = need <= limit + 4.0 * EPSILON;
+        stuck = inside && shift <= 0.0;
+        let near = shift > 0.0 && abs(need - limit) <= limit * DISK_TOLERANCE;
+        if !(limit > 0.0) || near || (inside && shift <= least) { break; }
+        low = select(shift, low, inside);
+        high = select(high, shift, inside);
+        bracketed = bracketed || !inside;
+        let fall = dot(force - lean * size, solve3(f, force));
+        let next = shift + (need * inverse - 1.0) * need * size / fall;
+        let sound = need > 0.0 && next >= low && next <= high;
+        shift = select(select(low, (low + high) * 0.5, bracketed), next, sound);
     }
-    let stuck = shift <= 0.0 && size <= 1.0 + 4.0 * EPSILON;
-    return Grip(force * select(limit / max(size, TINY), limit, stuck), stuck);
+    return Grip(force * select(unit * onto_cone(limit, need), unit, stuck), stuck);
 }
 
 fn on_pyramid(friction: Friction, guess: vec3f, bound: f32) -> Grip {
     let k = friction.inverse_mass;
-    let limit = friction.limit;
     let pyramid = friction.pyramid;
     let holding = -solve3(shifted_factor(k, 0.0, bound), friction.free);
-    if demand(holding, pyramid) <= limit * limit { return Grip(holding, true); }
+    if need_of(friction, holding) <= friction.limit { return Grip(holding, true); }
+    let base = max(friction.limit, 0.0);
     var force = guess;
+    var need = need_of(friction, guess);
     for (var round = 0u; round < PYRAMID_STEPS; round++) {
+        let limit = max(base + dot(friction.lean, force) * onto_cone(base, need), 0.0);
         let trial = force - (friction.free + k * force) / bound;
         let face = nearest_face(trial, pyramid);
         let needed = length(vec2f(face.z / pyramid.apothem, trial.z));
@@ -82,6 +107,12 @@ fn on_pyramid(friction: Friction, guess: vec3f, bound: f32) -> Grip {
         let half_side = left * pyramid.half_side;
         let aside = clamp(cross2(face.xy, trial.xy), -half_side, half_side);
         force = vec3f(face.xy * height + vec2f(-face.y, face.x) * aside, twist);
+        need = min(needed, limit) - dot(friction.lean, force);
     }
-    return Grip(force, false);
+    let level = dot(friction.free, force) * -2.0 / max(dot(force, k * force), TINY);
+    return Grip(force * min(onto_cone(base, need), clamp(level, 0.0, 1.0)), false);
+}
+
+fn onto_cone(limit: f32, need: f32) -> f32 {
+    return max(limit, 0.0) / max(max(need, limit * 0.5), TINY);
 }

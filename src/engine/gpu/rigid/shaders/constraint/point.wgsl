@@ -73,7 +73,7 @@ fn point_friction(
     let trace = k[0].x + k[1].y;
     let sound = determinant > trace * trace * (PIVOT_ULPS * EPSILON);
     if sound && demand(holding, pyramid) < limit * limit { return Grip(holding, true); }
-    return solve_friction(Friction(k, free, limit, pyramid), old);
+    return solve_friction(Friction(k, free, limit, vec3f(), pyramid), old);
 }
 
 fn share_out(contact: ptr<function, Contact>, step: Rows) -> Rows {

@@ -9,7 +9,8 @@ fn solve_rolling(contact: ptr<function, Contact>, residual: Rows, step: Rows) ->
     let spin = residual + own.targets + answer_to(k, step);
     let inverse_mass = mat3x3f(vec3f(k.normal[1].yz, 0.0), vec3f(k.normal[2].yz, 0.0), vec3f());
     let free = vec3f(spin[NORMAL].yz, 0.0) - inverse_mass * old;
-    let rolling = Friction(inverse_mass, free, law.material.rolling_friction * load, Pyramid());
+    let most = law.material.rolling_friction * load;
+    let rolling = Friction(inverse_mass, free, most, vec3f(), Pyramid());
     let torque = solve_friction(rolling, old).force;
 
     let twisting = k.friction[2].z;
