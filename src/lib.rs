@@ -45,6 +45,7 @@ mod skip;
 mod snapshot;
 mod statistics;
 mod stopwatch;
+mod stress;
 mod units;
 
 pub use cli::command_line;

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{bench, compare, conform, engines, list, new, preview, run, submit, verify};
+use commands::{bench, compare, conform, engines, list, new, preview, run, stress, submit, verify};
 
 /// Whether all is well, or why the command could not be carried out.
 type Verdict = Result<bool, Box<dyn Error>>;
@@ -60,6 +60,8 @@ enum Command {
     Submit(submit::Arguments),
     /// Test an engine's adapter against the protocol
     Conform(conform::Arguments),
+    /// Throw random scenes at an engine, and judge it by invariants
+    Stress(stress::Arguments),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(study completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -100,6 +102,7 @@ fn carry_out(command: Command) -> Verdict {
         Command::Bench(arguments) => bench::run(arguments),
         Command::Submit(arguments) => submit::run(arguments),
         Command::Conform(arguments) => conform::run(arguments),
+        Command::Stress(arguments) => stress::run(arguments),
         Command::Completions { shell } => completions(shell),
     }
 }

@@ -35,7 +35,7 @@ pub struct Common {
     pub dry_run: bool,
 }
 
-fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+pub fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
     let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 1024);
     threads.ok_or("give a whole number from 1 to 1024")
 }

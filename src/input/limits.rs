@@ -12,6 +12,8 @@ pub const BODIES: usize = 1024;
 pub const PARTICLES: usize = 100_000;
 /// Springs between particles in one world.
 pub const SPRINGS: usize = 5_000_000;
+/// Scenes of one seed in `study stress`.
+pub const RANDOM_SCENES: u64 = 1_000_000;
 /// Cells in one study.
 pub const CELLS: usize = 1000;
 /// Values in all cells of one study: parsing takes some 400 bytes for each.

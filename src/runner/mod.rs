@@ -39,7 +39,7 @@ use std::sync::{Arc, Mutex};
 pub use cache::Cache;
 pub use preflight::workload::Workload;
 pub use progress::Progress;
-pub(crate) use {simulate::Batch, worlds::Worlds};
+pub(crate) use {engines::guarded, simulate::Batch, worlds::Worlds};
 
 use crate::engine::{Engine, Entry};
 use crate::input::Diagnostic;

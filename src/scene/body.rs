@@ -64,6 +64,13 @@ impl Body {
         self.inertia = self.shape.inertia(mass);
     }
 
+    /// Its energy of translation and rotation in this state, J.
+    pub(crate) fn kinetic_energy(&self, orientation: Quat, velocity: Vec3, spin: Vec3) -> f64 {
+        let own = math::rotate(math::inverse(orientation), spin);
+        0.5 * (self.mass * math::dot(velocity, velocity)
+            + math::dot(self.inertia, own.map(|w| w * w)))
+    }
+
     /// How far a point is outside the body, m; negative inside. Beside an edge it is the distance
     /// from the farther face's plane.
     pub(crate) fn clearance(&self, point: Vec3) -> f64 {

@@ -67,3 +67,9 @@ pub fn from_rotation_vector(r: Vec3) -> Quat {
     let [x, y, z] = scale(r, libm::sin(angle / 2.0) / angle);
     [libm::cos(angle / 2.0), x, y, z]
 }
+
+/// The angle between two orientations, 0 to π. The arc tangent keeps small ones exact.
+pub fn angle(from: Quat, to: Quat) -> f64 {
+    let [w, x, y, z] = compose(to, inverse(from));
+    2.0 * libm::atan2(length([x, y, z]), w.abs())
+}

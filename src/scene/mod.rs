@@ -4,6 +4,7 @@ mod body;
 mod force;
 pub(crate) mod math;
 pub(crate) mod penetration;
+pub(crate) mod resolution;
 pub(crate) mod settings;
 mod shape;
 mod soft;

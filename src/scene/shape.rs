@@ -83,6 +83,26 @@ impl Shape {
         }
     }
 
+    /// The radius of the largest sphere inside the shape: its least half-extent.
+    pub(crate) fn inner_radius(&self) -> f64 {
+        match *self {
+            Self::Plane { .. } => f64::INFINITY,
+            Self::Sphere { radius } | Self::Capsule { radius, .. } => radius,
+            Self::Cylinder { radius, half_length } => radius.min(half_length),
+            Self::Box { half_extents: [x, y, z] } => x.min(y).min(z),
+        }
+    }
+
+    /// The radius on which it rolls, if it can.
+    pub(crate) fn rolling_radius(&self) -> Option<f64> {
+        match *self {
+            Self::Plane { .. } | Self::Box { .. } => None,
+            Self::Sphere { radius }
+            | Self::Capsule { radius, .. }
+            | Self::Cylinder { radius, .. } => Some(radius),
+        }
+    }
+
     /// How far a point in the body's axes is outside each of up to three faces that meet at right
     /// angles, m; negative inside. For a face that the shape lacks it is minus infinity.
     pub(super) fn clearances(&self, point: Vec3) -> Vec3 {

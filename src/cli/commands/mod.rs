@@ -8,5 +8,6 @@ pub mod list;
 pub mod new;
 pub mod preview;
 pub mod run;
+pub mod stress;
 pub mod submit;
 pub mod verify;

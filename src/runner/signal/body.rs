@@ -3,7 +3,7 @@
 use super::{Sensor, component, length};
 use crate::engine::Probe;
 use crate::notebook::Field;
-use crate::scene::{Body, Quat, Vec3, math};
+use crate::scene::{Body, Vec3, math};
 
 pub(super) fn sensor(body: usize, field: Field) -> Option<Sensor> {
     let (position, velocity) = (Probe::Position(body), Probe::Velocity(body));
@@ -21,7 +21,7 @@ pub(super) fn sensor(body: usize, field: Field) -> Option<Sensor> {
         Field::Displacement => {
             derived(position, body, |x, start| math::length(math::sub(x, start.position)))
         }
-        Field::Rotation => derived(orientation, body, |q, start| angle(start.orientation, q)),
+        Field::Rotation => derived(orientation, body, |q, start| math::angle(start.orientation, q)),
         Field::Kinetic => derived(velocity, body, |v, body| 0.5 * body.mass * math::dot(v, v)),
         Field::Potential => Sensor::new([position], move |state, out| {
             let x = state.reader(position);
@@ -60,10 +60,4 @@ fn of_momentum(body: usize, value: impl Fn(Vec3, Vec3) -> f64 + Send + Sync + 's
             value(math::rotate(q, std::array::from_fn(|axis| inertia[axis] * own[axis])), spin)
         });
     })
-}
-
-/// The angle between two orientations, 0 to π. The arc tangent keeps small ones exact.
-pub(super) fn angle(from: Quat, to: Quat) -> f64 {
-    let [w, x, y, z] = math::compose(to, math::inverse(from));
-    2.0 * libm::atan2(math::length([x, y, z]), w.abs())
 }

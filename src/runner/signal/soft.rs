@@ -65,7 +65,7 @@ pub(super) fn sensor(
             particles.of_each([positions], move |soft, [x]| best_rotation(&soft.points, x)[n])
         }
         Field::Rotation => particles.of_each([positions], |soft, [x]| {
-            super::body::angle(math::IDENTITY, best_rotation(&soft.points, x))
+            math::angle(math::IDENTITY, best_rotation(&soft.points, x))
         }),
         _ => return None,
     })

@@ -34,7 +34,7 @@ pub(crate) fn overlaps(scene: &Scene) -> impl Iterator<Item = (usize, usize, f64
 }
 
 impl Solid {
-    fn of(body: &Body) -> Self {
+    pub fn of(body: &Body) -> Self {
         Self { shape: body.shape, position: body.position, orientation: body.orientation }
     }
 
@@ -45,6 +45,11 @@ impl Solid {
     /// The depth of their overlap, m, or 0 if there is none. It is exact but for rounding, or with
     /// a cylinder as close as [`polytope::depth`] says.
     pub fn depth_in(&self, other: &Self) -> f64 {
+        self.depth_beyond(other, 0.0)
+    }
+
+    /// The same, but 0 for any overlap up to `harmless`, which is much quicker to tell.
+    pub fn depth_beyond(&self, other: &Self, harmless: f64) -> f64 {
         let between = sub(other.position, self.position);
         let reach = self.shape.bounding_radius() + other.shape.bounding_radius();
         if dot(between, between) >= reach * reach {
@@ -53,6 +58,10 @@ impl Solid {
         // Placed about one of them, so that their distance from the origin costs no digits.
         let a = Self { position: [0.0; 3], ..self.normalized() };
         let b = Self { position: between, ..other.normalized() };
+        let is_clear = |a: &Self, b: &Self| b.distance(a.position) >= a.shape.bounding_radius();
+        if is_clear(&a, &b) || is_clear(&b, &a) {
+            return 0.0;
+        }
         let depth = match (a.shape, b.shape) {
             (Shape::Sphere { radius }, _) => radius - b.distance(a.position),
             (_, Shape::Sphere { radius }) => radius - a.distance(b.position),
@@ -60,9 +69,9 @@ impl Solid {
             (_, Shape::Plane { normal }) => b.depth_below(normal, &a),
             (Shape::Capsule { radius, half_length }, _) => radius + a.axis_depth(half_length, &b),
             (_, Shape::Capsule { radius, half_length }) => radius + b.axis_depth(half_length, &a),
-            _ => a.convex_depth(&b),
+            _ => a.convex_depth(&b, harmless),
         };
-        if depth > 0.0 { depth } else { 0.0 }
+        if depth > harmless { depth } else { 0.0 }
     }
 
     /// An engine's quaternion may be a little longer or shorter than 1, which would skew the shape.
@@ -81,8 +90,18 @@ impl Solid {
         length([a, b, c].map(|gap| gap.max(0.0))) + a.max(b).max(c).min(0.0)
     }
 
+    /// The unit vector in which the distance from it grows fastest at a point.
+    pub fn outward(&self, point: Vec3) -> Vec3 {
+        let nudge = f64::EPSILON.sqrt() * length(sub(point, self.position));
+        let slope = |axis| {
+            let [behind, ahead] = [-nudge, nudge].map(|by| add(point, scale(axis, by)));
+            self.distance(ahead) - self.distance(behind)
+        };
+        unit(AXES.map(slope)).unwrap_or(AXES[2])
+    }
+
     /// A point that lies farthest along a unit vector. A plane has none, and gives its position.
-    fn support(&self, direction: Vec3) -> Vec3 {
+    pub fn support(&self, direction: Vec3) -> Vec3 {
         let along @ [x, y, z] = math::rotate(math::inverse(self.orientation), direction);
         let local = match self.shape {
             Shape::Plane { .. } => [0.0; 3],
@@ -118,12 +137,14 @@ impl Solid {
         if distance(nearest) >= 0.0 || matches!(other.shape, Shape::Capsule { .. }) {
             return -distance(nearest);
         }
-        Self { shape: Shape::Capsule { radius: 0.0, half_length }, ..*self }.convex_depth(other)
+        Self { shape: Shape::Capsule { radius: 0.0, half_length }, ..*self }
+            .convex_depth(other, 0.0)
     }
 
     /// The depth in a box or a cylinder: the least, over all unit vectors n, of the overlap along n,
-    /// which is n·(support(n) − other.support(−n)). It is not above 0 if they are apart.
-    fn convex_depth(&self, other: &Self) -> f64 {
+    /// which is n·(support(n) − other.support(−n)). It is not above 0 if they are apart, and
+    /// only a bound if it is not above `harmless`.
+    fn convex_depth(&self, other: &Self, harmless: f64) -> f64 {
         let support = |n: Vec3| sub(self.support(n), other.support(scale(n, -1.0)));
         let (own, others, between) =
             (self.axes(), other.axes(), sub(other.position, self.position));
@@ -136,13 +157,13 @@ impl Solid {
             .map(|n| dot(n, support(n)))
             .fold(f64::INFINITY, f64::min);
         let is_curved = |solid: &Self| matches!(solid.shape, Shape::Cylinder { .. });
-        if least <= 0.0 || !(is_curved(self) || is_curved(other)) {
+        if least <= harmless || !(is_curved(self) || is_curved(other)) {
             return least;
         }
         let arms =
             others.map(|axis| scale(axis, dot(axis, sub(other.support(axis), other.position))));
         let size = self.shape.bounding_radius() + other.shape.bounding_radius();
-        polytope::depth(support, (scale(between, -1.0), arms), size, least)
+        polytope::depth(support, (scale(between, -1.0), arms), size, [harmless, least])
     }
 }
 

@@ -51,12 +51,12 @@ impl Face {
 ///
 /// `support` gives the set's farthest point along a unit vector. The set lies within `size` of
 /// `centre`, and holds the octahedron of `centre` ± each of the right-handed `arms`. The depth is
-/// known to be at most `upper`.
+/// known to be at most `upper`, and the search ends once it is at most `harmless`.
 pub(super) fn depth(
     support: impl Fn(Vec3) -> Vec3,
     (centre, arms): (Vec3, [Vec3; 3]),
     size: f64,
-    mut upper: f64,
+    [harmless, mut upper]: [f64; 2],
 ) -> f64 {
     let cell = size / CELLS;
     let on_grid = |point: Vec3| point.map(|x| (x / cell).round() as i128);
@@ -76,7 +76,7 @@ pub(super) fn depth(
         let Some(&Face { normal, distance, .. }) = nearest else { break };
         let farthest = support(normal);
         upper = upper.min(dot(normal, farthest));
-        if upper <= 0.0 || upper / cell - distance <= TOLERANCE {
+        if upper <= harmless || upper / cell - distance <= TOLERANCE {
             break;
         }
         // The faces that the new vertex sees give way to a cone from it to their outline.

@@ -1,0 +1,165 @@
+//! Whether a step resolves a scene's bodies: the one rule of the step's warning and `study stress`.
+//!
+//! A stepper takes each point of a body to move in a straight line within a step h. So:
+//!
+//! - A blow at the speed v leaves a body of radius R turning at about v/R, and its rim strays from
+//!   the line by (v·h)²/2R. That must stay within half of the body's least half-extent t:
+//!   v·h ≤ √(R·t).
+//! - Nothing may turn by more than a radian in a step: ω·h ≤ 1.
+//! - The same holds for the phase of a spring. From ω·h = 2 on it is unstable.
+//!
+//! Speeds are foreseen from the scene as it starts, so the verdict is the same for every engine.
+
+use super::math::{self, Vec3, dot, length, scale, sub};
+use super::penetration::Solid;
+use super::{Body, Scene, Shape, SpringEnd, Target};
+
+/// What limits the step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cause {
+    /// Two bodies may meet at this speed, m/s. The first is the one that is too small for it.
+    Blow { body: usize, other: usize, speed: f64 },
+    /// A body turns at this rate, rad/s.
+    Turn { body: usize, rate: f64 },
+    /// The spring with this index.
+    Spring(usize),
+}
+
+/// The longest step that resolves a scene, s, and what sets it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Limit {
+    pub step: f64,
+    pub cause: Cause,
+}
+
+/// The strictest limit that the scene's step, taken by `substeps`, exceeds in a run of this length.
+pub(crate) fn exceeded(scene: &Scene, duration: f64) -> Option<Limit> {
+    let limits = blows(scene, duration).into_iter().chain(turns(scene)).chain(springs(scene));
+    let step = scene.dt / f64::from(scene.settings.substeps);
+    limits.filter(|limit| limit.step < step).min_by(|a, b| a.step.total_cmp(&b.step))
+}
+
+/// √(R·t): how far a body may travel in a step, m.
+pub(crate) fn stride(shape: &Shape) -> f64 {
+    (shape.bounding_radius() * shape.inner_radius()).sqrt()
+}
+
+fn springs(scene: &Scene) -> impl Iterator<Item = Limit> {
+    let inverse_mass = |body: &Body| if body.fixed { 0.0 } else { 1.0 / body.mass };
+    scene.springs.iter().enumerate().filter_map(move |(index, spring)| {
+        // A spring on particles is judged with the soft body's own springs.
+        let Target::Body(near) = spring.target else { return None };
+        let far = if let SpringEnd::Body(far) = spring.to { Some(far) } else { None };
+        let ends = [near].into_iter().chain(far);
+        let mobility: f64 = ends.map(|end| inverse_mass(&scene.bodies[end])).sum();
+        let rate = (spring.stiffness * mobility).sqrt().max(spring.damping * mobility);
+        Some(Limit { step: 1.0 / rate, cause: Cause::Spring(index) })
+    })
+}
+
+fn turns(scene: &Scene) -> impl Iterator<Item = Limit> {
+    scene.bodies.iter().enumerate().filter_map(|(index, body)| {
+        let rate = length(body.spin);
+        let is_about = |axis: Vec3| {
+            let across = length(math::cross(body.spin, math::rotate(body.orientation, axis)));
+            across <= f64::from(f32::EPSILON) * rate
+        };
+        // A shape that turns into itself looks the same in every step.
+        let is_steady = match body.shape {
+            Shape::Sphere { .. } => true,
+            Shape::Plane { normal } => is_about(normal),
+            Shape::Capsule { .. } | Shape::Cylinder { .. } => is_about([0.0, 0.0, 1.0]),
+            Shape::Box { .. } => false,
+        };
+        (!is_steady).then_some(Limit { step: 1.0 / rate, cause: Cause::Turn { body: index, rate } })
+    })
+}
+
+/// For each free body, the hardest blow that it may get.
+fn blows(scene: &Scene, duration: f64) -> Vec<Limit> {
+    let bodies = &scene.bodies;
+    let gravity = length(scene.gravity);
+    let landing = |drop: f64| (2.0 * gravity * drop).sqrt().min(gravity * duration);
+    let falls: Vec<f64> = drops(scene).into_iter().map(landing).collect();
+    let hardest = |(index, body): (usize, &Body)| {
+        let others = bodies.iter().enumerate().filter(|&(other, _)| other != index);
+        let speeds = others.filter_map(|(other, far)| {
+            Some((other, closing_speed(body, far, falls[index].max(falls[other]), duration)?))
+        });
+        let (other, speed) = speeds.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        // A body that lies still is held flat by what it lies on, so only its turning counts.
+        let lies_still = body.velocity == [0.0; 3] && falls[index] <= gravity * scene.dt;
+        let travel = if lies_still { body.shape.bounding_radius() } else { stride(&body.shape) };
+        Some(Limit { step: travel / speed, cause: Cause::Blow { body: index, other, speed } })
+    };
+    bodies.iter().enumerate().filter(|(_, body)| !body.fixed).filter_map(hardest).collect()
+}
+
+/// How fast a free body may strike another, if falling gives them the speed `fall`.
+fn closing_speed(body: &Body, other: &Body, fall: f64, duration: f64) -> Option<f64> {
+    let relative = sub(body.velocity, other.velocity);
+    let (thrown, gap) = match (body.shape, other.shape) {
+        // This gap is linear in the ball's position, so no step is too long for it.
+        (Shape::Sphere { .. }, Shape::Plane { .. }) => return None,
+        (_, Shape::Plane { normal }) => {
+            let normal = math::rotate(other.orientation, normal);
+            (dot(relative, normal).abs(), other.clearance(body.position))
+        }
+        _ => {
+            // Bodies that touch already slide along each other, and strike only head on.
+            let (own, far) = (Solid::of(body), Solid::of(other));
+            let normal = far.outward(body.position);
+            let touch = dot(normal, sub(own.support(scale(normal, -1.0)), far.support(normal)))
+                <= body.shape.inner_radius();
+            let thrown = if touch { dot(relative, normal).abs() } else { length(relative) };
+            (thrown, other.clearance(body.position))
+        }
+    };
+    let speed = length([thrown, fall, 0.0]);
+    (gap - body.shape.bounding_radius() < speed * duration).then_some(speed)
+}
+
+/// How far each body falls before it lands, m; 0 if there is nothing to land on.
+fn drops(scene: &Scene) -> Vec<f64> {
+    let (bodies, gravity) = (&scene.bodies, length(scene.gravity));
+    let mut drops = vec![0.0; bodies.len()];
+    if gravity == 0.0 {
+        return drops;
+    }
+    let up = scale(scene.gravity, -1.0 / gravity);
+    let level = math::cross(up, if up[0].abs() < 0.5 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
+    let level = scale(level, 1.0 / length(level));
+    let extents = |body: &Body| {
+        let solid = Solid::of(body);
+        let extent = |axis| [-1.0, 1.0].map(|side| dot(axis, solid.support(scale(axis, side))));
+        [level, math::cross(up, level), up].map(extent)
+    };
+    let extents: Vec<[[f64; 2]; 3]> = bodies.iter().map(extents).collect();
+    let is_held = |index: usize| {
+        let hangs = |spring: &super::Spring| {
+            spring.target == Target::Body(index) || spring.to == SpringEnd::Body(index)
+        };
+        let is_locked = (0..3).all(|axis| bodies[index].locked[axis] || up[axis] == 0.0);
+        bodies[index].fixed || is_locked || scene.springs.iter().any(hangs)
+    };
+    let mut upward: Vec<usize> = (0..bodies.len()).filter(|&index| !is_held(index)).collect();
+    upward.sort_by(|&a, &b| extents[a][2][0].total_cmp(&extents[b][2][0]));
+    for index in upward {
+        let (body, own) = (&bodies[index], extents[index]);
+        let onto = |other: usize| {
+            let (far, extent) = (&bodies[other], extents[other]);
+            if let Shape::Plane { normal } = far.shape {
+                let normal = math::rotate(far.orientation, normal);
+                let lowest = Solid::of(body).support(scale(normal, -1.0));
+                return (dot(normal, up) > 0.0).then(|| far.clearance(lowest) / dot(normal, up));
+            }
+            let is_below = extent[2][0] < own[2][0]
+                && (0..2).all(|n| extent[n][0] < own[n][1] && own[n][0] < extent[n][1]);
+            // One that moves sideways to the other will not be there to land on.
+            let stays = far.fixed || far.velocity == body.velocity;
+            (is_below && stays).then(|| (own[2][0] - extent[2][1]).max(0.0) + drops[other])
+        };
+        drops[index] = (0..bodies.len()).filter_map(onto).reduce(f64::min).unwrap_or(0.0).max(0.0);
+    }
+    drops
+}

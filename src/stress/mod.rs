@@ -1,0 +1,116 @@
+//! Random scenes, judged by what must hold in any of them.
+//!
+//! | module | job |
+//! |---|---|
+//! | `generate` | draws the scene with a given seed and number |
+//! | `invariant` | what must hold, within which bounds, and how a violation reads |
+//! | `judge` | watches one world's samples for violations |
+//! | `study` | writes a scene and its violations as an ordinary study |
+
+mod generate;
+mod invariant;
+mod judge;
+pub mod study;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+pub use self::generate::Trial;
+pub use self::invariant::Violation;
+use self::judge::{Judge, Motion};
+use crate::engine::{Chunk, Engine, EngineError, Plan, Probe, Samples, WorldStatus};
+use crate::runner::{Progress, guarded};
+use crate::scene::{Scene, resolution};
+
+/// The steps in one request to the engine.
+const CHUNK_STEPS: usize = 128;
+
+/// How one scene went.
+pub struct Finding {
+    pub number: u64,
+    /// Whether its step resolves its bodies. If not, no engine can be blamed for a violation.
+    pub resolved: bool,
+    /// Its violations, or why the engine refused it.
+    pub outcome: Result<Vec<Violation>, String>,
+}
+
+/// Runs the scenes with these numbers, on rayon's current thread pool.
+pub fn run(
+    engine: &dyn Engine,
+    seed: u64,
+    numbers: Range<u64>,
+    progress: &dyn Progress,
+) -> Vec<Finding> {
+    progress.begin(engine.name(), numbers.end - numbers.start);
+    let numbers: Vec<u64> = numbers.collect();
+    let families = numbers.chunk_by(|a, b| a / generate::FAMILY == b / generate::FAMILY);
+    let run_family = |numbers: &[u64]| {
+        let trials: Vec<Trial> = numbers.iter().map(|&number| Trial::draw(seed, number)).collect();
+        let size = guarded(|| Ok(engine.batch_size(&trials[0].scene))).unwrap_or(1).max(1);
+        let findings = Vec::from_iter(trials.chunks(size).flat_map(|batch| examine(engine, batch)));
+        progress.advance(numbers.len() as u64);
+        findings
+    };
+    let mut findings: Vec<Finding> = families.par_bridge().flat_map_iter(run_family).collect();
+    findings.sort_by_key(|finding| finding.number);
+    findings
+}
+
+/// A finding for each of some trials of one family.
+fn examine(engine: &dyn Engine, trials: &[Trial]) -> Vec<Finding> {
+    let outcomes = guarded(|| simulate(engine, trials)).unwrap_or_else(|error| {
+        let outcome = match error {
+            EngineError::Unsupported(why) => Err(why),
+            error => Ok(vec![Violation::unfinished(error.to_string())]),
+        };
+        vec![outcome; trials.len()]
+    });
+    let finding = |(trial, outcome): (&Trial, _)| {
+        let resolved = resolution::exceeded(&trial.scene, trial.time(trial.steps)).is_none();
+        Finding { number: trial.number, resolved, outcome }
+    };
+    trials.iter().zip(outcomes).map(finding).collect()
+}
+
+fn simulate(
+    engine: &dyn Engine,
+    trials: &[Trial],
+) -> Result<Vec<Result<Vec<Violation>, String>>, EngineError> {
+    let (bodies, steps) = (trials[0].free(), trials[0].steps);
+    let kinds = [Probe::Position, Probe::Orientation, Probe::Velocity, Probe::Spin];
+    let probes = bodies.clone().flat_map(|body| kinds.map(|probe| probe(body))).collect();
+    let plan = Plan { probes, ..Plan::default() };
+    let scenes: Vec<Scene> = trials.iter().map(|trial| trial.scene.clone()).collect();
+    if let Some(why) = scenes.iter().find_map(|scene| engine.unsupported(scene, &plan)) {
+        return Err(EngineError::Unsupported(why));
+    }
+    let mut simulation = engine.start(&scenes, &plan)?;
+    let mut judges: Vec<Judge<'_>> = trials.iter().map(Judge::new).collect();
+    let (mut samples, mut motions) = (Samples::default(), Vec::new());
+    for first in (0..steps).step_by(CHUNK_STEPS) {
+        let after: Vec<usize> = (1..=CHUNK_STEPS.min(steps - first)).collect();
+        simulation.advance(&Chunk::new(after.len(), &plan.probes, &after), &mut samples)?;
+        for (world, judge) in judges.iter_mut().enumerate() {
+            for sample in 0..after.len() {
+                let mut components = 0..;
+                let mut next = || samples.get(components.next().unwrap_or(0), sample, world);
+                motions.clear();
+                motions.extend(bodies.clone().map(|_| Motion::read(&mut next)));
+                judge.see(&motions);
+            }
+        }
+    }
+    let statuses = simulation.status()?;
+    if statuses.len() != trials.len() {
+        return Err(EngineError::Failed("the engine gave no status for some worlds".into()));
+    }
+    let outcome = |(judge, status): (Judge<'_>, WorldStatus)| match status {
+        WorldStatus::Ok => Ok(judge.finish()),
+        WorldStatus::Unsupported(why) => Err(why),
+        WorldStatus::Failed(why) => Ok(vec![Violation::unfinished(why)]),
+    };
+    Ok(judges.into_iter().zip(statuses).map(outcome).collect())
+}

@@ -1,0 +1,1 @@
+//! That the scenes span their ranges, and that each invariant can fail.
