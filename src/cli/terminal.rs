@@ -126,6 +126,15 @@ pub fn study(study: &StudySummary, tally: &Tally, time: Duration, layout: Layout
         let first = printable(run.first_error.as_deref().unwrap_or_default());
         say(format!("      {error} in {rows} of {}, first on {first}", run.name));
     }
+    for (run, own) in
+        study.runs.iter().flat_map(|run| run.engines.iter().map(move |own| (run, own)))
+    {
+        if let Some(first) = &own.first_suspect {
+            let (suspect, rows) = (style("suspect").yellow(), counted(own.suspect, "row"));
+            let (run, engine, first) = (&run.name, &own.engine, printable(first));
+            say(format!("      {suspect} results in {rows} of {run} on {engine}, first: {first}"));
+        }
+    }
     for stale in study.stale.iter().map(|stale| printable(stale)) {
         say(format!("      {} `known`, whose rows all pass: {stale}", style("stale").yellow()));
     }

@@ -3,7 +3,7 @@
 /// A signal's name, taken apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Signal<'a> {
-    /// A body, a soft body, a spring, or `cost`.
+    /// A body, a soft body, a spring, `solver` or `cost`.
     pub owner: &'a str,
     /// The 3 of `jelly.p3.x`.
     pub particle: Option<usize>,
@@ -35,6 +35,7 @@ pub(crate) enum Field {
     Penetration,
     SpringForce,
     SpringEnergy,
+    Residual,
     StepTime,
     SolverBytes,
 }
@@ -80,6 +81,7 @@ pub(super) const FIELDS: &[(&str, Field, &str)] = &[
     ("penetration", Field::Penetration, "m"),
     ("force", Field::SpringForce, "N"),
     ("energy", Field::SpringEnergy, "J"),
+    ("residual", Field::Residual, "m/s"),
     ("step_time", Field::StepTime, "s"),
     ("solver_bytes", Field::SolverBytes, "B"),
 ];

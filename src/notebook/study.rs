@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::load::load;
+use super::parameters::hint_at_setting;
 use super::{Check, Override, Plot, Prose, Replay, Role, Run, Table};
 use crate::input::{Diagnostic, Origin, Result, SourceText, limits, unknown_near};
+use crate::scene::settings::{PREFIX, SETTINGS};
 use crate::units;
 
 /// A Markdown notebook of scenes, runs and checks.
@@ -122,6 +124,10 @@ impl Study {
                 {
                     let span = parameter.span.as_ref().unwrap_or(&run.span);
                     let name = &parameter.name;
+                    if &**family == PREFIX {
+                        let settings = SETTINGS.iter().map(|setting| setting.name);
+                        return Err(hint_at_setting(span.unknown("setting", name, settings), name));
+                    }
                     let hint =
                         format!("a name with a dot, as `{name}` has, is an engine's own option");
                     return Err(unknown_near("engine", family, families).at(span).hint(hint));

@@ -1,6 +1,7 @@
 //! What running a study yields: tables, verdicts, and the motion that its report shows.
 
 mod change;
+pub(crate) mod fault;
 mod motion;
 pub(crate) mod noise;
 mod rerun;

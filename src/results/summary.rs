@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     CheckOutcome, Counts, EngineSweep, EngineVerdict, Noise, Outcome, Rerun, Role, RunOutcome,
-    Status, Table, Verdict,
+    Status, Table, Verdict, fault,
 };
 use crate::engine::EngineInfo;
 use crate::notebook::{Check, Run, Study, Test};
@@ -75,6 +75,12 @@ pub struct EngineRows {
     pub unsupported: usize,
     /// The note of the first row in error, or else of the first that is unsupported.
     pub note: Option<String>,
+    /// How many rows have a result in which the solver gained energy or left a lasting overlap.
+    #[serde(default)]
+    pub suspect: usize,
+    /// The note of the first of them.
+    #[serde(default)]
+    pub first_suspect: Option<String>,
 }
 
 impl EngineRows {
@@ -83,7 +89,11 @@ impl EngineRows {
         let [errors, unsupported] =
             [errors, unsupported].map(|rows| rows.iter().filter(|row| part.rows.contains(row)));
         let first = errors.clone().chain(unsupported.clone()).next();
+        let is_suspect = |&row: &usize| table.notes().str(row).is_some_and(fault::is_noted);
+        let suspects = part.rows.clone().filter(is_suspect);
         Self {
+            suspect: suspects.clone().count(),
+            first_suspect: suspects.take(1).map(|row| table.note(row).to_string()).next(),
             engine: part.engine.clone(),
             rows: part.rows.len(),
             errors: errors.count(),

@@ -18,6 +18,7 @@
 mod cache;
 mod cost;
 mod engines;
+mod faults;
 mod find;
 mod job;
 mod measure;

@@ -10,11 +10,13 @@ pub(super) struct RowResult {
     pub values: Box<[f64]>,
     /// Why it has no values. It is boxed to keep the many rows without trouble small.
     pub trouble: Option<Box<(Status, String)>>,
+    /// What the solver knows to be wrong with its values.
+    pub fault: Option<Box<str>>,
 }
 
 impl RowResult {
     pub fn trouble(status: Status, note: impl Into<String>) -> Self {
-        Self { values: Box::default(), trouble: Some(Box::new((status, note.into()))) }
+        Self { trouble: Some(Box::new((status, note.into()))), ..Self::default() }
     }
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct Worlds {
     pub options: Options,
     /// The signals that loads read.
     pub feedback: Vec<String>,
+    /// Whether they are rows of a built-in engine.
+    pub on_built_in: bool,
     spring_names: Vec<Option<Arc<str>>>,
 }
 
@@ -45,7 +47,7 @@ impl Worlds {
     ) -> Result<Self, Diagnostic> {
         let mut worlds = Self::default();
         for row in rows {
-            worlds.push(plan.run, plan.sweep(row), row, plan.world(row)?);
+            worlds.push_row(plan, row, plan.world(row)?);
         }
         Ok(worlds)
     }
@@ -67,9 +69,16 @@ impl Worlds {
         for &row in rows {
             let (world, values) = plan.world(row)?;
             let hash = batch_hash(&world, &plan.sweep(row).options(&values));
-            batches.entry(hash).or_default().push(plan.run, plan.sweep(row), row, (world, values));
+            batches.entry(hash).or_default().push_row(plan, row, (world, values));
         }
         Ok(batches.into_values().collect())
+    }
+
+    fn push_row(&mut self, plan: &RowPlan<'_>, row: usize, world: (World, Vec<f64>)) {
+        if self.rows.is_empty() {
+            self.on_built_in = plan.engine(row).engine.capabilities().built_in;
+        }
+        self.push(plan.run, plan.sweep(row), row, world);
     }
 
     fn push(&mut self, run: &Run, sweep: &Rows, row: usize, (world, values): (World, Vec<f64>)) {

@@ -71,6 +71,17 @@ impl Body {
             + math::dot(self.inertia, own.map(|w| w * w)))
     }
 
+    /// The velocity and the spin that an [`Action::Impulse`](super::Action) gives it in its first pose.
+    pub(crate) fn kick(&self, linear: Vec3, point: Vec3, angular: Vec3) -> (Vec3, Vec3) {
+        let own = |vector| math::rotate(math::inverse(self.orientation), vector);
+        let moment = math::add(own(angular), math::cross(point, own(linear)));
+        let spin = math::rotate(self.orientation, [0, 1, 2].map(|n| moment[n] / self.inertia[n]));
+        let unlocked = |first: usize, motion: Vec3| {
+            [0, 1, 2].map(|n| if self.locked[first + n] { 0.0 } else { motion[n] })
+        };
+        (unlocked(0, math::scale(linear, 1.0 / self.mass)), unlocked(3, spin))
+    }
+
     /// How far a point is outside the body, m; negative inside. Beside an edge it is the distance
     /// from the farther face's plane.
     pub(crate) fn clearance(&self, point: Vec3) -> f64 {

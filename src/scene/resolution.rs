@@ -10,9 +10,11 @@
 //!
 //! Speeds are foreseen from the scene as it starts, so the verdict is the same for every engine.
 
+use std::borrow::Cow;
+
 use super::math::{self, Vec3, dot, length, scale, sub};
 use super::penetration::Solid;
-use super::{Body, Scene, Shape, SpringEnd, Target};
+use super::{Action, Body, Scene, Shape, SpringEnd, Target};
 
 /// What limits the step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,9 +36,28 @@ pub(crate) struct Limit {
 
 /// The strictest limit that the scene's step, taken by `substeps`, exceeds in a run of this length.
 pub(crate) fn exceeded(scene: &Scene, duration: f64) -> Option<Limit> {
+    let scene = &*kicked(scene);
     let limits = blows(scene, duration).into_iter().chain(turns(scene)).chain(springs(scene));
     let step = scene.dt / f64::from(scene.settings.substeps);
     limits.filter(|limit| limit.step < step).min_by(|a, b| a.step.total_cmp(&b.step))
+}
+
+/// The scene with each body as fast as any one of its impulses makes it.
+fn kicked(scene: &Scene) -> Cow<'_, Scene> {
+    let mut kicked = Cow::Borrowed(scene);
+    for event in &scene.events {
+        if let (&Target::Body(index), Action::Impulse { linear, point, angular }) =
+            (&event.target, event.action)
+            && !scene.bodies[index].fixed
+        {
+            let (start, body) = (&scene.bodies[index], &mut kicked.to_mut().bodies[index]);
+            let (velocity, spin) = start.kick(linear, point, angular);
+            let faster = |a: Vec3, b: Vec3| if length(a) > length(b) { a } else { b };
+            body.velocity = faster(math::add(start.velocity, velocity), body.velocity);
+            body.spin = faster(math::add(start.spin, spin), body.spin);
+        }
+    }
+    kicked
 }
 
 /// √(R·t): how far a body may travel in a step, m.
@@ -80,7 +101,8 @@ fn blows(scene: &Scene, duration: f64) -> Vec<Limit> {
     let bodies = &scene.bodies;
     let gravity = length(scene.gravity);
     let landing = |drop: f64| (2.0 * gravity * drop).sqrt().min(gravity * duration);
-    let falls: Vec<f64> = drops(scene).into_iter().map(landing).collect();
+    let drops = drops(scene);
+    let falls: Vec<f64> = drops.iter().copied().map(landing).collect();
     let hardest = |(index, body): (usize, &Body)| {
         let others = bodies.iter().enumerate().filter(|&(other, _)| other != index);
         let speeds = others.filter_map(|(other, far)| {
@@ -88,7 +110,7 @@ fn blows(scene: &Scene, duration: f64) -> Vec<Limit> {
         });
         let (other, speed) = speeds.max_by(|a, b| a.1.total_cmp(&b.1))?;
         // A body that lies still is held flat by what it lies on, so only its turning counts.
-        let lies_still = body.velocity == [0.0; 3] && falls[index] <= gravity * scene.dt;
+        let lies_still = body.velocity == [0.0; 3] && drops[index] <= body.shape.inner_radius();
         let travel = if lies_still { body.shape.bounding_radius() } else { stride(&body.shape) };
         Some(Limit { step: travel / speed, cause: Cause::Blow { body: index, other, speed } })
     };

@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+/// What stands before the dot in the names that must keep clear of users' own.
+pub(crate) const PREFIX: &str = "solver";
+
 /// The value of a setting, or of an external engine's option.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -82,6 +85,14 @@ pub(crate) struct Setting {
 impl Setting {
     pub fn named(name: &str) -> Option<&'static Self> {
         SETTINGS.iter().find(|setting| setting.name == name)
+    }
+
+    /// The setting whose name differs from this one only by having, or lacking, the [`PREFIX`].
+    pub fn but_for_prefix(name: &str) -> Option<&'static Self> {
+        match name.split_once('.') {
+            Some((PREFIX, bare)) => Self::named(bare),
+            _ => Self::named(&format!("{PREFIX}.{name}")),
+        }
     }
 
     pub fn get(&self, settings: &Settings) -> Value {
@@ -274,6 +285,17 @@ impl Settings {
             }
             _ => ContactFriction::Point,
         }
+    }
+
+    /// What a row's note says where one setting chooses for another.
+    pub(crate) fn overrulings(&self) -> impl Iterator<Item = &'static str> {
+        let by_mode = self.friction_mode != FrictionMode::FixedNormal;
+        let by_compliance = self.compliance > 0.0 && self.point_friction();
+        let notes = [
+            (by_compliance, "compliance selects point friction"),
+            (by_mode, "solver.friction_mode selects point friction"),
+        ];
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note))
     }
 
     /// Whether each corner of a contact has its own friction rows.

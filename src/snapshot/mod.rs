@@ -7,16 +7,18 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::engine::Entry;
+use crate::engine::{Capabilities, Entry};
 use crate::notebook::Study;
 use crate::output::{self, OutputError};
 use crate::results::{ChangeKind, Outcome, SnapshotChange};
 use text::{Snapshot, Tolerances};
 
 /// insta's front matter. Its description is how we know a file of ours.
-const HEADER: &str = "---\ndescription: Written by study verify\n---\n";
+const HEADER: &str = "---\ndescription: Written by study verify, revision 2\n---\n";
 const MARK: &str = "Written by study verify";
 const CURRENT: &str = ".snap";
+/// The end of the description in the first release, whose positions were of first order.
+const FIRST_MARK: &str = "Written by study verify\n";
 /// What `cargo insta review` looks for.
 const PENDING: &str = ".snap.new";
 
@@ -46,14 +48,16 @@ pub struct Golden {
     pub foreign: Vec<PathBuf>,
     /// Without `accept`, the studies whose snapshots match, but lack the digests of their cases.
     pub dated: Vec<String>,
+    /// Without `accept`, the studies in which our solver differs from the first release's snapshot.
+    pub first_order: Vec<String>,
 }
 
 impl Golden {
     pub fn new(folder: &Path, accept: bool, engines: &[Entry]) -> Self {
         let tolerance = |entry: &Entry| Some((entry.engine.name().into(), entry.snapshot?));
         let tolerances = engines.iter().filter_map(tolerance).collect();
-        let (changes, foreign, dated) = Default::default();
-        Self { folder: folder.into(), accept, tolerances, changes, foreign, dated }
+        let (changes, foreign, dated, first_order) = Default::default();
+        Self { folder: folder.into(), accept, tolerances, changes, foreign, dated, first_order }
     }
 
     /// Compares a study's results with its snapshot, and saves them if they differ: in its place
@@ -73,11 +77,17 @@ impl Golden {
             self.dated.extend((text != whole).then(|| study.name.clone()));
             return remove_if_ours(&pending).map(drop);
         }
+        let differences = new.differences(&old);
+        let is_ours_to_explain =
+            differences.iter().any(|own| Capabilities::of_stored(own.place.engine).built_in);
+        if !self.accept && is_ours_to_explain && is_of_first_release(&current) {
+            self.first_order.push(study.name.clone());
+        }
         self.changes.0.push(SnapshotChange {
             study: study.name.clone(),
             kind: if saved.is_some() { ChangeKind::Changed } else { ChangeKind::Missing },
             diff: diff(saved.as_deref().unwrap_or_default(), &text),
-            values: record::explain(new.differences(&old), study, outcome),
+            values: record::explain(differences, study, outcome),
         });
         // Results under `-P` are not those of the study, so they are not offered for review.
         if !study.overrides.is_empty() {
@@ -121,6 +131,10 @@ impl Golden {
     fn path(&self, study: &str, ending: &str) -> PathBuf {
         self.folder.join(format!("{study}{ending}"))
     }
+}
+
+fn is_of_first_release(path: &Path) -> bool {
+    fs::read_to_string(path).is_ok_and(|text| text.replace('\r', "").contains(FIRST_MARK))
 }
 
 fn is_ours(head: &str) -> bool {

@@ -110,6 +110,11 @@ pub fn deepest_allowed(a: &Shape, b: &Shape) -> f64 {
 }
 
 impl Trial {
+    /// Whether its step resolves its bodies.
+    pub(super) fn is_resolved(&self) -> bool {
+        resolution::exceeded(&self.scene, self.time(self.steps)).is_none()
+    }
+
     /// The steps in a window.
     pub(super) fn window(&self) -> usize {
         WINDOW * self.fineness

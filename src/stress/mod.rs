@@ -23,7 +23,7 @@ pub use self::invariant::Violation;
 use self::judge::{Judge, Motion};
 use crate::engine::{Chunk, Engine, EngineError, Plan, Probe, Samples, WorldStatus};
 use crate::runner::{Progress, guarded};
-use crate::scene::{Scene, resolution};
+use crate::scene::Scene;
 
 /// The steps in one request to the engine.
 const CHUNK_STEPS: usize = 128;
@@ -68,9 +68,10 @@ fn examine(engine: &dyn Engine, trials: &[Trial]) -> Vec<Finding> {
         };
         vec![outcome; trials.len()]
     });
-    let finding = |(trial, outcome): (&Trial, _)| {
-        let resolved = resolution::exceeded(&trial.scene, trial.time(trial.steps)).is_none();
-        Finding { number: trial.number, resolved, outcome }
+    let finding = |(trial, outcome): (&Trial, _)| Finding {
+        number: trial.number,
+        resolved: trial.is_resolved(),
+        outcome,
     };
     trials.iter().zip(outcomes).map(finding).collect()
 }

@@ -69,6 +69,14 @@ pub fn run(arguments: Arguments) -> Verdict {
             golden.dated.join(", "),
         ));
     }
+    if !golden.first_order.is_empty() {
+        terminal::note(format!(
+            "the first release wrote the snapshots of {}. Its solver differs from this one, above \
+             all in its positions, which were of first order: accept the new results, or set \
+             `solver.positions = \"euler\"` in a `params` cell to keep that rule",
+            golden.first_order.join(", "),
+        ));
+    }
     for path in &golden.foreign {
         terminal::note(format!(
             "{} has no study, but stays: `study` did not write it",

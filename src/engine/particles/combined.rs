@@ -8,7 +8,9 @@ use super::driver::Driver;
 use super::inputs::Inputs;
 use super::model::{Model, check_indices};
 use crate::engine::plan::check_batch;
-use crate::engine::{Channel, Chunk, EngineError, Plan, Probe, Samples, Simulation, WorldStatus};
+use crate::engine::{
+    Channel, Chunk, EngineError, Faults, Plan, Probe, Samples, Simulation, WorldStatus,
+};
 use crate::scene::{Object, Scene, Target};
 
 type Started<T> = Result<Box<T>, EngineError>;
@@ -38,9 +40,7 @@ pub fn start(
         softs.push(Driver::new(particles(&model, &inputs)?, model, inputs, scenes));
     }
     let moves = first.bodies.iter().any(|body| !body.fixed);
-    let is_force =
-        |probe: &&Probe| matches!(probe, Probe::NormalForce(_) | Probe::FrictionForce(_));
-    let posed = plan.probes.iter().filter(|probe| !is_force(probe)).any(is_rigid);
+    let posed = plan.probes.iter().filter(|probe| !is_of_contacts(probe)).any(is_rigid);
     let rigid = if moves || posed { Some(Rigid::start(scenes, plan, rigid)?) } else { None };
     Ok(Box::new(Combined { worlds: scenes.len(), rigid, softs }))
 }
@@ -66,7 +66,7 @@ impl Simulation for Combined {
                     samples.column_mut(column).copy_from_slice(rigid.samples.column(rigid_column));
                     rigid_column += 1;
                 }),
-                (_, Probe::NormalForce(_) | Probe::FrictionForce(_)) => {
+                _ if is_of_contacts(probe) => {
                     columns.for_each(|column| samples.column_mut(column).fill(0.0));
                 }
                 _ => {}
@@ -88,6 +88,10 @@ impl Simulation for Combined {
             }
         }
         Ok(all)
+    }
+
+    fn faults(&mut self) -> Result<Vec<Faults>, EngineError> {
+        self.rigid.as_mut().map_or(Ok(Vec::new()), |rigid| rigid.simulation.faults())
     }
 
     fn solver_bytes(&self) -> Option<u64> {
@@ -144,6 +148,11 @@ impl Rigid {
         let own = Chunk { drives: &self.drives, probes: &probes, ..*chunk };
         self.simulation.advance(&own, &mut self.samples)
     }
+}
+
+/// Whether it reads zero where nothing touches.
+fn is_of_contacts(probe: &Probe) -> bool {
+    matches!(probe, Probe::NormalForce(_) | Probe::FrictionForce(_) | Probe::Residual)
 }
 
 fn is_rigid(probe: &Probe) -> bool {

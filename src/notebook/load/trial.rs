@@ -6,7 +6,8 @@ use crate::formula;
 use crate::input::toml::Table;
 use crate::input::{Diagnostic, Result, Span};
 use crate::notebook::expr::is_count;
-use crate::notebook::{Check, Expr, Grid, MeasureKind, Pairing, Role, Rows, Run, slot};
+use crate::notebook::{Check, Expr, Grid, MeasureKind, Pairing, Role, Rows, Run, World, slot};
+use crate::scene::Scene;
 use crate::units;
 
 /// The most rows that are tried. A bad value in any other is refused when its turn comes.
@@ -17,10 +18,18 @@ const MOST_PARTS: usize = 200_000;
 pub(super) fn try_rows(run: &Run, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let rows = run.grid.rows(true, "")?;
     let (mut values, mut parts) = (rows.first().to_vec(), 0);
+    // One warning for the whole run, with a step that would do for all of its rows.
+    let mut coarsest: Option<(f64, Diagnostic)> = None;
     for row in spread(rows.len()) {
         let mut found = Vec::new();
-        parts += try_row(run, &rows, row, &mut values, &mut found)
+        let world = try_row(run, &rows, row, &mut values, &mut found)
             .map_err(|error| in_case(error, &rows, row))?;
+        parts += count_parts(&world.scene);
+        if let Some(step) = run.scene.coarse_step(&world)
+            && coarsest.as_ref().is_none_or(|(rate, _)| step.rate > *rate)
+        {
+            coarsest = Some((step.rate, in_case(step.warning, &rows, row)));
+        }
         for warning in found {
             if !warnings.iter().any(|known| known.same_place(&warning)) {
                 warnings.push(in_case(warning, &rows, row));
@@ -30,6 +39,8 @@ pub(super) fn try_rows(run: &Run, warnings: &mut Vec<Diagnostic>) -> Result<()> 
             break;
         }
     }
+    let coarsest = coarsest.map(|(_, warning)| warning);
+    warnings.extend(coarsest.filter(|own| !warnings.iter().any(|known| known.same_place(own))));
     Ok(())
 }
 
@@ -48,14 +59,13 @@ fn in_case(diagnostic: Diagnostic, rows: &Rows, row: usize) -> Diagnostic {
     }
 }
 
-/// Returns how many bodies, particles and springs it built.
 fn try_row(
     run: &Run,
     rows: &Rows,
     row: usize,
     values: &mut [f64],
     warnings: &mut Vec<Diagnostic>,
-) -> Result<usize> {
+) -> Result<World> {
     rows.fill(row, values);
     let world = run.scene.build_warily(values, warnings)?;
     check_times(run, values, warnings)?;
@@ -67,14 +77,18 @@ fn try_row(
         rows.fill_with(row, Some((find.slot, upper)), values);
         run.scene.build_warily(values, warnings)?;
     }
-    let scene = &world.scene;
+    Ok(world)
+}
+
+/// How many bodies, pairs, particles and springs it takes to build and lint a scene.
+fn count_parts(scene: &Scene) -> usize {
     let soft_parts: usize =
         scene.softs.iter().map(|soft| soft.points.len() + soft.links.len()).sum();
-    Ok(scene.bodies.len().pow(2) / 8
+    scene.bodies.len().pow(2) / 8
         + scene.bodies.len()
         + scene.pairs.len()
         + scene.loads.len()
-        + soft_parts)
+        + soft_parts
 }
 
 /// Checks the measures' `at`, `over` and `nth`, unless they wait for other measures.

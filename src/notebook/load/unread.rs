@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use crate::input::{Diagnostic, Result, meant};
 use crate::notebook::markdown::{Document, Piece};
 use crate::notebook::parameters::{Declaration, PREDEFINED};
-use crate::scene::settings::SETTINGS;
+use crate::scene::settings::{SETTINGS, Setting};
 
 /// Shorter built-in names are too near to ordinary words: `seed` and `speed`.
 const DISTINCT: usize = 6;
@@ -41,12 +41,14 @@ pub(super) fn check<'a>(
             misspelt || (known.len() > 1 && known.eq_ignore_ascii_case(name))
         };
         let message = format!("nothing reads the parameter `{name}`");
-        let Some(meant) = meant(name, others) else { continue };
+        let prefixed = || Setting::but_for_prefix(name).map(|setting| setting.name);
+        let Some(meant) = meant(name, others).or_else(prefixed) else { continue };
         let hint = format!("did you mean `{meant}`?");
         if is_typo(meant) {
             return span.refuse(message, hint);
         }
-        warnings.extend(by_run.then(|| span.warning(message).hint(hint)));
+        let is_likely = by_run || prefixed().is_some();
+        warnings.extend(is_likely.then(|| span.warning(message).hint(hint)));
     }
     Ok(())
 }

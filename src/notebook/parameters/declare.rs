@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Kind, csv, words_of};
+use super::{Kind, Role, csv, words_of};
 use crate::formula::{self, WORDS};
 use crate::input::toml::{Item, Table, Value, Word};
-use crate::input::{Diagnostic, Result, Span, limits};
+use crate::input::{Diagnostic, Result, Span, limits, meant};
 use crate::notebook::Expr;
 use crate::notebook::reading::Reading;
+use crate::scene::settings::SETTINGS;
 
 /// Names that mean something else in a formula or a table.
 const RESERVED: &[&str] = &["t", "i", "world", "engine", "status", "note"];
@@ -124,9 +125,13 @@ pub(in crate::notebook) fn check_name(name: &Word, kind: &str) -> Result<()> {
     Ok(())
 }
 
-/// The same for a parameter, which may also be an engine's option: `family.option`.
+/// The same for a parameter, which may also be a dotted setting, or an engine's `family.option`.
 pub(super) fn check_parameter_name(name: &Word) -> Result<()> {
+    let dotted = || SETTINGS.iter().map(|setting| setting.name).filter(|own| own.contains('.'));
     match name.text.split_once('.') {
+        Some(_) if meant(&name.text, dotted()).is_some_and(|setting| setting != name.text) => {
+            Err(name.span.unknown("setting", &name.text, dotted()))
+        }
         Some((family, option)) if family.starts_with(char::is_alphabetic) && !option.is_empty() => {
             Ok(())
         }
@@ -185,7 +190,7 @@ fn read_value(name: &str, item: &Item) -> Result<Expr> {
 /// A string is text for a label, an option or a setting that takes words, and else a formula.
 pub(super) fn text_or_formula(name: &str, word: Word) -> Result<Expr> {
     let Word { text, span } = word;
-    if name == "label" || name.contains('.') {
+    if name == "label" || matches!(Role::of(name), Role::Option(_)) {
         let unquoted = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
         return Ok(Expr::of_text(unquoted.unwrap_or(&text), &span));
     }

@@ -90,7 +90,7 @@ impl Grid {
             }
             _ => {
                 let known = others.iter().copied().chain(self.names()).chain(["pi", "deg"]);
-                return span.unknown("name", name, known);
+                return super::hint_at_setting(span.unknown("name", name, known), name);
             }
         };
         span.error(format!("`{name}` has no value here")).hint(hint)

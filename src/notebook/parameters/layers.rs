@@ -8,9 +8,15 @@ use super::{Axis, Grid, Kind, Override, PREDEFINED, Role, Varies};
 use crate::formula;
 use crate::input::toml::Word;
 use crate::input::{Result, SourceText, Span, limits};
+use crate::notebook::Expr;
 use crate::notebook::expr::is_count;
 use crate::scene::settings::{SETTINGS, Setting};
 use crate::scene::{Settings, Value};
+
+const FRICTION: &str = "solver.friction";
+/// [`Settings::contact_friction`], as a formula.
+const SELECTED_FRICTION: &str = "if(anchor_beta > 0 and compliance == 0 \
+    and solver.friction_mode == 'fixed_normal', 'patch', 'point')";
 
 /// What a run's parameters get from outside its cell.
 #[derive(Clone, Copy)]
@@ -73,6 +79,7 @@ impl Layers {
         layers.add_search(run)?;
         context.overrides.iter().try_for_each(|given| layers.add_override(given, run))?;
         layers.drop_absent(context);
+        layers.derive_friction()?;
         Ok(layers)
     }
 
@@ -99,7 +106,7 @@ impl Layers {
         known.sort_by_key(|known| self.index[*known]);
         known.extend(RUN_KEYS);
         let hint = "a new parameter is declared in a `params` cell";
-        Err(name.span.unknown("key", text, known).hint(hint))
+        Err(super::hint_at_setting(name.span.unknown("key", text, known), text).hint(hint))
     }
 
     fn add_cases(&mut self, run: &Declarations, given: &[Override]) -> Result<()> {
@@ -210,6 +217,29 @@ impl Layers {
             return self.add_axis(declaration, given.len());
         }
         self.push(declaration, None);
+        Ok(())
+    }
+
+    /// Where nothing sets `solver.friction`, it shows the model that the other settings select.
+    fn derive_friction(&mut self) -> Result<()> {
+        let source = SourceText::new("", SELECTED_FRICTION);
+        let selected = Expr::parse(SELECTED_FRICTION, source.span(0..SELECTED_FRICTION.len()))?;
+        let stack = |name: &str| self.stacks.iter().find(|stack| stack[0].0.name.text == name);
+        // A study may derive those settings from it instead.
+        let mut read: Vec<&str> = selected.names().collect();
+        let mut seen = HashSet::new();
+        while let Some(name) = read.pop() {
+            if name == FRICTION {
+                return Ok(());
+            }
+            let layers = seen.insert(name).then(|| stack(name)).flatten().into_iter().flatten();
+            read.extend(layers.flat_map(|layer| layer.0.formulas()).flat_map(|own| own.names()));
+        }
+        let mut weakest = self.stacks.iter_mut().map(|stack| &mut stack[0].0);
+        let is_default = |own: &Declaration| own.span.source.path.is_empty();
+        if let Some(default) = weakest.find(|own| own.name.text == FRICTION && is_default(own)) {
+            default.values = Values::Formulas(vec![Some(selected)]);
+        }
         Ok(())
     }
 

@@ -21,7 +21,7 @@ pub(crate) use pairing::Pairing;
 pub(crate) use rows::Rows;
 
 use crate::formula;
-use crate::input::Span;
+use crate::input::{Diagnostic, Span};
 use crate::scene::Value;
 use crate::scene::settings::{Domain, Setting};
 
@@ -171,4 +171,10 @@ pub(super) fn words_of(name: &str) -> Option<&'static [&'static str]> {
         Domain::Words(words) => Some(words),
         _ => None,
     }
+}
+
+/// Adds a hint to the error for a name that is a setting's, but for its prefix.
+pub(super) fn hint_at_setting(error: Diagnostic, name: &str) -> Diagnostic {
+    let hint = |setting: &Setting| format!("the solver's setting is called `{}`", setting.name);
+    Setting::but_for_prefix(name).map(hint).into_iter().fold(error, Diagnostic::hint)
 }

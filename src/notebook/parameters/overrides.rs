@@ -62,7 +62,7 @@ impl Override {
             return self.values[0].span.unknown("run", &self.values[0].text, runs);
         }
         let known = studies.iter().flat_map(|study| &study.settable);
-        self.name.span.unknown("parameter", self.name(), known)
+        super::hint_at_setting(self.name.span.unknown("parameter", self.name(), known), self.name())
     }
 
     /// Whether this word is among its values.

@@ -156,9 +156,9 @@ impl SpringTemplate {
             damping: optional(&self.damping, at)?.unwrap_or(0.0),
             length: optional(&self.length, at)?,
         };
-        at.warn(|| lints::stiff_spring(&spring, &world.scene, &self.stiffness.expr.span));
         world.scene.springs.push(spring);
         world.spring_names.push(self.name.clone());
+        world.spring_places.extend(at.warnings.map(|_| self.stiffness.expr.span.clone()));
         Ok(())
     }
 }

@@ -6,13 +6,9 @@ use std::f64::consts::TAU;
 use super::number::{At, Vector};
 use super::{SceneTemplate, World};
 use crate::input::{Diagnostic, Result, Span};
-use crate::scene::{Object, Scene, Spring, SpringEnd, Surface, Target, Vec3, penetration};
+use crate::scene::{Object, Scene, Surface, Vec3, penetration};
 use crate::units::{number, quantity};
 
-/// Semi-implicit Euler is unstable from ω·h = 2, and its frequency is far off from about here.
-const STIFFEST: f64 = 1.0;
-/// The ω·h that a suggested step gives.
-const COMFORTABLE: f64 = 0.5;
 /// An overlap of up to this share of the smaller body is rounding, or a contact under load.
 const HARMLESS_OVERLAP: f64 = 1e-3;
 
@@ -93,21 +89,5 @@ pub(super) fn never_happens(step: u32, world: &World, span: &Span) -> Option<Dia
         let end = quantity(world.steps as f64 * world.scene.dt, "s");
         span.warning(format!("the run ends at {end}, before this event"))
             .hint("lengthen `duration`, or use `enabled` to leave the event out")
-    })
-}
-
-pub(super) fn stiff_spring(spring: &Spring, scene: &Scene, span: &Span) -> Option<Diagnostic> {
-    let of_body =
-        |index: usize| if scene.bodies[index].fixed { 0.0 } else { 1.0 / scene.bodies[index].mass };
-    // A spring on particles is judged with the soft body's own springs, in `soft::lints`.
-    let Target::Body(near) = spring.target else { return None };
-    let inverse_mass =
-        of_body(near) + if let SpringEnd::Body(index) = spring.to { of_body(index) } else { 0.0 };
-    let rate = (spring.stiffness * inverse_mass).sqrt().max(spring.damping * inverse_mass);
-    let substeps = f64::from(scene.settings.substeps);
-    (rate * scene.dt / substeps > STIFFEST).then(|| {
-        let per_second = (rate / (COMFORTABLE * substeps)).ceil();
-        span.warning(format!("this spring is too stiff for a step of {}", quantity(scene.dt, "s")))
-            .hint(format!("`dt = \"1/{per_second}\"` would do"))
     })
 }

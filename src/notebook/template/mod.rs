@@ -9,6 +9,7 @@ mod names;
 mod number;
 mod place;
 mod soft;
+mod step;
 mod surface;
 mod world;
 
@@ -112,7 +113,8 @@ impl SceneTemplate {
     fn build_at(&self, at: At<'_>) -> Result<World> {
         let (dt, steps) = self.timing(at.row)?;
         let scene = Scene { dt, settings: self.settings(at.row)?, ..Scene::default() };
-        let mut world = World { scene, steps, drives: Vec::new(), spring_names: Vec::new() };
+        let (drives, spring_names, spring_places) = Default::default();
+        let mut world = World { scene, steps, drives, spring_names, spring_places };
         world.scene.gravity = match &self.gravity {
             Some(gravity) => world.drive(Channel::Gravity, gravity, at)?,
             None => [0.0, 0.0, -self.predefined(slot::G, at.row, "a number", f64::is_finite)?],
@@ -189,7 +191,8 @@ impl SceneTemplate {
         self.place_of(slot).refuse(format!("`{name}` is {value}"), format!("it must be {wanted}"))
     }
 
-    fn settings(&self, row: &[f64]) -> Result<Settings> {
+    /// The solver's settings in a row.
+    pub fn settings(&self, row: &[f64]) -> Result<Settings> {
         let mut settings = Settings::default();
         for &(slot, setting) in &self.settings {
             let value =
@@ -200,6 +203,11 @@ impl SceneTemplate {
             })?;
         }
         Ok(settings)
+    }
+
+    /// Whether the study gives any setting a value.
+    pub fn has_settings(&self) -> bool {
+        !self.settings.is_empty()
     }
 
     fn place_of(&self, slot: usize) -> &Span {

@@ -7,9 +7,11 @@ use super::named_tables;
 use super::place::Pose;
 use crate::input::toml::{Item, Table, Value, Word};
 use crate::input::{Diagnostic, Result, Span, limits};
+use crate::notebook::parameters::hint_at_setting;
 use crate::notebook::signal::FIELDS;
 use crate::notebook::{Field, Signal};
 use crate::scene::Object;
+use crate::scene::settings::{PREFIX, SETTINGS};
 
 /// The names of a scene's bodies and springs.
 #[derive(Debug, Default)]
@@ -207,16 +209,28 @@ impl Names {
     /// Refuses a name that is not a signal of this scene.
     pub fn check_signal<'a>(&self, name: &'a str, span: &Span) -> Result<Signal<'a>> {
         let (owner, rest) = name.split_once('.').unwrap_or((name, ""));
+        let is_spring = self.springs.iter().any(|spring| spring == owner);
         let has: fn(Field) -> bool = match self.lookup(owner) {
+            // A body or a spring may have the solver's name, and keeps its own signals.
+            _ if (owner, rest) == (PREFIX, "residual") => |field| field == Field::Residual,
             Some((_, None)) => return Err(stands_for_several(owner, &span.part(0..owner.len()))),
             Some((table, _)) if self.softs.contains_key(&table) && rest.contains('.') => {
                 return self.check_particle_signal(table, name, span);
             }
-            Some(_) => |field| !field.is_cost() && !field.is_of_spring(),
+            Some(_) => {
+                |field| !field.is_cost() && !field.is_of_spring() && field != Field::Residual
+            }
             None if owner == "cost" => Field::is_cost,
-            None if self.springs.iter().any(|spring| spring == owner) => Field::is_of_spring,
+            None if is_spring => Field::is_of_spring,
+            None if owner == PREFIX => {
+                let settings = SETTINGS.iter().map(|setting| setting.name);
+                let known = settings.filter(|own| own.contains('.')).chain(["solver.residual"]);
+                return Err(hint_at_setting(span.unknown("name", name, known), name));
+            }
             None => {
-                let known = [self.body_names(), self.springs.clone(), vec!["cost".into()]].concat();
+                let known =
+                    [self.body_names(), self.springs.clone(), vec!["cost".into(), PREFIX.into()]]
+                        .concat();
                 return Err(span.part(0..owner.len()).unknown("body", owner, known));
             }
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::number::{At, Vector};
 use crate::engine::Channel;
-use crate::input::Result;
+use crate::input::{Result, Span};
 use crate::notebook::{Field, Signal};
 use crate::scene::math::{self, IDENTITY};
 use crate::scene::{Quat, Scene, Vec3};
@@ -18,6 +18,8 @@ pub(crate) struct World {
     pub drives: Vec<Drive>,
     /// One for each of the scene's springs.
     pub spring_names: Vec<Option<Arc<str>>>,
+    /// The same, if it was built for the lints: where the study gives the spring's stiffness.
+    pub(super) spring_places: Vec<Span>,
 }
 
 /// A vector of the scene whose formulas read `t` or signals.

@@ -7,7 +7,7 @@ use crate::report::html::address;
 use crate::report::page::Notebook;
 use crate::report::rows;
 use crate::report::{ReportError, template};
-use crate::results::{Column, Rerun, Status, Table, group_by};
+use crate::results::{Column, Rerun, Status, Table, fault, group_by};
 use crate::units::counted;
 
 const SHOWN_ROWS: usize = 100;
@@ -55,19 +55,27 @@ fn sweep(axis: &Column) -> Option<serde_json::Value> {
     Some(json!({ "name": axis.name(), "values": text }))
 }
 
-/// The rows' notes, errors first. An error comes with the command that reruns its first row.
+/// The rows' notes: errors first, then the solver's faults. Each of those comes with the command
+/// that reruns its first row.
 fn notes(rerun: &Rerun<'_>, table: &Table) -> Vec<serde_json::Value> {
     let mut groups = group_by(&table.notes().filled_rows(), [table.engines(), table.notes()]);
-    groups.sort_by_key(|rows| table.status(rows[0]) != Status::Error);
+    let is_suspect =
+        |row: usize| table.status(row) == Status::Ok && fault::is_noted(&table.note(row));
+    groups.sort_by_key(|rows| (table.status(rows[0]) != Status::Error, !is_suspect(rows[0])));
     let said = |rows: &Vec<usize>| {
         let (row, status) = (rows[0], table.status(rows[0]));
         let engine = table.engine(row);
-        let failed = status == Status::Error;
+        let (class, label, has_command) = match status {
+            Status::Error => ("fail", status.as_str(), true),
+            Status::Ok if is_suspect(row) => ("known", "suspect", true),
+            Status::Ok => (status.as_str(), "", false),
+            _ => (status.as_str(), status.as_str(), false),
+        };
         json!({
-            "class": if failed { "fail" } else { status.as_str() },
-            "label": if status == Status::Ok { "" } else { status.as_str() },
+            "class": class,
+            "label": label,
             "text": format!("{engine}, {}: {}", counted(rows.len(), "row"), table.note(row)),
-            "command": if failed { rerun.command(row) } else { String::new() },
+            "command": if has_command { rerun.command(row) } else { String::new() },
         })
     };
     let more = groups.len().saturating_sub(SHOWN_NOTES);

@@ -3,7 +3,7 @@
 use crate::formula::{is_empty, is_text, is_undefined};
 use crate::notebook::{Measure, MeasureKind, Signal};
 use crate::runner::plan::RowPlan;
-use crate::runner::plan::reads::{changes, is_cost, names, watches};
+use crate::runner::plan::reads::{changes, is_cost, is_residual, names, watches};
 use crate::runner::signal;
 use crate::runner::store::RunStore;
 
@@ -23,6 +23,7 @@ pub(super) fn missing_numbers(store: &mut RunStore<'_>, measure: &Measure, value
         MeasureKind::When { .. } => format!("the `when` of `{name}` never happened"),
         _ => format!("the window of `{name}` holds too little of the run"),
     };
+    let reads_residual = names(measure).any(is_residual);
     for (row, value) in values.iter_mut().enumerate() {
         if !value.is_nan() || is_text(*value) || !store.is_live(row) {
             continue;
@@ -34,6 +35,8 @@ pub(super) fn missing_numbers(store: &mut RunStore<'_>, measure: &Measure, value
             *value = f64::NAN;
         } else if is_undefined(*value) {
             store.add_note(row, &no_number);
+        } else if reads_residual && !store.plan.engine(row).engine.capabilities().built_in {
+            store.add_note(row, "only the built-in engines report `solver.residual`");
         } else if !any_input(is_empty) {
             match absent_owner(store.plan, row, measure) {
                 Some(owner) => store.add_note(row, &format!("`{owner}` is not enabled")),
@@ -46,7 +49,9 @@ pub(super) fn missing_numbers(store: &mut RunStore<'_>, measure: &Measure, value
 
 /// A body or spring that a measure reads, and that `enabled` has taken out of a row's scene.
 fn absent_owner<'a>(plan: &RowPlan<'_>, row: usize, measure: &'a Measure) -> Option<&'a str> {
-    let signals = names(measure).filter(|name| !is_cost(name)).filter_map(Signal::parse);
+    let signals = names(measure)
+        .filter(|name| !is_cost(name) && !is_residual(name))
+        .filter_map(Signal::parse);
     let mut owners = signals.map(|signal| signal.owner).peekable();
     owners.peek()?;
     let (world, _) = plan.world(row).ok()?;

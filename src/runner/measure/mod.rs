@@ -83,7 +83,10 @@ fn fill_simulated(
     let cell = &|input: usize, row| store.cells(inputs[input]).get(row);
     let results = simulate::run(&SimulationRequest { job, plan, rows, recorder, cell, label })?;
 
-    rows.iter().zip(&results).for_each(|(&row, result)| store.add_trouble(row, result));
+    for (&row, result) in rows.iter().zip(&results) {
+        store.add_trouble(row, result);
+        result.fault.iter().for_each(|fault| store.add_note(row, fault));
+    }
     let column = |index: usize| {
         let mut values = vec![EMPTY; plan.len()];
         for (&row, result) in rows.iter().zip(&results) {

@@ -15,6 +15,10 @@ pub(in crate::runner) fn is_step_time(name: &str) -> bool {
     Signal::parse(name).is_some_and(|signal| signal.field == Field::StepTime)
 }
 
+pub(in crate::runner) fn is_residual(name: &str) -> bool {
+    Signal::parse(name).is_some_and(|signal| signal.field == Field::Residual)
+}
+
 /// Whether a name is a body's constant, such as `crate.mass`.
 pub(super) fn is_constant(name: &str) -> bool {
     Signal::parse(name).is_some_and(|signal| signal.field.is_constant())

@@ -81,7 +81,8 @@ impl Sensor {
         Self { probes: probes.into(), read: Box::new(read) }
     }
 
-    /// The sensor of a signal. It reads empty where `enabled` has taken the owner out of the scene.
+    /// The sensor of a signal. It reads empty where `enabled` has taken the owner out of the scene,
+    /// or where the engine has no such signal.
     pub fn named(name: &str, worlds: &Worlds) -> Self {
         let absent = || Self::new([], |_, out| out.fill(EMPTY));
         Signal::parse(name).and_then(|signal| Self::of(signal, worlds)).unwrap_or_else(absent)
@@ -89,6 +90,9 @@ impl Sensor {
 
     fn of(signal: Signal<'_>, worlds: &Worlds) -> Option<Self> {
         let scene = &worlds.scenes[0];
+        if signal.field == Field::Residual {
+            return worlds.on_built_in.then(|| component(Probe::Residual, 0));
+        }
         if signal.field.is_of_spring() {
             return Some(spring::sensor(scene, worlds.spring(signal.owner)?, signal.field));
         }
@@ -108,10 +112,13 @@ pub(super) fn owner(scene: &Scene, name: &str) -> Option<Object> {
     body.or_else(|| scene.softs.iter().position(|soft| &*soft.name == name).map(Object::Soft))
 }
 
-/// Whether a signal is a mean over the last step, and so has no value of its own at the start.
-pub(super) fn is_contact_force(name: &str) -> bool {
+/// Whether a signal tells of the last step, and so has no value of its own at the start.
+pub(super) fn is_of_last_step(name: &str) -> bool {
     let field = Signal::parse(name).map(|signal| signal.field);
-    matches!(field, Some(Field::ContactForce(_) | Field::NormalForce | Field::FrictionForce))
+    matches!(
+        field,
+        Some(Field::ContactForce(_) | Field::NormalForce | Field::FrictionForce | Field::Residual)
+    )
 }
 
 fn contact(object: Object, field: Field) -> Option<Sensor> {

@@ -4,6 +4,7 @@ use super::bindings::{Binding, Bindings, SampleChunk, Watch};
 use super::drive::Driver;
 use crate::engine::{Chunk, Engine, EngineError, Plan, Probe, Samples, Simulation, WorldStatus};
 use crate::results::Status;
+use crate::runner::faults;
 use crate::runner::plan::reads::distinct;
 use crate::runner::progress::{Progress, Silent};
 use crate::runner::row_result::RowResult;
@@ -246,6 +247,8 @@ impl<'a> Batch<'a> {
         if statuses.len() != self.finite.len() {
             return Err(EngineError::Failed("the engine gave no status for some worlds".into()));
         }
+        let faults = self.simulation.faults()?;
+        let fault = |world: usize| faults::note(*faults.get(world)?, self.worlds, world);
         let result = |(world, (status, values)): (usize, (WorldStatus, Vec<f64>))| {
             let diverged = "the world diverged: its state is not finite";
             match (status, self.driver.trouble(world)) {
@@ -253,7 +256,11 @@ impl<'a> Batch<'a> {
                 (WorldStatus::Unsupported(why), _) => RowResult::trouble(Status::Unsupported, why),
                 _ if !self.finite[world] => RowResult::trouble(Status::Error, diverged),
                 (_, Some(why)) => RowResult::trouble(Status::Error, why),
-                (_, None) => RowResult { values: values.into(), trouble: None },
+                (_, None) => RowResult {
+                    values: values.into(),
+                    trouble: None,
+                    fault: fault(world).map(Into::into),
+                },
             }
         };
         Ok(statuses.into_iter().zip(values).enumerate().map(result).collect())

@@ -64,7 +64,7 @@ impl Bindings {
     /// Whether a program reads a contact force, which has no value before the first step.
     pub fn reads_contact_force(&self, program: &Program) -> bool {
         program.slots().any(|slot| {
-            matches!(&self.names[slot], Binding::Signal(name) if signal::is_contact_force(name))
+            matches!(&self.names[slot], Binding::Signal(name) if signal::is_of_last_step(name))
         })
     }
 }

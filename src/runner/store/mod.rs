@@ -62,10 +62,12 @@ impl<'a> RunStore<'a> {
     }
 
     pub fn note_overruled_settings(&mut self) {
-        let Some(compliance) = self.index_of("compliance") else { return };
-        for row in 0..self.plan.len() {
-            if self.cells(compliance).get(row) > 0.0 {
-                self.add_note(row, "compliance selects point friction");
+        let (plan, scene) = (self.plan, &self.plan.run.scene);
+        for row in (0..plan.len()).filter(|_| scene.has_settings()) {
+            if plan.engine(row).engine.capabilities().solver_settings
+                && let Ok(settings) = scene.settings(&plan.values(row))
+            {
+                settings.overrulings().for_each(|note| self.add_note(row, note));
             }
         }
     }
