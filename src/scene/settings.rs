@@ -209,7 +209,8 @@ pub enum ParticleFriction {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The share of an anchor's displacement that a step takes back; 0 selects point friction.
+    /// The share of an anchor's displacement that a step takes back. Unless `friction` is set, 0
+    /// selects point friction.
     pub anchor_beta: f64,
     /// The most sweeps over the contacts in a substep.
     pub iterations: u32,
@@ -221,7 +222,7 @@ pub struct Settings {
     pub cone: Cone,
     /// The pyramid's sides.
     pub cone_sides: u32,
-    /// m/N at each contact; above 0 it selects point friction.
+    /// m/N at each contact; above 0 it selects point friction in place of the patch.
     pub compliance: f64,
     /// The rate at which an overlap of rigid bodies decays, 1/s; 0 leaves overlaps as they are.
     pub push_out_rate: f64,
@@ -275,32 +276,33 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The friction model that is in force.
+    /// The friction model that is in force. The modes that solve a corner's rows at once need friction
+    /// at each corner, and a spring needs a normal row there, which a patch lacks.
     pub(crate) fn contact_friction(&self) -> ContactFriction {
-        let needs_points = self.friction_mode != FrictionMode::FixedNormal;
+        use ContactFriction::{Patch, Point};
         match self.friction {
-            Some(chosen) if !needs_points => chosen,
-            None if !needs_points && self.anchor_beta > 0.0 && self.compliance == 0.0 => {
-                ContactFriction::Patch
-            }
-            _ => ContactFriction::Point,
+            _ if self.friction_mode != FrictionMode::FixedNormal => Point,
+            None | Some(Patch) if self.compliance > 0.0 => Point,
+            None if self.anchor_beta == 0.0 => Point,
+            chosen => chosen.unwrap_or(Patch),
         }
     }
 
-    /// What a row's note says where one setting chooses for another.
+    /// What a row's note says where one setting chooses for another, or leaves it without effect.
     pub(crate) fn overrulings(&self) -> impl Iterator<Item = &'static str> {
+        let at_points = self.contact_friction() == ContactFriction::Point;
         let by_mode = self.friction_mode != FrictionMode::FixedNormal;
-        let by_compliance = self.compliance > 0.0 && self.point_friction();
+        let by_compliance = self.compliance > 0.0 && at_points;
+        let beta_is_set = ![0.0, Self::default().anchor_beta].contains(&self.anchor_beta);
         let notes = [
             (by_compliance, "compliance selects point friction"),
             (by_mode, "solver.friction_mode selects point friction"),
+            (
+                at_points && beta_is_set,
+                "point friction has no anchors, so anchor_beta does nothing",
+            ),
         ];
         notes.into_iter().filter_map(|(applies, note)| applies.then_some(note))
-    }
-
-    /// Whether each corner of a contact has its own friction rows.
-    pub(crate) fn point_friction(&self) -> bool {
-        self.contact_friction() == ContactFriction::Point
     }
 }
 
@@ -366,3 +368,35 @@ pub(crate) static SETTINGS: &[Setting] = &[
     setting!(real contact_epsilon, "m", f64::MAX),
     setting!(real static_threshold, "m/s", f64::MAX),
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::ContactFriction::{Anchors, Patch, Point};
+    use super::FrictionMode::{Convex, FixedNormal};
+    use super::*;
+
+    #[test]
+    fn a_setting_that_overrules_or_idles_another_leaves_a_note() {
+        for (friction, friction_mode, anchor_beta, compliance, in_force, note) in [
+            (None, FixedNormal, 0.2, 0.0, Patch, None),
+            (None, FixedNormal, 0.0, 0.0, Point, None),
+            (Some(Patch), FixedNormal, 0.0, 0.0, Patch, None),
+            (Some(Anchors), FixedNormal, 0.0, 1e-6, Anchors, None),
+            (Some(Patch), FixedNormal, 0.2, 1e-6, Point, Some("compliance")),
+            (Some(Anchors), Convex, 0.2, 0.0, Point, Some("solver.friction_mode")),
+            (Some(Point), FixedNormal, 0.5, 0.0, Point, Some("anchor_beta")),
+        ] {
+            let own = Settings {
+                friction,
+                friction_mode,
+                anchor_beta,
+                compliance,
+                ..Settings::default()
+            };
+            assert_eq!(own.contact_friction(), in_force);
+            let notes: Vec<_> = own.overrulings().collect();
+            assert_eq!(notes.len(), usize::from(note.is_some()), "{own:?}");
+            assert!(note.is_none_or(|cause| notes[0].contains(cause)), "{notes:?}");
+        }
+    }
+}

@@ -5,7 +5,7 @@ mod model;
 mod start;
 pub mod tuning;
 
-pub use model::{BodyModel, FrictionModel, Model, Pyramid, ShapeType, SpringModel};
+pub use model::{BodyModel, FrictionModel, Law, Model, Pyramid, ShapeType, SpringModel};
 pub use start::{EventStart, Start};
 
 use super::{Chunk, EngineError, Probe, WorldStatus};

@@ -3,7 +3,10 @@
 use std::f64::consts::PI;
 
 use crate::engine::{Channel, Plan, Probe};
-use crate::scene::{Cone, Object, Positions, Scene, Shape, SpringEnd, Target};
+use crate::scene::{
+    Cone, ContactFriction, FrictionMode, Object, Positions, Scene, Settings, Shape, SpringEnd,
+    Target,
+};
 
 /// Touching pairs allowed for each free body. Packed spheres need six, a brick wall three.
 const CONTACTS_PER_BODY: usize = 8;
@@ -97,9 +100,35 @@ impl Pyramid {
     }
 }
 
-/// The friction law that the settings select.
+/// A contact's friction law. Each has a file in `cpu/rigid/constraint/friction`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Law {
+    Patch,
+    Anchors,
+    Point,
+    Coupled,
+    Convex,
+}
+
+impl Law {
+    pub const ALL: [Self; 5] =
+        [Self::Patch, Self::Anchors, Self::Point, Self::Coupled, Self::Convex];
+
+    fn of(settings: &Settings) -> Self {
+        match (settings.contact_friction(), settings.friction_mode) {
+            (ContactFriction::Patch, _) => Self::Patch,
+            (ContactFriction::Anchors, _) => Self::Anchors,
+            (ContactFriction::Point, FrictionMode::FixedNormal) => Self::Point,
+            (ContactFriction::Point, FrictionMode::Coupled) => Self::Coupled,
+            (ContactFriction::Point, FrictionMode::Convex) => Self::Convex,
+        }
+    }
+}
+
+/// The friction that the settings select.
 pub struct FrictionModel {
-    /// Each corner of a contact has its own cone. Otherwise the whole patch has one.
+    pub law: Law,
+    /// Impulses are kept for each corner of a contact, as under every law but the patch.
     pub at_points: bool,
     /// What stands in for the round cone, if anything.
     pub pyramid: Option<Pyramid>,
@@ -192,7 +221,8 @@ impl Model {
             iterations: first.settings.iterations,
             substeps: first.settings.substeps as usize,
             friction: FrictionModel {
-                at_points: first.settings.point_friction(),
+                law: Law::of(&first.settings),
+                at_points: Law::of(&first.settings) != Law::Patch,
                 pyramid: Pyramid::new(first.settings.cone, first.settings.cone_sides),
             },
             direct: first.settings.direct,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::super::kernel::Access::{self, Read, ReadWrite};
 use super::layout::{self, REGIONS};
 use super::mapping::Mapping;
-use crate::engine::rigid::{Model, ShapeType, Trouble, tuning};
+use crate::engine::rigid::{Law, Model, ShapeType, Trouble, tuning};
 use crate::scene::{Scene, Surface};
 
 /// An absent channel or body.
@@ -44,6 +44,8 @@ numbers! {
     channels,
     iterations,
     substeps,
+    /// A [`Law`].
+    law,
     records_forces,
     direct,
     /// The contacts that a world has room for, and the most that it may ask for.
@@ -74,8 +76,9 @@ pub const FILES: &str = files! {
     "collision/": "broad" "cache" "clip" "collider" "distance" "manifold" "narrow";
     "collision/pairs/": "mod" "box_box" "box_cylinder" "capsule" "cylinder" "cylinder_cylinder"
         "plane" "sphere";
-    "constraint/": "anchor" "cone" "contact" "feasible" "frame" "law" "patch" "point" "prepare"
-        "rim" "rolling" "rows" "state" "support";
+    "constraint/": "anchor" "cone" "contact" "feasible" "frame" "law" "prepare" "rim" "rows"
+        "state" "support";
+    "constraint/friction/": "anchors" "convex" "corners" "coupled" "patch" "point" "rolling";
     "solver/": "elimination" "mobility" "position" "restitution" "sweeps" "tree" "warm_start";
     "workgroup/": "dispatch" "drives" "gather" "invocation" "levels";
 };
@@ -95,6 +98,9 @@ static GENERATED: LazyLock<String> = LazyLock::new(|| {
     for (name, value) in shapes.into_iter().chain(troubles).chain(others) {
         _ = writeln!(text, "const {} = {value}u;", name.to_uppercase());
     }
+    for law in Law::ALL {
+        _ = writeln!(text, "const {}_LAW = {}u;", format!("{law:?}").to_uppercase(), law as u32);
+    }
     text
 });
 
@@ -105,6 +111,7 @@ pub struct Variant {
     /// It has what plain boxes and spheres do without: capsules, cylinders, restitution, rolling and
     /// spin friction, and the pyramid.
     pub extras: bool,
+    /// It has the laws that keep an impulse for each corner, of which `Job::law` picks one.
     pub point_friction: bool,
 }
 

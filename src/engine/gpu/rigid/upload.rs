@@ -51,6 +51,7 @@ impl Writer {
             iterations: model.iterations,
             substeps: model.substeps as u32,
             direct: model.direct.into(),
+            law: model.friction.law as u32,
             records_forces: model.records_forces.into(),
             capacity: model.capacity as u32,
             ..Job::default()

@@ -8,6 +8,7 @@ use super::contact::Contact;
 use super::frame::ContactFrame;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
+use crate::engine::rigid::Law;
 use crate::engine::rigid::tuning::TORN_SHARE;
 
 impl<L: Lanes> Anchor<L> {
@@ -53,6 +54,9 @@ impl<L: Lanes> Contact<L> {
     #[inline(always)]
     pub fn is_torn(&self) -> L::Mask {
         let (anchor, length) = (self.anchor.abs(), self.constraint.length);
-        !self.law.stuck & anchor.x.max(anchor.y).max(anchor.z * length).gt(length * TORN_SHARE)
+        let corrected = length.mask(self.law.kind == Law::Patch);
+        corrected
+            & !self.law.stuck
+            & anchor.x.max(anchor.y).max(anchor.z * length).gt(length * TORN_SHARE)
     }
 }

@@ -1,7 +1,7 @@
 //! A contact: its constraint, its law, and how it came into this step.
 
 use super::super::algebra::Rows;
-use super::rolling;
+use super::friction::rolling;
 use super::rows::Constraint;
 use super::state::ContactLaw;
 use super::support::Pressure;

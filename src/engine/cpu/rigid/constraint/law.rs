@@ -5,18 +5,42 @@ use super::super::algebra::Rows;
 use super::contact::Contact;
 use super::feasible::FeasibleStep;
 use super::frame::ContactFrame;
-use super::{patch, point, rolling};
+use super::friction::{anchors, corners, patch, rolling};
+use super::prepare::Inputs;
 use crate::engine::cpu::lanes::{Lanes, unfused};
 use crate::engine::cpu::vector::v3;
-use crate::engine::rigid::FrictionModel;
 use crate::engine::rigid::tuning::{CONVERGED_FLOOR, HUGE, REDUNDANT_ULPS, TINY};
+use crate::engine::rigid::{FrictionModel, Law};
 
 impl<L: Lanes> Contact<L> {
+    /// Gives a contact that is otherwise prepared what its law needs.
+    #[inline(always)]
+    pub fn adopt_law(&mut self, inputs: &Inputs<'_, L>, model: &FrictionModel) {
+        self.law.kind = model.law;
+        if model.law == Law::Anchors {
+            anchors::prepare(self, inputs);
+        }
+    }
+
+    /// False where the law keeps a loaded contact from touching, as the convex one does in a slide.
+    #[inline(always)]
+    pub fn meets_target(&self) -> L::Mask {
+        self.law.stuck | self.law.softness.mask(self.law.kind != Law::Convex)
+    }
+
+    /// Its whole face bears the load, and touches.
+    #[inline(always)]
+    pub fn lies_flat(&self) -> L::Mask {
+        self.law.bearing.on_face & self.law.support.is_face & self.meets_target()
+    }
+
     /// False where a solve would change nothing: there is no impulse, and no corner closes too fast.
+    /// Under the convex law slip alone can load a corner.
     #[inline(always)]
     pub fn needs_solving(&self, residual: &Rows<L>) -> L::Mask {
         let (impulse, support) = (&self.constraint.impulse, &self.law.support);
-        let mut needs = impulse.dot(impulse).gt(0.0);
+        let mut needs =
+            impulse.dot(impulse).gt(0.0) | support.area.mask(self.law.kind == Law::Convex);
         for corner in 0..support.corners {
             needs = needs | residual.normal.dot(support.row(corner)).lt(0.0);
         }
@@ -34,7 +58,7 @@ impl<L: Lanes> Contact<L> {
     ) -> (Rows<L>, L) {
         let (Self { constraint, law, .. }, pyramid) = (self, model.pyramid.as_ref());
         let mut step = if model.at_points {
-            point::solve(constraint, law, *residual, pyramid, lanes)
+            corners::solve(constraint, law, *residual, pyramid, lanes)
         } else {
             patch::solve(constraint, law, residual, pyramid, lanes)
         };
@@ -69,12 +93,12 @@ impl<L: Lanes> Contact<L> {
         let k = self.constraint.block.diagonal();
         let tilt = k.normal.y.max(k.normal.z) * share + TINY;
         let slide = k.friction.x.max(k.friction.y) * share + TINY;
-        let never = share.splat(HUGE);
+        let (never, touches) = (share.splat(HUGE), self.meets_target());
         let least = Rows {
             normal: v3(
-                k.normal.x * share + TINY,
-                never.replace(bearing.on_face | bearing.on_edge, tilt),
-                never.replace(bearing.on_face, tilt),
+                never.replace(touches, k.normal.x * share + TINY),
+                never.replace(touches & (bearing.on_face | bearing.on_edge), tilt),
+                never.replace(touches & bearing.on_face, tilt),
             ),
             friction: v3(
                 never.replace(stuck, slide),
@@ -106,7 +130,7 @@ impl<L: Lanes> Contact<L> {
         law.stuck = law.stuck & (feasible.stuck | !stop);
         let mut step = step.replace(stop & feasible.unloads, -constraint.impulse);
         if model.at_points {
-            step = point::share_out(law, &step, lanes);
+            step = corners::share_out(law, &step, lanes);
         }
         constraint.impulse = unfused(&constraint.impulse).replace(lanes, constraint.impulse + step);
         step

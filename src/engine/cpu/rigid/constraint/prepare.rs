@@ -8,7 +8,7 @@ use super::super::reused::Reused;
 use super::super::simd::LaneMap;
 use super::contact::Contact;
 use super::frame::ContactFrame;
-use super::point;
+use super::friction::corners;
 use super::rows::Constraint;
 use super::state::{ContactLaw, Material};
 use super::support::{Bearing, Support};
@@ -80,6 +80,7 @@ pub fn prepare<L: Lanes>(
         law.resists = (rolling_friction.gt(0.0) | spin_friction.gt(0.0)).any();
         (law.stuck, law.bearing) = (no, Bearing::face(no, zero));
         recall(own, law, cached, friction, *resting & parameters.warm_start & own.active);
+        contact.adopt_law(inputs, friction);
     });
 }
 
@@ -129,7 +130,7 @@ fn recall<L: Lanes>(
         own.impulse = Rows::all(zero);
         for corner in 0..law.support.corners {
             law.points[corner] = cached.points[corner].keep(lanes);
-            own.impulse += point::rows(&law.support, corner, law.points[corner]);
+            own.impulse += corners::rows(&law.support, corner, law.points[corner]);
         }
     } else {
         let arm = if own.map.free[1] { own.frame.arm_b } else { own.frame.arm_a };

@@ -5,6 +5,7 @@ use super::rim::Rim;
 use super::support::{Bearing, Support};
 use crate::engine::cpu::lanes::{Lanes, by_lane};
 use crate::engine::cpu::vector::V3;
+use crate::engine::rigid::Law;
 use crate::scene::Surface;
 
 /// The surface between two colliders.
@@ -36,12 +37,15 @@ impl<L: Lanes> Material<L> {
 /// Non-penetration over a polygon, with Coulomb friction.
 #[derive(Clone)]
 pub struct ContactLaw<L: Lanes> {
+    pub kind: Law,
     pub support: Support<L>,
     pub material: Material<L>,
     /// Whether any lane has rolling or spin friction.
     pub resists: bool,
     /// As in `Parameters`.
     pub softness: L,
+    /// With anchors, the corners that have friction.
+    pub anchors: [L::Mask; 4],
     /// Worked out when the load first leaves the face.
     pub rim: Option<Rim<L>>,
     /// It slides along `heading`, given as friction rows, against the kinetic coefficient.
@@ -53,7 +57,7 @@ pub struct ContactLaw<L: Lanes> {
     pub stuck: L::Mask,
     /// The torques of rolling friction, as the two moments of the normal rows, and of spin friction.
     pub resistance: V3<L>,
-    /// With point friction, each corner's normal impulse and its two tangential ones.
+    /// But for a patch, each corner's normal impulse and its two tangential ones.
     pub points: [V3<L>; 4],
 }
 
@@ -62,6 +66,8 @@ impl<L: Lanes> ContactLaw<L> {
         let zero = material.restitution.zero();
         let (no, none) = (zero.mask(false), V3::all(zero));
         Self {
+            kind: Law::Patch,
+            anchors: [no; 4],
             support: Support::point(zero),
             material,
             resists: false,

@@ -39,7 +39,7 @@ impl<L: Lanes> Solver<'_, L> {
                 let cached = cache.next(|| CachedContact::blank(step.zero()));
                 cached.hint.loaded = contact.loaded();
                 (cached.sliding, cached.bounced) = (sliding, contact.bounced);
-                cached.on_face = law.bearing.on_face & law.support.is_face;
+                cached.on_face = contact.lies_flat();
                 cached.anchor = contact.next_anchor(slip * map.number_of_worlds(step), slips);
                 cached.resistance = law.resistance;
                 if self.model.friction.at_points {

@@ -12,15 +12,22 @@ use super::words::contact_words;
 use crate::engine::Plan;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::{Compensated, V3};
-use crate::engine::rigid::{Model, ShapeType};
+use crate::engine::rigid::{Law, Model, ShapeType};
 use crate::random::mix;
-use crate::scene::{Body, Cone, Scene, Settings, Shape, math};
+use crate::scene::{Body, Cone, ContactFriction, FrictionMode, Scene, Settings, Shape, math};
 
 pub const SHAPES: [ShapeType; 5] =
     [ShapeType::Plane, ShapeType::Box, ShapeType::Cylinder, ShapeType::Capsule, ShapeType::Sphere];
 
-pub fn settings(at_points: bool, cone: Cone) -> Settings {
-    Settings { anchor_beta: if at_points { 0.0 } else { 0.2 }, cone, ..Settings::default() }
+pub fn settings(law: Law, cone: Cone) -> Settings {
+    let (friction, friction_mode) = match law {
+        Law::Patch => (ContactFriction::Patch, FrictionMode::FixedNormal),
+        Law::Anchors => (ContactFriction::Anchors, FrictionMode::FixedNormal),
+        Law::Point => (ContactFriction::Point, FrictionMode::FixedNormal),
+        Law::Coupled => (ContactFriction::Point, FrictionMode::Coupled),
+        Law::Convex => (ContactFriction::Point, FrictionMode::Convex),
+    };
+    Settings { friction: Some(friction), friction_mode, cone, ..Settings::default() }
 }
 
 /// A seeded stream of random numbers.
@@ -142,7 +149,7 @@ impl Encounter {
             draw.triple(1.0)
         };
         let mut scene = Scene { bodies: vec![a, b], settings: *settings, ..Scene::default() };
-        if settings.point_friction() {
+        if settings.contact_friction() != ContactFriction::Patch {
             scene.settings.compliance = draw.maybe(1e-6);
         }
         let scenes = [scene];

@@ -12,17 +12,22 @@ use super::words::{Words, contact_words, words};
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::gpu::harness::gpu;
+use crate::engine::rigid::Law;
 use crate::engine::rigid::tuning::{HUGE, REDUNDANT_ULPS};
 use crate::scene::Cone;
 
-/// Whether friction acts at points, and the cone.
-type Models<'a> = &'a [(bool, Cone)];
-const PATCH: Models<'_> = &[(false, Cone::Circle)];
+type Models<'a> = &'a [(Law, Cone)];
+const PATCH: Models<'_> = &[(Law::Patch, Cone::Circle)];
 const ALL: Models<'_> = &[
-    (false, Cone::Circle),
-    (false, Cone::Circumscribed),
-    (true, Cone::Circle),
-    (true, Cone::Inscribed),
+    (Law::Patch, Cone::Circle),
+    (Law::Patch, Cone::Circumscribed),
+    (Law::Point, Cone::Circle),
+    (Law::Point, Cone::Inscribed),
+    (Law::Anchors, Cone::Circle),
+    (Law::Convex, Cone::Circle),
+    (Law::Convex, Cone::Circumscribed),
+    (Law::Coupled, Cone::Circle),
+    (Law::Coupled, Cone::Inscribed),
 ];
 
 /// Every state in which a solve can leave a contact.
@@ -38,9 +43,9 @@ const STATES: &[&str] = &[
 
 fn check(models: Models<'_>, kernel: &Kernel<'_, Touching>) {
     let Some(_) = gpu() else { return };
-    for &(at_points, cone) in models {
-        println!("at points: {at_points}, cone: {cone:?}");
-        let cases = Touching::many(&mut Draw(2), 1500, &settings(at_points, cone));
+    for &(law, cone) in models {
+        println!("law: {law:?}, cone: {cone:?}");
+        let cases = Touching::many(&mut Draw(2), 1500, &settings(law, cone));
         kernel.check(&cases[0].pair.model, &cases);
     }
 }
@@ -84,7 +89,7 @@ fn contacts_are_prepared_alike() {
             "face", "line", "warm", "kinetic", "static", "gap", "overlap", "stray", "fixed",
         ],
     };
-    check(&[ALL[0], ALL[2]], &kernel);
+    check(&[ALL[0], ALL[2], ALL[4]], &kernel);
 }
 
 #[test]
@@ -186,7 +191,7 @@ fn friction_is_found_alike_on_the_cone_and_on_the_pyramid() {
 }
 
 #[test]
-fn patch_point_and_rolling_friction_are_solved_alike() {
+fn every_law_and_rolling_friction_are_solved_alike() {
     let kernel = Kernel {
         wgsl: "
             struct Given { contact: Contact, rows: Rows }
@@ -258,7 +263,7 @@ fn equalities_and_feasible_steps_are_alike() {
         },
         branches: &[STATES, &["whole", "unloads", "an edge", "a corner", "the cone"]].concat(),
     };
-    check(&[ALL[0], ALL[3]], &kernel);
+    check(&[ALL[0], ALL[3], ALL[4], ALL[5]], &kernel);
 }
 
 #[test]

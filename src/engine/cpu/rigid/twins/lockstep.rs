@@ -17,7 +17,7 @@ use super::words::{Words, words};
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::{Compensated, Quaternion, V3, v3};
 use crate::engine::gpu::harness::{Inspected, Snapshot, gpu};
-use crate::engine::rigid::{Model, ShapeType};
+use crate::engine::rigid::{Law, Model, ShapeType};
 use crate::engine::{Channel, Chunk, Plan, Probe};
 use crate::scene::{Action, Cone, Event, Load, Object, Scene, Spring, SpringEnd, Target, math};
 
@@ -25,9 +25,9 @@ const STEPS: usize = 250;
 const WORLDS: usize = 6;
 
 /// Bodies of every shape fall on each other and on a turning belt, under every kind of force.
-fn busy(draw: &mut Draw, at_points: bool, cone: Cone) -> Scene {
+fn busy(draw: &mut Draw, law: Law, cone: Cone) -> Scene {
     use ShapeType::{Box, Capsule, Cylinder, Plane, Sphere};
-    let mut scene = Scene { settings: settings(at_points, cone), ..Scene::default() };
+    let mut scene = Scene { settings: settings(law, cone), ..Scene::default() };
     for (index, shape) in [Plane, Box, Box, Cylinder, Box, Sphere, Capsule].into_iter().enumerate()
     {
         let mut body = draw.body(shape);
@@ -49,7 +49,7 @@ fn busy(draw: &mut Draw, at_points: bool, cone: Cone) -> Scene {
     scene.events.push(Event::new(170, Target::Body(1), Action::Impulse { linear, point, angular }));
     scene.events.push(Event::new(200, Target::Body(5), Action::Teleport([0.0, 0.0, 0.9])));
     scene.settings.warm_start = draw.chance(0.8);
-    scene.settings.compliance = if at_points { draw.maybe(1e-6) } else { 0.0 };
+    scene.settings.compliance = if law != Law::Patch { draw.maybe(1e-6) } else { 0.0 };
     scene
 }
 
@@ -159,11 +159,12 @@ fn state(
         let own = found.unwrap_or(CachedContact::blank(ZERO));
         let shape = model.colliders[model.ordered(key.1, key.0)[1]].shape;
         let (loaded, at_points) = (own.hint.loaded, model.friction.at_points);
+        let anchored = matches!(model.friction.law, Law::Patch | Law::Anchors);
         let corners = [4, 4, 4, 2, 1][shape as usize];
         put(format_args!("pair {key:?} touching and loaded"), words![found.is_some(), loaded]);
         for (name, numbers, used) in [
             ("flags", words![own.sliding, own.bounced, own.on_face, own.anchor.holds], true),
-            ("anchor", words![own.anchor.shift, own.anchor.twist], !at_points),
+            ("anchor", words![own.anchor.shift, own.anchor.twist], anchored),
             ("pressure centre", own.hint.pressure_centre.words(), shape == ShapeType::Cylinder),
             ("wrench", own.wrench.words(), !at_points),
             ("resistance", own.resistance.words(), true),
@@ -190,10 +191,10 @@ fn describe(worlds: &Worlds<Real>) -> String {
     ])
 }
 
-fn run_in_lockstep(seed: u64, at_points: bool, cone: Cone) {
+fn run_in_lockstep(seed: u64, law: Law, cone: Cone) {
     let Some(_) = gpu() else { return };
     let mut draw = Draw(seed);
-    let scenes = [(); WORLDS].map(|()| busy(&mut draw, at_points, cone));
+    let scenes = [(); WORLDS].map(|()| busy(&mut draw, law, cone));
     let probes = vec![Probe::NormalForce(Object::Body(0))];
     let plan = Plan { probes, channels: CHANNELS.into(), ..Plan::default() };
     let (model, mut batch) = (Model::new(&scenes, &plan), Inspected::new(&scenes, &plan));
@@ -236,11 +237,18 @@ fn run_in_lockstep(seed: u64, at_points: bool, cone: Cone) {
 
 #[test]
 fn with_patch_friction_every_step_of_busy_scenes_agrees() {
-    run_in_lockstep(6, false, Cone::Circle);
+    run_in_lockstep(6, Law::Patch, Cone::Circle);
 }
 
 #[test]
 fn with_point_friction_every_step_of_busy_scenes_agrees() {
-    run_in_lockstep(7, true, Cone::Circle);
-    run_in_lockstep(8, true, Cone::Inscribed);
+    run_in_lockstep(7, Law::Point, Cone::Circle);
+    run_in_lockstep(8, Law::Point, Cone::Inscribed);
+}
+
+#[test]
+fn with_anchors_and_with_the_coupled_and_convex_laws_every_step_of_busy_scenes_agrees() {
+    run_in_lockstep(9, Law::Anchors, Cone::Circle);
+    run_in_lockstep(10, Law::Coupled, Cone::Circle);
+    run_in_lockstep(11, Law::Convex, Cone::Circle);
 }

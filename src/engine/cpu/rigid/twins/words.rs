@@ -77,7 +77,6 @@ fields! {
     Support: x, y, corners, is_face, area, spread, middle, twist_share;
     Pressure: x, y, radius;
     FeasibleStep: share, bearing, stuck, unloads;
-    ContactLaw: bearing, stuck, resistance, points, kinetic, heading, support, material, softness;
     Mobility: linear, mixed, angular;
     Subtree: carried, mobility;
 }
@@ -91,6 +90,11 @@ layouts! {
     Deltas<Real>: |own| words![own.external, own.motion, own.solver.change];
     Dynamics<Real>: |own| words![
         own.twist(), own.belt, own.belt_change, own.speed, own.inverse_mass, own.pivot_scale,
+    ];
+    ContactLaw<Real>: |own| words![
+        own.bearing, own.stuck, own.resistance, own.points, own.kinetic, own.heading, own.support,
+        own.material, own.softness,
+        own.anchors.iter().rev().fold(0, |bits, &set| 2 * bits + usize::from(set)),
     ];
     Bearing<Real>: |own| words![
         own.on_face, own.on_edge, words![own.from, own.along].words_if(own.on_edge),

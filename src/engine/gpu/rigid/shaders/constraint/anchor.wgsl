@@ -22,5 +22,5 @@ fn next_anchor(contact: Contact, moved: vec3f, slipping: bool) -> Anchor {
 fn is_torn(contact: Contact) -> bool {
     let own = contact.constraint;
     let far_off = speed_of(own, Rows(vec3f(), contact.anchor)) > own.length * TORN_SHARE;
-    return !contact.law.stuck && far_off;
+    return !POINT_FRICTION && !contact.law.stuck && far_off;
 }

@@ -1,9 +1,21 @@
 // The three things that the solvers ask of a law: a local solve, which rows are equalities now,
 // and the largest feasible step, which feasible.wgsl finds.
 
+fn adopt_law(contact: ptr<function, Contact>, inputs: Inputs) {
+    if has_law(ANCHORS_LAW) { prepare_anchors(contact, inputs); }
+}
+
+fn meets_target(contact: Contact) -> bool {
+    return contact.law.stuck || !has_law(CONVEX_LAW);
+}
+
+fn lies_flat(contact: Contact) -> bool {
+    return contact.law.bearing.on_face && contact.law.support.is_face && meets_target(contact);
+}
+
 fn needs_solving(contact: Contact, residual: Rows) -> bool {
     let impulse = contact.constraint.impulse;
-    return dot6(impulse, impulse) > 0.0
+    return dot6(impulse, impulse) > 0.0 || has_law(CONVEX_LAW)
         || min_of(at_corners(contact.law.support, residual[NORMAL])) < 0.0;
 }
 
@@ -13,7 +25,7 @@ struct Solved { step: Rows, size: f32 }
 fn solve_contact(contact: ptr<function, Contact>, residual: Rows, pyramid: Pyramid) -> Solved {
     var step: Rows;
     if POINT_FRICTION {
-        step = solve_points(contact, residual, pyramid);
+        step = solve_corners(contact, residual, pyramid);
     } else {
         step = solve_patch(contact, residual, pyramid);
     }
@@ -42,7 +54,7 @@ fn equalities_of(contact: Contact) -> Equalities {
     let friction = vec3f(vec2f(max(f.x, f.y)), f.z) * share + TINY;
     let bears = vec3(true, bearing.on_face || bearing.on_edge, bearing.on_face);
     let least = Rows(
-        select(vec3f(HUGE), normal, bears),
+        select(vec3f(HUGE), normal, bears & vec3(meets_target(contact))),
         select(vec3f(HUGE), friction, vec3(stuck, stuck, stuck && at.radius > 0.0)),
     );
     return Equalities(frame, least, shift);

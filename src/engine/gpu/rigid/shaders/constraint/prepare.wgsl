@@ -40,6 +40,7 @@ fn prepare(inputs: Inputs) -> Contact {
     var contact = Contact(inputs.key, resting, false, own, law, anchor);
     start_velocity(&contact, inputs);
     if resting && settings.warm_start { recall(&contact, inputs.cached); }
+    adopt_law(&contact, inputs);
     return contact;
 }
 

@@ -19,6 +19,8 @@ struct ContactLaw {
     support: Support,
     material: Material,
     softness: f32,
+    // A bit for each corner.
+    anchors: u32,
 }
 
 fn coefficient(law: ContactLaw, opposed: bool) -> f32 {

@@ -37,7 +37,7 @@ fn to_cache(contact: Contact, slip: vec3f, error: f32, step: f32) -> CachedConta
     cached.hint = Hint(is_loaded(contact), pressure_centre);
     cached.sliding = slides(contact, slip, error);
     cached.bounced = contact.bounced;
-    cached.on_face = law.bearing.on_face && law.support.is_face;
+    cached.on_face = lies_flat(contact);
     cached.anchor = next_anchor(contact, slip * step, slips(contact, slip, error));
     cached.resistance = law.resistance;
     if POINT_FRICTION {

@@ -6,13 +6,13 @@
 //! and Karayiannidis, "Planar Friction Modelling with LuGre Dynamics and Limit Surfaces"
 //! (arXiv:2308.01123).
 
-use super::super::algebra::{Block, Rows, Symmetric};
-use super::cone::{Friction, demand};
-use super::feasible::FeasibleStep;
-use super::rim::Rim;
-use super::rows::Constraint;
-use super::state::ContactLaw;
-use super::support::{Bearing, Pressure};
+use super::super::super::algebra::{Block, Rows, Symmetric};
+use super::super::cone::{Friction, demand};
+use super::super::feasible::FeasibleStep;
+use super::super::rim::Rim;
+use super::super::rows::Constraint;
+use super::super::state::ContactLaw;
+use super::super::support::{Bearing, Pressure};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel, unfused};
 use crate::engine::cpu::vector::{Axes, V3, v3};
 use crate::engine::rigid::Pyramid;

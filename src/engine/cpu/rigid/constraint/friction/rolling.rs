@@ -2,10 +2,10 @@
 //! load. |T| ≤ `rolling_friction`·N about the tangents, and |T| ≤ `spin_friction`·N about the normal.
 //! Spin friction acts only where the load rests on one point, as an edge or a face has a twist radius.
 
-use super::super::algebra::{Rows, Symmetric};
-use super::cone::Friction;
-use super::rows::Constraint;
-use super::state::ContactLaw;
+use super::super::super::algebra::{Rows, Symmetric};
+use super::super::cone::Friction;
+use super::super::rows::Constraint;
+use super::super::state::ContactLaw;
 use crate::engine::cpu::lanes::{Lanes, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::TINY;
