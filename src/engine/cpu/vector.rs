@@ -244,6 +244,14 @@ impl<L: Lanes> Compensated<L> {
         accumulate(&mut self.high.y, &mut self.low.y, step.y);
         accumulate(&mut self.high.z, &mut self.low.z, step.z);
     }
+    /// The same in these lanes alone.
+    #[inline(always)]
+    pub fn add_where(&mut self, step: V3<L>, lanes: L::Mask) {
+        let mut new = *self;
+        new.add(step);
+        (self.high, self.low) =
+            (self.high.replace(lanes, new.high), self.low.replace(lanes, new.low));
+    }
     /// `self − other`, as precise as its own size allows.
     #[inline(always)]
     pub fn minus(&self, other: &Self) -> V3<L> {

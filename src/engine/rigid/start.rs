@@ -33,6 +33,8 @@ pub struct BodyStart {
     /// Zero if fixed.
     pub inverse_mass: f64,
     pub inverse_moments: Vec3,
+    /// The coefficients of Euler's equations, (I₂ − I₃)/I₁ and so on; zero unless it turns freely.
+    pub coupling: Vec3,
 }
 
 pub struct ColliderStart {
@@ -137,7 +139,10 @@ impl BodyStart {
         }
         let inverse = |mass: f64| if kind.free { 1.0 / mass } else { 0.0 };
         let (inverse_mass, inverse_moments) = (inverse(body.mass), body.inertia.map(inverse));
-        Self { position, offset, radius, inverse_mass, inverse_moments }
+        let [x, y, z] = body.inertia;
+        let coupling =
+            if kind.turns_freely() { [(y - z) / x, (z - x) / y, (x - y) / z] } else { [0.0; 3] };
+        Self { position, offset, radius, inverse_mass, inverse_moments, coupling }
     }
 }
 

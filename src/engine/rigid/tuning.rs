@@ -88,8 +88,10 @@ constants! {
     /// Positions are corrected once that takes a speed of this many times the solver's own error,
     /// so a stack at rest seldom pays for it.
     CORRECTION_FACTOR: f64 = 2.0;
-    /// They are also corrected once that would move a contact this far in the step, m. In a grasp
-    /// with light pads, the solver's error is so large that the first rule would never apply.
+    /// They are also corrected once that would move a contact by this share of the smaller body's
+    /// radius. Under a large load the error's estimate is so high that the first rule would never apply.
+    CORRECTION_SHARE: f64 = 5e-7;
+    /// To be removed with the shaders' old solver.
     CORRECTION_LENGTH: f64 = 2e-8;
     /// The most sweeps of a correction: enough for one direct solve, for a heavy box on a light
     /// one.
@@ -123,6 +125,36 @@ constants! {
     /// It is then tried up to this often in a row: a face may have to give up its friction, its
     /// edge and its corner in turn.
     TREE_TRIES: u32 = 6;
+    /// A corner that closes more slowly than this share of its bodies' speeds is not striking, and one
+    /// that could close only that much faster has arrived.
+    IMPACT_SHARE: f64 = 1e-3;
+    /// A point of contact that has moved by more than this share of the smaller body's radius in a
+    /// step has jumped to another corner.
+    PIVOT_TRAVEL: f64 = 0.5;
+    /// Sweeps cannot see an error below their rounding. Where that exceeds this share of the bodies'
+    /// speeds, their convergence proves nothing.
+    COARSE_SHARE: f64 = 1e-3;
+    /// Newton's method takes over when sweeps leave an error of this share of the speed at which an
+    /// island's bodies move against each other. Below it, the motion soon changes the problem anyway.
+    MOTION_SHARE: f64 = 1e-2;
+    /// Or an error that would move a contact by this share of the thinnest body within the step.
+    THICKNESS_SHARE: f64 = 1e-2;
+    /// Newton's first penalty, over the mass that a contact carries, and the factor by which it grows
+    /// when a round has not cut the error tenfold. A higher one takes fewer rounds of more iterations.
+    PENALTY: f64 = 1e3;
+    /// See [`PENALTY`].
+    PENALTY_GROWTH: f64 = 10.0;
+    /// The most iterations of Newton's method for an island, in all of its rounds.
+    NEWTON_STEPS: u32 = 100;
+    /// An island whose matrix would take more products of 6×6 blocks to factor is left to the sweeps.
+    /// That is about half a second.
+    NEWTON_BLOCKS: f64 = 4e6;
+    /// An overlap has lasted once it has stayed for this long, s: many times what a push out takes.
+    LASTING_TIME: f64 = 0.25;
+    /// A longer turn, rad, is taken in parts. The midpoint rule slows the other axes by its sinc.
+    ROTATION_ANGLE: f64 = 0.4;
+    /// The most such parts in a step.
+    ROTATION_PARTS: u32 = 64;
     /// Fixed-point steps of the implicit midpoint rule; a box at 10 rad/s takes three in f32.
     ROTATION_STEPS: u32 = 16;
     /// Smaller velocity errors (m/s) are dropped: left to decay, they would reach subnormal

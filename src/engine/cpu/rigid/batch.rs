@@ -10,7 +10,7 @@ use super::worlds::Worlds;
 use super::{sample, step};
 use crate::engine::cpu::lanes::{Lanes, WithLanes, kernel};
 use crate::engine::rigid::Model;
-use crate::engine::{Chunk, EngineError, Plan, Samples, Simulation, WorldStatus};
+use crate::engine::{Chunk, EngineError, Faults, Plan, Samples, Simulation, WorldStatus};
 use crate::scene::Scene;
 
 /// Fewer body-steps than this in a chunk are not worth waking another thread.
@@ -85,6 +85,11 @@ impl<L: Lanes> Simulation for Batch<L> {
         let troubles = (self.registers.iter())
             .flat_map(|(worlds, _)| (0..worlds.count).map(|lane| sample::trouble(worlds, lane)));
         Ok(troubles.map(|trouble| self.model.status(trouble)).collect())
+    }
+
+    fn faults(&mut self) -> Result<Vec<Faults>, EngineError> {
+        let registers = self.registers.iter().map(|(worlds, _)| worlds);
+        Ok(registers.flat_map(|own| (0..own.count).map(|lane| own.audit.faults(lane))).collect())
     }
 
     fn solver_bytes(&self) -> Option<u64> {

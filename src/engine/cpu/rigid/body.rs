@@ -2,6 +2,7 @@
 //! contact, because a contact-major contact gathers one whole record at a time.
 
 use super::algebra::{Symmetric, Twist};
+use super::rotation::Rotor;
 use super::simd::Fill;
 use crate::engine::cpu::lanes::{Lanes, by_lane};
 use crate::engine::cpu::vector::{Axes, Compensated, Quaternion, V3};
@@ -25,6 +26,10 @@ pub struct Body<L: Lanes> {
     /// Principal moments.
     pub inertia: V3<L>,
     pub inverse_moments: V3<L>,
+    /// As in [`Rotor`].
+    pub coupling: V3<L>,
+    /// The velocity with which one step makes up for the part of the pose's lead that an event undid.
+    pub owed: Twist<L>,
     /// The contacts' impulses in the current `dt`.
     pub normal_impulse: V3<L>,
     pub friction_impulse: V3<L>,
@@ -78,7 +83,7 @@ by_lane!(InverseMass: linear, angular);
 pub struct Deltas<L> {
     /// From everything but contact.
     pub external: Twist<L>,
-    /// The change with which the pose advances: before bounces, and with the position correction.
+    /// The change with which the pose advances: the step's own, with the position correction.
     pub motion: Twist<L>,
     pub solver: SolverBody<L>,
 }
@@ -124,6 +129,13 @@ impl<L: Lanes> Body<L> {
     #[inline(always)]
     pub fn solver(&mut self) -> &mut SolverBody<L> {
         &mut self.deltas.solver
+    }
+
+    #[inline(always)]
+    pub fn rotor(&mut self) -> Rotor<'_, L> {
+        let Self { orientation, orientation_low, pose, dynamics, coupling, .. } = self;
+        let (axes, spin) = (&mut pose.axes, &mut dynamics.spin);
+        Rotor { orientation, orientation_low, axes, spin, coupling: *coupling }
     }
 
     /// Its axes and inverse inertia are yet to be derived from its orientation.
@@ -177,6 +189,8 @@ impl<L: Lanes> Body<L> {
             unlocked: fill.vector(&|_, _| unlocked),
             inertia: fill.vector(&|scene, _| scene.bodies[index].inertia),
             inverse_moments: fill.vector(&|_, start| start.bodies[index].inverse_moments),
+            coupling: fill.vector(&|_, start| start.bodies[index].coupling),
+            owed: still,
             normal_impulse: none,
             friction_impulse: none,
         }

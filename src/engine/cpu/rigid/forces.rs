@@ -5,8 +5,8 @@ use super::body::Body;
 use super::parameters::Parameters;
 use super::reused::held;
 use super::simd::{Fill, Knot};
-use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::cpu::vector::{Compensated, V3};
+use crate::engine::cpu::lanes::{Lanes, kernel};
+use crate::engine::cpu::vector::{Compensated, V3, v3};
 use crate::engine::rigid::tuning::{REACH_SHARE, REACH_STEPS};
 use crate::engine::rigid::{EventStart, Model, SpringModel, Start};
 
@@ -16,6 +16,8 @@ pub struct Forces<L> {
     loads: Vec<Load<L>>,
     springs: Vec<Spring<L>>,
     events: Vec<Event<L>>,
+    /// For each channel of a force, by how much it changed over the last substep.
+    pub slopes: Vec<V3<L>>,
 }
 
 struct Load<L> {
@@ -83,16 +85,17 @@ impl<L: Lanes> Forces<L> {
             loads: (0..model.loads.len()).map(|index| Load::new(fill, index)).collect(),
             springs: (0..model.springs.len()).map(|index| Spring::new(fill, index)).collect(),
             events: (0..model.events.len()).map(|index| Event::new(fill, index)).collect(),
+            slopes: vec![V3::all(fill.zero); model.channels],
         }
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.loads) + held(&self.springs) + held(&self.events)
+        held(&self.loads) + held(&self.springs) + held(&self.events) + held(&self.slopes)
     }
 
     /// Sets each body's `external` change of velocity, h·M⁻¹·f, and how far it looks for contacts.
-    /// Forces are those at the start of the substep, and prescribed velocities those at its end, as
-    /// semi-implicit Euler has them. In the first substep, `begins` is the number of the step.
+    /// Forces are those at the time of the poses, and prescribed velocities those at the substep's end.
+    /// In a step's first substep, `begins` is the number of the step.
     pub fn apply(
         &mut self,
         bodies: &mut [Body<L>],
@@ -106,17 +109,18 @@ impl<L: Lanes> Forces<L> {
             if let Some(number) = begins {
                 self.begin_step(bodies, model, number);
             }
-            self.gravity = drives.now_or(model.gravity, self.gravity);
+            let mut forcing = Forcing { drives, slopes: &mut self.slopes, lead: model.lead };
+            self.gravity = forcing.value_or(model.gravity, self.gravity);
             gravity_and_motions(bodies, model, self.gravity * step, drives);
             for (load, channels) in self.loads.iter().zip(&model.loads) {
-                let linear = drives.now_or(channels.force, load.force);
-                let angular = drives.now_or(channels.torque, load.torque);
+                let linear = forcing.value_or(channels.force, load.force);
+                let angular = forcing.value_or(channels.torque, load.torque);
                 let body = &mut bodies[channels.body];
-                let arm = body.pose.axes.out(drives.now_or(channels.point, load.point));
+                let arm = body.pose.axes.out(forcing.value_or(channels.point, load.point));
                 push(body, &(Twist { linear, angular }.acting_at(arm) * step));
             }
             for (spring, ends) in self.springs.iter().zip(&model.springs) {
-                spring.pull(bodies, ends, parameters, drives);
+                spring.pull(bodies, ends, parameters, drives, model.lead);
             }
             for (body, _) in bodies.iter_mut().zip(&model.bodies).filter(|(_, kind)| kind.moves) {
                 let Body { pose, dynamics, deltas, radius, .. } = body;
@@ -143,30 +147,49 @@ impl<L: Lanes> Forces<L> {
                 continue;
             }
             let due = none.x.fill(|lane| f64::from(event.steps[lane] == number)).gt(0.0);
-            let Body { pose, dynamics, .. } = &mut bodies[target];
+            let Body { pose, dynamics, owed, .. } = &mut bodies[target];
+            let lead = none.x.splat(model.lead);
             pose.disturbed = pose.disturbed | due;
             if event.teleports {
                 pose.position.high = pose.position.high.replace(due, event.linear.high);
                 pose.position.low = pose.position.low.replace(due, event.linear.low);
+                owed.linear = owed.linear.replace(due, dynamics.velocity.high * lead);
             } else {
                 let impulse = Twist { linear: event.linear.high, angular: event.angular };
                 let impulse = impulse.acting_at(pose.axes.out(event.point));
                 let change = dynamics.inverse_mass.response(&impulse);
-                add_where(&mut dynamics.velocity, change.linear, due);
-                add_where(&mut dynamics.spin, change.angular, due);
+                dynamics.velocity.add_where(change.linear, due);
+                dynamics.spin.add_where(change.angular, due);
+                *owed = owed.replace(due, *owed + change * lead);
             }
         }
     }
 }
 
-#[inline(always)]
-fn add_where<L: Lanes>(sum: &mut Compensated<L>, step: V3<L>, lanes: L::Mask) {
-    if lanes.any() {
-        let mut new = *sum;
-        new.add(step);
-        sum.high = sum.high.replace(lanes, new.high);
-        sum.low = sum.low.replace(lanes, new.low);
+/// Reads the channels of forces at the time of the poses.
+struct Forcing<'a, L> {
+    drives: &'a Knot<'a>,
+    slopes: &'a mut [V3<L>],
+    lead: f64,
+}
+
+impl<L: Lanes> Forcing<'_, L> {
+    /// Goes on from the substep's start along the lesser of this substep's slope and the last one's
+    /// (the minmod limiter). That is of second order for a smooth force, and leaves a jump sharp.
+    #[inline(always)]
+    fn value_or(&mut self, channel: Option<usize>, constant: V3<L>) -> V3<L> {
+        let Some(channel) = channel else { return constant };
+        let now = self.drives.now(channel, constant.x);
+        let slope = self.drives.next(channel, now.x) - now;
+        let last = std::mem::replace(&mut self.slopes[channel], slope);
+        let lesser = v3(minmod(slope.x, last.x), minmod(slope.y, last.y), minmod(slope.z, last.z));
+        now + lesser * now.x.splat(self.lead)
     }
+}
+
+#[inline(always)]
+fn minmod<L: Lanes>(one: L, other: L) -> L {
+    one.min(other).max(0.0) + one.max(other).min(0.0)
 }
 
 #[inline(always)]
@@ -216,13 +239,16 @@ impl<L: Lanes> Spring<L> {
         ends: &SpringModel,
         parameters: &Parameters<L>,
         drives: &Knot<'_>,
+        lead: f64,
     ) {
         let none = self.point.high.zero();
         let (far, far_velocity) = match (ends.other, ends.point) {
             (Some(other), _) => (bodies[other].pose.position, bodies[other].dynamics.velocity.high),
             (None, Some(channel)) => {
-                let [now, next] = drives.path(channel, none.x);
-                (now, next.minus(&now) * parameters.rate)
+                let [mut now, next] = drives.path(channel, none.x);
+                let way = next.minus(&now);
+                now.add(way * none.x.splat(lead));
+                (now, way * parameters.rate)
             }
             (None, None) => (self.point, none),
         };

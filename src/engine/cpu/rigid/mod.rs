@@ -9,6 +9,7 @@
 //! - N is the normal impulse, or *load*, and μ the friction coefficient.
 
 mod algebra;
+mod audit;
 mod batch;
 mod body;
 mod collision;
@@ -18,6 +19,7 @@ mod forces;
 mod integrate;
 mod parameters;
 mod reused;
+mod rotation;
 mod sample;
 mod scratch;
 mod simd;

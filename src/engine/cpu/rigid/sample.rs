@@ -1,8 +1,11 @@
-//! Hands states out, in f64 and in the world's coordinates.
+//! Hands states out, in f64 and in the world's coordinates. Poses are drifted back to the time of
+//! the velocities.
 
+use super::body::Body;
+use super::rotation::Rotor;
 use super::worlds::Worlds;
-use crate::engine::cpu::lanes::Lanes;
-use crate::engine::cpu::vector::{Compensated, V3};
+use crate::engine::cpu::lanes::{Lanes, kernel};
+use crate::engine::cpu::vector::{Compensated, Quaternion, V3};
 use crate::engine::rigid::{Model, Trouble};
 use crate::engine::{Chunk, Probe, Samples};
 use crate::scene::{Object, math};
@@ -21,11 +24,13 @@ pub fn record<L: Lanes>(worlds: &Worlds<L>, model: &Model, probes: &[Probe], out
             out.extend((0..L::WIDTH).map(|lane| axis.lane(lane) / dt(lane)));
         }
     };
+    let lead = if worlds.steps_taken > 0 { model.lead } else { 0.0 };
+    let back = kernel!(worlds.zero, worlds.parameters.step * -lead);
     for &probe in probes {
         let start = out.len();
         match probe {
             Probe::Position(index) => {
-                precise(&worlds.bodies[index].pose.position, out);
+                precise(&position(&worlds.bodies[index], back), out);
                 for (lane, offset) in
                     worlds.offsets[index * L::WIDTH..][..L::WIDTH].iter().enumerate()
                 {
@@ -35,8 +40,7 @@ pub fn record<L: Lanes>(worlds: &Worlds<L>, model: &Model, probes: &[Probe], out
                 }
             }
             Probe::Orientation(index) => {
-                let (high, low) =
-                    (&worlds.bodies[index].orientation, &worlds.bodies[index].orientation_low);
+                let (high, low, _) = rotation(&worlds.bodies[index], back);
                 out.extend((0..L::WIDTH).map(|lane| high.w.lane(lane) + low.w.lane(lane)));
                 sum(&high.v, &low.v, out);
                 for lane in 0..worlds.count {
@@ -49,16 +53,36 @@ pub fn record<L: Lanes>(worlds: &Worlds<L>, model: &Model, probes: &[Probe], out
                 }
             }
             Probe::Velocity(index) => precise(&worlds.bodies[index].dynamics.velocity, out),
-            Probe::Spin(index) => precise(&worlds.bodies[index].dynamics.spin, out),
+            Probe::Spin(index) => precise(&rotation(&worlds.bodies[index], back).2, out),
             Probe::NormalForce(Object::Body(index)) => {
                 mean_force(&worlds.bodies[index].normal_impulse, out)
             }
             Probe::FrictionForce(Object::Body(index)) => {
                 mean_force(&worlds.bodies[index].friction_impulse, out)
             }
+            Probe::Residual => {
+                out.extend((0..L::WIDTH).map(|lane| worlds.audit.residual.lane(lane)))
+            }
             _ => out.resize(start + probe.components() * L::WIDTH, f64::NAN),
         }
     }
+}
+
+/// A body's position after it has drifted for this `time`.
+fn position<L: Lanes>(body: &Body<L>, time: L) -> Compensated<L> {
+    let mut position = body.pose.position;
+    kernel!(time, position.add(body.dynamics.velocity.high * time));
+    position
+}
+
+/// The same for the two parts of its orientation, and its spin.
+fn rotation<L: Lanes>(body: &Body<L>, time: L) -> (Quaternion<L>, Quaternion<L>, Compensated<L>) {
+    let (mut high, mut low, mut spin) =
+        (body.orientation, body.orientation_low, body.dynamics.spin);
+    let (orientation, orientation_low, axes) = (&mut high, &mut low, &mut { body.pose.axes });
+    Rotor { orientation, orientation_low, axes, spin: &mut spin, coupling: body.coupling }
+        .drift(time);
+    (high, low, spin)
 }
 
 /// Copies what each register's worlds recorded into the batch's columns.

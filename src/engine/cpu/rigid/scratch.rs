@@ -5,7 +5,7 @@ use super::collision::{BroadPhase, Collision, Manifold};
 use super::constraint::Contact;
 use super::reused::{Reused, held};
 use super::simd::Schedule;
-use super::solver::Trees;
+use super::solver::Workspace;
 use crate::engine::cpu::lanes::Lanes;
 
 pub struct Scratch<L: Lanes> {
@@ -14,7 +14,7 @@ pub struct Scratch<L: Lanes> {
     pub schedule: Schedule,
     pub collisions: Vec<(Manifold<L>, Collision<L>)>,
     pub contacts: Reused<Contact<L>>,
-    pub trees: Trees<L>,
+    pub solver: Workspace<L>,
 }
 
 impl<L: Lanes> Scratch<L> {
@@ -24,12 +24,12 @@ impl<L: Lanes> Scratch<L> {
             schedule: Schedule::default(),
             collisions: Vec::new(),
             contacts: Reused::default(),
-            trees: Trees::new(),
+            solver: Workspace::new(),
         }
     }
 
     pub fn bytes(&self) -> usize {
         let collision = self.broad_phase.bytes() + self.schedule.bytes() + held(&self.collisions);
-        collision + self.contacts.bytes() + self.trees.bytes()
+        collision + self.contacts.bytes() + self.solver.bytes()
     }
 }

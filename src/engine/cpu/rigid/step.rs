@@ -25,16 +25,16 @@ pub fn step<L: Lanes>(
 
         detect::find_contacts(worlds, scratch, model);
 
-        let Worlds { bodies, parameters, convergence, layout, cache, .. } = worlds;
-        let Scratch { contacts, trees, .. } = scratch;
-        let mut solver = Solver { bodies, contacts, layout, parameters, model, convergence, trees };
+        let Worlds { bodies, parameters, audit, layout, cache, .. } = worlds;
+        let Scratch { contacts, solver: work, .. } = scratch;
+        let mut solver = Solver { bodies, contacts, layout, parameters, model, audit, work };
         solver.warm_start();
-        let error = solver.solve_velocities(worlds.zero.mask(true));
-        let (bounced, error) = solver.apply_restitution(error);
-        solver.store_contacts(cache, error);
-        solver.correct_positions(cache, !bounced, error);
+        solver.solve_velocities();
+        solver.apply_restitution();
+        solver.store_contacts(cache);
+        solver.correct_positions(cache, begins == Some(0));
 
-        integrate::advance(bodies, model, parameters.step, bounced);
+        integrate::advance(bodies, model, parameters.step, begins == Some(0));
     }
     worlds.steps_taken += 1;
 }

@@ -1,5 +1,6 @@
 //! Everything that lasts from step to step, for as many worlds as a register has lanes.
 
+use super::audit::Audit;
 use super::body::Body;
 use super::collision::{CachedContact, Shape};
 use super::constraint::Material;
@@ -8,7 +9,6 @@ use super::integrate;
 use super::parameters::Parameters;
 use super::reused::{Reused, held};
 use super::simd::{Fill, Layout, PerBody};
-use super::solver::Convergence;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::rigid::{Model, Start, Trouble};
 use crate::scene::{Scene, Vec3};
@@ -33,7 +33,7 @@ pub struct Worlds<L: Lanes> {
     /// What the last step's contacts left behind, and which contacts those were.
     pub cache: Reused<CachedContact<L>>,
     pub layout: Layout,
-    pub convergence: Convergence<L>,
+    pub audit: Audit<L>,
     /// The worst [`Trouble`] so far, by number.
     pub trouble: L,
     pub steps_taken: u32,
@@ -65,10 +65,7 @@ impl<L: Lanes> Worlds<L> {
                 .collect(),
             cache: Reused::default(),
             layout: Layout::WorldMajor(Vec::new()),
-            convergence: Convergence {
-                uneven: fill.number(&|_, start| start.uneven.into()).gt(0.0),
-                unconverged_streak: zero,
-            },
+            audit: Audit::new(zero),
             trouble: zero,
             steps_taken: 0,
         }

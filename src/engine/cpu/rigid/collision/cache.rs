@@ -12,6 +12,13 @@ pub struct CachedContact<L: Lanes> {
     pub bounced: L::Mask,
     /// Its whole face bore the load.
     pub on_face: L::Mask,
+    /// One point bore it, and ended the step with this velocity along the two tangents and the normal.
+    pub pivoted: L::Mask,
+    pub pivot_velocity: V3<L>,
+    /// Nothing arrived in its island, so its impulse holds no impact.
+    pub steady: L::Mask,
+    /// The share of that impulse that the next step has to hold.
+    pub owed: L,
     pub anchor: Anchor<L>,
     /// The impulse on B, about the centre of B or, if that is fixed, of A.
     pub wrench: Twist<L>,
@@ -20,13 +27,13 @@ pub struct CachedContact<L: Lanes> {
     pub points: [V3<L>; 4],
 }
 
-by_lane!(CachedContact: hint, sliding, bounced, on_face, anchor, wrench, resistance, points);
+by_lane!(CachedContact: hint, sliding, bounced, on_face, pivoted, pivot_velocity, steady, owed, anchor, wrench, resistance, points);
 
 /// The part that the narrow phase reads.
 #[derive(Clone, Copy)]
 pub struct Hint<L: Lanes> {
     pub loaded: L::Mask,
-    /// From B's centre; kept for cylinders.
+    /// From B's centre; kept for cylinders, and where one point bore the load.
     pub pressure_centre: V3<L>,
 }
 
@@ -61,6 +68,10 @@ impl<L: Lanes> CachedContact<L> {
             sliding: no,
             bounced: no,
             on_face: no,
+            pivoted: no,
+            pivot_velocity: none,
+            steady: no,
+            owed: zero,
             anchor: Anchor { holds: no, shift: none, twist: zero },
             wrench: Twist::all(zero),
             resistance: none,

@@ -41,7 +41,7 @@ impl<L: Lanes> Contact<L> {
         let mut anchor = Anchor { holds, shift: moved.zero(), twist: moved.x.zero() };
         let mut moved = self.anchor + moved;
         // Nothing resists a twist about a corner that bears the whole load, so none is kept.
-        let pivots = self.loaded() & !self.law.bearing.on_face & !self.law.bearing.on_edge;
+        let pivots = self.pivots();
         if pivots.any() {
             moved = moved.replace(pivots, self.pressure().slip(moved));
         }

@@ -8,7 +8,7 @@ use super::support::Pressure;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::ShapeType;
-use crate::engine::rigid::tuning::SLIP_FACTOR;
+use crate::engine::rigid::tuning::{IMPACT_SHARE, SLIP_FACTOR};
 
 #[derive(Clone)]
 pub struct Contact<L: Lanes> {
@@ -18,9 +18,36 @@ pub struct Contact<L: Lanes> {
     pub shape: ShapeType,
     /// The anchor's displacement as the step begins, as friction rows.
     pub anchor: V3<L>,
-    /// It carried a load in the last step, so it is no impact.
+    /// It carried a load in the last step, and did not bounce.
     pub resting: L::Mask,
     pub bounced: L::Mask,
+    /// The thinner collider's least half-extent, and how deep the two overlap, m.
+    pub thickness: L,
+    pub overlap: L,
+    /// A corner is about to strike, in this contact and anywhere in its island.
+    pub arrives: L::Mask,
+    pub struck: L::Mask,
+    /// These two are as in `CachedContact`.
+    pub steady: L::Mask,
+    pub owed: L,
+    pub held: Option<Held<L>>,
+    /// What its impulse has added to the kinetic energy, J. Set once the velocities are solved.
+    pub work: L,
+}
+
+/// The share of the last step's impulse that acts before an impact: see solver/arrival.rs.
+#[derive(Clone, Copy)]
+pub struct Held<L> {
+    pub whole: Rows<L>,
+    pub share: L,
+}
+
+impl<L: Lanes> Held<L> {
+    /// The part that falls within this step.
+    #[inline(always)]
+    pub fn impulse(&self) -> Rows<L> {
+        self.whole * self.share.min(1.0)
+    }
 }
 
 impl<L: Lanes> Contact<L> {
@@ -33,6 +60,30 @@ impl<L: Lanes> Contact<L> {
     #[inline(always)]
     pub fn total(&self) -> Rows<L> {
         self.constraint.impulse + rolling::rows(self.law.resistance)
+    }
+
+    /// The same, with what is held.
+    #[inline(always)]
+    pub fn applied(&self) -> Rows<L> {
+        let total = self.total();
+        match &self.held {
+            Some(held) => total.replace(held.share.gt(0.0), total + held.impulse()),
+            None => total,
+        }
+    }
+
+    /// The lanes in which one point bears the whole load.
+    #[inline(always)]
+    pub fn pivots(&self) -> L::Mask {
+        self.loaded() & !self.law.bearing.on_face & !self.law.bearing.on_edge
+    }
+
+    /// The lanes in which this corner would strike within the step, at the speed that it has.
+    #[inline(always)]
+    pub fn closes(&self, corner: usize) -> L::Mask {
+        let own = &self.constraint;
+        let excess = (own.target.normal - own.start.normal).dot(self.law.support.row(corner));
+        own.active & excess.gt(own.speed * IMPACT_SHARE)
     }
 
     /// The centre of pressure now.

@@ -4,6 +4,7 @@
 mod anchor;
 pub(super) mod cone;
 mod contact;
+mod curvature;
 mod feasible;
 mod frame;
 pub(super) mod friction;
@@ -14,7 +15,7 @@ mod rows;
 pub(super) mod state;
 pub(super) mod support;
 
-pub use contact::Contact;
+pub use contact::{Contact, Held};
 pub use feasible::FeasibleStep;
 pub use frame::ContactFrame;
 pub use prepare::{Inputs, prepare};

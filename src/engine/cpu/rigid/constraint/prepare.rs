@@ -7,6 +7,7 @@ use super::super::parameters::Parameters;
 use super::super::reused::Reused;
 use super::super::simd::LaneMap;
 use super::contact::Contact;
+use super::curvature;
 use super::frame::ContactFrame;
 use super::friction::corners;
 use super::rows::Constraint;
@@ -15,7 +16,7 @@ use super::support::{Bearing, Support};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{Axes, V3, v3};
 use crate::engine::rigid::tuning::{
-    REST_SPEED, SLIP_FACTOR, SLIVER_SHARE, SPEED_ULPS, STRAY_SKINS, TINY,
+    REST_SPEED, SKIN_SHARE, SLIP_FACTOR, SLIVER_SHARE, SPEED_ULPS, STRAY_SKINS, TINY,
 };
 use crate::engine::rigid::{FrictionModel, ShapeType};
 
@@ -48,8 +49,16 @@ pub fn prepare<L: Lanes>(
             anchor: none,
             resting: no,
             bounced: no,
+            thickness: zero,
+            overlap: zero,
+            arrives: no,
+            struck: no,
+            steady: no,
+            owed: zero,
+            held: None,
+            work: zero,
         });
-        let Contact { constraint: own, law, shape, anchor, resting, bounced } = contact;
+        let Contact { constraint: own, law, shape, anchor, resting, bounced, .. } = contact;
         (*shape, *resting, *bounced) = (collision.shape, collision.persists & !cached.bounced, no);
 
         (own.map, own.active) = (*map, manifold.touching);
@@ -67,6 +76,7 @@ pub fn prepare<L: Lanes>(
         own.target.friction = none;
         own.correction.friction = -*anchor * (parameters.anchor_beta * parameters.rate);
         start_velocity(own, law, inputs);
+        curvature::follow(own, law, inputs);
         own.set_masses(bodies);
         if !friction.at_points && (own.active & law.support.is_face).any() {
             own.set_factor(bodies);
@@ -80,6 +90,14 @@ pub fn prepare<L: Lanes>(
         law.resists = (rolling_friction.gt(0.0) | spin_friction.gt(0.0)).any();
         (law.stuck, law.bearing) = (no, Bearing::face(no, zero));
         recall(own, law, cached, friction, *resting & parameters.warm_start & own.active);
+
+        contact.thickness = collision.skin * (1.0 / SKIN_SHARE);
+        contact.overlap = -(manifold.least_gap() + manifold.lead);
+        (contact.steady, contact.owed) = (cached.steady, cached.owed.keep(contact.loaded()));
+        (contact.arrives, contact.struck, contact.held) = (no, no, None);
+        for corner in 0..contact.law.support.corners {
+            contact.arrives = contact.arrives | contact.closes(corner);
+        }
         contact.adopt_law(inputs, friction);
     });
 }
@@ -108,10 +126,6 @@ fn start_velocity<L: Lanes>(
     let moving = slip.gt(own.speed * (SLIP_FACTOR * SPEED_ULPS * L::EPSILON) + REST_SPEED);
     law.kinetic = (collision.persists & inputs.cached.sliding) | (!collision.persists & moving);
     start.friction += frame.along(b.belt_change - a.belt_change);
-    if collision.shape <= ShapeType::Cylinder {
-        let bend = frame.along(bend(b, frame.arm_b) - bend(a, frame.arm_a));
-        start.friction += (bend * (inputs.parameters.step * 0.5)).keep(!law.kinetic);
-    }
     own.start = start;
 }
 
@@ -141,13 +155,6 @@ fn recall<L: Lanes>(
                 Rows { normal: v3(normal.x, zero, zero), friction: V3 { z: zero, ..friction } };
         }
     }
-}
-
-/// The centripetal acceleration of a body's point. Over a step it bends the point's path by h²/2
-/// of it, so two points with equal velocities would part: a block on a turntable would drift out.
-#[inline(always)]
-fn bend<L: Lanes>(body: &Dynamics<L>, arm: V3<L>) -> V3<L> {
-    body.spin.high.cross(body.spin.high.cross(arm))
 }
 
 /// The origin is the mean of the corners that touch, or nearly. The first tangent is the world's x

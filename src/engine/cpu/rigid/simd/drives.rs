@@ -27,13 +27,10 @@ impl<'a> Drives<'a> {
 }
 
 impl Knot<'_> {
-    /// A channel's value at the start of the substep, or the `constant` where there is no channel.
+    /// A channel's value at the start of the substep.
     #[inline(always)]
-    pub fn now_or<L: Lanes>(&self, channel: Option<usize>, constant: V3<L>) -> V3<L> {
-        match channel {
-            Some(channel) => self.read(0, channel, constant.x),
-            None => constant,
-        }
+    pub fn now<L: Lanes>(&self, channel: usize, like: L) -> V3<L> {
+        self.read(0, channel, like)
     }
 
     /// A channel's value at the end of the substep.

@@ -9,6 +9,14 @@ pub struct LaneMap {
     /// Whether bodies A and B are free, which is the same in every lane.
     pub free: [bool; 2],
     pub(super) kind: Kind,
+    pub(super) islands: IslandNumbers,
+}
+
+/// The number of each lane's island in its world. They are found once all contacts are.
+#[derive(Clone, Copy)]
+pub(super) enum IslandNumbers {
+    Same(u32),
+    Each([u32; WIDEST]),
 }
 
 #[derive(Clone, Copy)]
@@ -39,12 +47,34 @@ impl LaneMap {
     #[inline(always)]
     pub fn world_major([a, b]: [usize; 2], model: &Model) -> Self {
         let (a, b) = (model.colliders[a].body, model.colliders[b].body);
-        Self { free: [model.bodies[a].free, model.bodies[b].free], kind: Kind::WorldMajor([a, b]) }
+        Self::new([model.bodies[a].free, model.bodies[b].free], Kind::WorldMajor([a, b]))
     }
 
     /// A placeholder.
     pub fn blank() -> Self {
-        Self { free: [false; 2], kind: Kind::WorldMajor([0; 2]) }
+        Self::new([false; 2], Kind::WorldMajor([0; 2]))
+    }
+
+    #[inline(always)]
+    pub(super) fn new(free: [bool; 2], kind: Kind) -> Self {
+        Self { free, kind, islands: IslandNumbers::Same(0) }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_world_major(&self) -> bool {
+        matches!(self.kind, Kind::WorldMajor(_))
+    }
+
+    /// Each of these lanes, with its world and its bodies A and B.
+    #[inline(always)]
+    pub fn members(&self, lanes: u32) -> impl Iterator<Item = (usize, usize, [usize; 2])> {
+        set_bits(lanes).map(|index| match &self.kind {
+            Kind::WorldMajor(bodies) => (index, index, *bodies),
+            Kind::ContactMajor(table) => {
+                let Lane { world, bodies } = table.lanes[index % WIDEST];
+                (index, world.into(), bodies.map(usize::from))
+            }
+        })
     }
 
     /// For each lane, its world's value.

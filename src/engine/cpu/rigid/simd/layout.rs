@@ -5,10 +5,10 @@
 //! the same bits, so the choice may depend on anything.
 
 use super::super::reused::{Reused, held};
-use super::lane_map::{Kind, LaneMap};
+use super::lane_map::{IslandNumbers, Kind, LaneMap};
 use super::schedule::{Entry, Place, Schedule};
 use super::set_bits;
-use crate::engine::cpu::lanes::{ByLane, Lanes};
+use crate::engine::cpu::lanes::{ByLane, Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::Model;
 
@@ -136,6 +136,34 @@ impl Term {
             // A sum of two f32 rounds the same by way of f64.
             Some((lane, world)) => sum.set_lane(world, sum.lane(world) + value.lane(lane)),
             None => *sum += value,
+        }
+    }
+
+    /// A bit for each of its lanes that is among these.
+    #[inline(always)]
+    pub fn lanes(&self, lanes: impl Mask) -> u32 {
+        lanes.bits() & self.lane.map_or(u32::MAX, |(lane, _)| 1 << lane)
+    }
+
+    /// Adds its part of the register's `values`, in these lanes, to the sums of their islands.
+    #[inline(always)]
+    pub fn add_to_islands<L: Lanes, const N: usize>(
+        &self,
+        map: &LaneMap,
+        sums: &mut [[L; N]],
+        values: &[L; N],
+        lanes: L::Mask,
+    ) {
+        if let (None, IslandNumbers::Same(number)) = (self.lane, map.islands) {
+            for (sum, value) in sums[number as usize].iter_mut().zip(values) {
+                *sum += value.keep(lanes);
+            }
+            return;
+        }
+        for (lane, world, _) in map.members(self.lanes(lanes)) {
+            for (sum, value) in sums[map.island(lane)].iter_mut().zip(values) {
+                sum.set_lane(world, sum.lane(world) + value.lane(lane));
+            }
         }
     }
 

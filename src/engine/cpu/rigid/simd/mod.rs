@@ -12,6 +12,7 @@
 
 mod drives;
 mod fill;
+mod islands;
 mod lane_map;
 mod layout;
 mod per_body;
@@ -20,6 +21,7 @@ mod schedule;
 
 pub use drives::{Drives, Knot};
 pub use fill::Fill;
+pub use islands::IslandFinder;
 pub use lane_map::LaneMap;
 pub use layout::{Layout, Pair};
 pub use per_body::PerBody;

@@ -15,7 +15,7 @@ impl Register<'_> {
     #[inline(always)]
     pub fn lane_map(&self) -> LaneMap {
         let Members { table, free, .. } = *self.members;
-        LaneMap { free, kind: Kind::ContactMajor(table) }
+        LaneMap::new(free, Kind::ContactMajor(table))
     }
 
     /// The lanes in use.

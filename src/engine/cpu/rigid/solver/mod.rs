@@ -1,21 +1,24 @@
 //! Finds the contacts' impulses, and with them the change of each body's velocity.
 
+mod arrival;
 pub(super) mod elimination;
+mod island;
 pub(super) mod mobility;
+mod newton;
 mod position;
 pub(super) mod restitution;
 mod sweeps;
 mod tree;
 mod warm_start;
 
+use super::audit::Audit;
 use super::body::Body;
 use super::constraint::Contact;
 use super::parameters::Parameters;
-use super::simd::{Layout, PerBody};
+use super::reused::held;
+use super::simd::{IslandFinder, Layout, PerBody};
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::rigid::Model;
-
-pub use tree::Trees;
 
 /// The problem of one substep. Each stage is a method, in the file of its name.
 pub struct Solver<'a, L: Lanes> {
@@ -24,14 +27,29 @@ pub struct Solver<'a, L: Lanes> {
     pub layout: &'a Layout,
     pub parameters: &'a Parameters<L>,
     pub model: &'a Model,
-    pub convergence: &'a mut Convergence<L>,
-    pub trees: &'a mut Trees<L>,
+    pub audit: &'a mut Audit<L>,
+    pub work: &'a mut Workspace<L>,
 }
 
-/// How hard each world is to solve.
-pub struct Convergence<L: Lanes> {
-    /// It has free bodies of very different masses.
-    pub uneven: L::Mask,
-    /// The solves in a row that ran out of sweeps.
-    pub unconverged_streak: L,
+/// The solver's memory, which holds nothing from one step to the next.
+pub struct Workspace<L: Lanes> {
+    finder: IslandFinder,
+    islands: Vec<island::Island<L>>,
+    trees: tree::Trees<L>,
+    newton: newton::Problem,
+}
+
+impl<L: Lanes> Workspace<L> {
+    pub fn new() -> Self {
+        Self {
+            finder: IslandFinder::default(),
+            islands: Vec::new(),
+            trees: tree::Trees::new(),
+            newton: newton::Problem::default(),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.finder.bytes() + held(&self.islands) + self.trees.bytes() + self.newton.bytes()
+    }
 }

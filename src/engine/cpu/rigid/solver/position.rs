@@ -1,4 +1,5 @@
-//! Position correction: takes back overlaps, and the displacement of anchors.
+//! Position correction: takes back overlaps and the displacement of anchors, and makes sure that a
+//! pose which has to catch up with a sudden change of velocity does not run into anything.
 //!
 //! A short solve, continued from the step's own, aims at each target plus its correction. Its result
 //! moves the bodies and is then forgotten, as with split impulses. In the velocities it would add
@@ -7,54 +8,95 @@
 use super::super::collision::CachedContact;
 use super::Solver;
 use super::sweeps::{FIRST_SWEEP, Goal, mark_dirty};
-use crate::engine::cpu::lanes::{Lanes, Mask, kernel, unfused};
-use crate::engine::rigid::tuning::{CORRECTION_FACTOR, CORRECTION_LENGTH};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
+use crate::engine::rigid::tuning::{CORRECTION_FACTOR, CORRECTION_SHARE};
 
 impl<L: Lanes> Solver<'_, L> {
-    /// Runs in those of the `worlds` where a correction stands out from the solver's own `error`.
-    pub fn correct_positions(&mut self, cache: &mut [CachedContact<L>], worlds: L::Mask, error: L) {
-        kernel!(error, {
-            let worlds = self.mark_displaced(worlds, error);
-            if !worlds.any() {
-                return;
-            }
-            for contact in self.contacts.iter_mut() {
-                contact.constraint.target += contact.constraint.correction;
-            }
-            self.solve(worlds, Goal::Positions);
+    /// Sets each body's `motion`. The solve runs in the islands where a correction stands out from
+    /// the solver's own error. The `first` substep has yet to give the poses their lead.
+    pub fn correct_positions(&mut self, cache: &mut [CachedContact<L>], first: bool) {
+        kernel!(self.parameters.step, {
+            let mut disturbed = false;
             for body in self.bodies.iter_mut() {
-                let old = unfused(&body.deltas);
-                let (motion, change) = (old.motion, old.solver.change);
-                body.deltas.motion = motion.replace(worlds, change);
-                body.deltas.solver.change = change.replace(worlds, motion);
+                body.deltas.motion = body.deltas.solver.change;
+                body.deltas.solver.dirty = body.radius.zero();
+                disturbed |= body.pose.disturbed.any();
             }
-            self.move_anchors(cache, worlds);
+            if first || disturbed {
+                self.make_room_for_leads(cache, first);
+            }
+            if self.mark_displaced() {
+                for contact in self.contacts.iter_mut() {
+                    contact.constraint.target += contact.constraint.correction;
+                }
+                self.solve(Goal::Positions);
+                for body in self.bodies.iter_mut().filter(|body| body.free) {
+                    std::mem::swap(&mut body.deltas.motion, &mut body.deltas.solver.change);
+                    self.audit.add_correction(body);
+                }
+                self.move_anchors(cache);
+            }
+            self.audit.end_step(self.parameters);
         });
     }
 
-    /// Leaves only the bodies dirty whose contacts need a correction, and gives their worlds.
+    /// Has the correction take back whatever the contacts forbid of the motion that bodies owe.
+    #[inline(never)]
+    fn make_room_for_leads(&mut self, cache: &mut [CachedContact<L>], first: bool) {
+        kernel!(self.parameters.step, {
+            for (contact, cached) in self.contacts.iter_mut().zip(cache) {
+                let own = &mut contact.constraint;
+                let owed = if first {
+                    own.start * own.speed.splat(self.model.lead)
+                } else {
+                    let [a, b] = self.bodies.read(&own.map, own.active, |body| &mut body.owed);
+                    own.frame.relative(a, b)
+                };
+                own.correction = own.correction - owed;
+                let step = own.map.number_of_worlds(self.parameters.step);
+                cached.anchor.add(&own.frame, owed.friction * step, own.active);
+            }
+        });
+    }
+
+    /// Chooses the islands that need a correction, and marks the bodies at which it starts.
     #[inline(always)]
-    fn mark_displaced(&mut self, worlds: L::Mask, error: L) -> L::Mask {
-        for body in self.bodies.iter_mut() {
-            body.solver().dirty = error.zero();
+    fn mark_displaced(&mut self) -> bool {
+        let islands = &mut self.work.islands[..];
+        let mut bounced = false;
+        for island in islands.iter_mut() {
+            island.chosen = island.bounced;
+            bounced |= island.bounced.any();
         }
-        let least = (error * CORRECTION_FACTOR).min(self.parameters.rate * CORRECTION_LENGTH);
-        let mut needed = error.mask(false);
-        for own in self.contacts.iter().map(|contact| &contact.constraint) {
-            let stands_out = own.speed_of(&own.correction).gt(own.map.number_of_worlds(least));
-            let displaced = own.map.lanes_of(worlds) & own.active & stands_out;
+        let mut needed = bounced;
+        for contact in self.contacts.iter() {
+            let own = &contact.constraint;
+            if bounced {
+                let lanes = own.map.in_islands(islands, |island| island.bounced, own.active);
+                mark_dirty(self.bodies, own, FIRST_SWEEP, lanes);
+            }
+            let size = own.speed_of(&own.correction);
+            let suspect = own.active & size.gt(0.0);
+            if !suspect.any() {
+                continue;
+            }
+            let error = own.map.of_islands(islands, |island| &island.error, suspect);
+            let visible =
+                own.length * own.map.number_of_worlds(self.parameters.rate) * CORRECTION_SHARE;
+            let displaced = suspect & size.gt((error * CORRECTION_FACTOR).min(visible));
             mark_dirty(self.bodies, own, FIRST_SWEEP, displaced);
-            needed = needed | own.map.worlds_of(displaced);
+            own.map.flag_islands(islands, |island| &mut island.chosen, displaced);
+            needed |= displaced.any();
         }
         needed
     }
 
     /// Adds to each anchor the slip that the correction made.
     #[inline(always)]
-    fn move_anchors(&mut self, cache: &mut [CachedContact<L>], worlds: L::Mask) {
+    fn move_anchors(&mut self, cache: &mut [CachedContact<L>]) {
         for (contact, cached) in self.contacts.iter().zip(cache) {
             let own = &contact.constraint;
-            let lanes = own.map.lanes_of(worlds) & own.active;
+            let lanes = own.map.in_islands(&self.work.islands, |island| island.chosen, own.active);
             let [a, b] = self.bodies.read(&own.map, lanes, |body| &mut body.deltas);
             let (a, b) = (a.motion - a.solver.change, b.motion - b.solver.change);
             let step = own.map.number_of_worlds(self.parameters.step);

@@ -1,161 +1,238 @@
-//! Newton's restitution: a contact that strikes at the speed u leaves at e·u.
+//! Newton's restitution: a corner that strikes at the speed u leaves at e·u.
 //!
-//! The step's first solve has set the motion that takes bodies to their surfaces. In the worlds
-//! where one bounces, a second solve sets the velocities that they leave with.
+//! The step's first solve has found the corners that reach their surfaces. In the islands where one
+//! of them bounces, a second solve sets the velocities that they leave with, and leaves out the corners
+//! that are still on their way. Each impulse then does the work ½·λ·(e − 1)·u, so with e = 1 the energy
+//! is kept however many corners strike. The position correction puts the bodies on the surface at the
+//! time of the velocities.
 
 use super::super::algebra::Rows;
-use super::super::body::Deltas;
-use super::super::constraint::{Constraint, Contact};
+use super::super::body::{Body, Deltas};
+use super::super::constraint::Contact;
 use super::Solver;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::cpu::vector::v3;
-use crate::engine::rigid::tuning::{BOUNCE_STEPS, HUGE, REST_SPEED, TINY, WORK_ULPS};
+use crate::engine::cpu::vector::{V3, v3};
+use crate::engine::rigid::tuning::{BOUNCE_STEPS, HUGE, IMPACT_SHARE, REST_SPEED, TINY, WORK_ULPS};
 
-/// An impact, along the normal at the centre of pressure. All three are speeds of approach.
-struct Impact<L> {
-    /// As the step began, before gravity and any contact.
+/// An impact, at the fastest of the corners that have arrived. All are speeds along the normal.
+pub struct Impact<L> {
+    /// Of approach, as the step began, before gravity and any contact.
     speed: L,
     /// What a step of the other forces adds to it.
     gain: L,
-    /// At the surface: √((speed + gain/2)² + 2·gain·gap/h). Semi-implicit Euler's velocity lags
-    /// its position by half a step, hence the gain/2.
+    /// At the surface.
     arrival: L,
+    /// How much faster each place of the polygon could have closed. It is zero where it has arrived.
+    slack: V3<L>,
+    /// The least slack of a corner that is still on its way.
+    nearest: L,
 }
 
 /// What a contact had before the second solve.
 pub struct Before<L> {
     pub impulse: Rows<L>,
+    pub target: V3<L>,
     /// The speed that the fall through the gap adds to an impact.
     pub allowance: L,
 }
 
 impl<L: Lanes> Impact<L> {
+    /// With the gap g, arrival² = speed² + 2·gain·g/h + speed·gain + (½ − `lead`)·gain²/2. The last two
+    /// terms account for the time between a pose and its velocity.
     #[inline(always)]
-    fn of(own: &Constraint<L>, [a, b]: [&Deltas<L>; 2]) -> Self {
-        let external = own.frame.relative(&a.external, &b.external);
-        let place = own.impulse.normal * own.impulse.normal.x.max(TINY).recip();
-        let (speed, gain) = (-own.start.normal.dot(place), -external.normal.dot(place));
-        let (true_speed, gap_rate) = (speed + gain * 0.5, (-own.target.normal.dot(place)).max(0.0));
-        let arrival = (true_speed * true_speed + gain * gap_rate * 2.0).max(0.0).sqrt();
-        Self { speed, gain, arrival }
+    pub fn of(contact: &Contact<L>, [a, b]: [&Deltas<L>; 2], lead: f64) -> Self {
+        let (own, support) = (&contact.constraint, &contact.law.support);
+        let external = own.frame.relative(&a.external, &b.external).normal;
+        let mut slack = own.residual([&a.solver, &b.solver]).normal;
+        let mut least = slack.dot(support.row(0));
+        for corner in 1..support.corners {
+            least = least.min(slack.dot(support.row(corner)));
+        }
+        slack.x -= least;
+        let (mut speed, mut nearest) = (least.splat(-HUGE), least.splat(HUGE));
+        let mut place = support.row(0);
+        for corner in 0..support.corners {
+            let row = support.row(corner);
+            let (left, approach) = (slack.dot(row), -own.start.normal.dot(row));
+            let arrived = left.le(own.speed * IMPACT_SHARE);
+            let fastest = arrived & approach.gt(speed);
+            (speed, place) = (speed.replace(fastest, approach), place.replace(fastest, row));
+            nearest = nearest.replace(!arrived & left.lt(nearest), left);
+        }
+        let (gain, gap_rate) = (-external.dot(place), (-own.target.normal.dot(place)).max(0.0));
+        let fall = gain * (gap_rate * 2.0 + speed + gain * (0.25 - 0.5 * lead));
+        Self { speed, gain, arrival: (speed * speed + fall).max(0.0).sqrt(), slack, nearest }
+    }
+
+    /// A slower impact could not lift the body clear of the surface for a whole step.
+    #[inline(always)]
+    pub fn bounces(&self) -> L::Mask {
+        self.speed.gt(self.gain.max(0.0) * BOUNCE_STEPS + REST_SPEED)
     }
 }
 
 impl<L: Lanes> Solver<'_, L> {
-    /// Gives the worlds in which something bounced, and the solver's `error` after that.
-    pub fn apply_restitution(&mut self, error: L) -> (L::Mask, L) {
-        kernel!(error, {
+    pub fn apply_restitution(&mut self) {
+        let lead = self.model.lead;
+        kernel!(self.parameters.step, {
+            let mut bouncing = false;
+            for contact in self.contacts.iter_mut() {
+                let struck = contact.loaded() & contact.law.material.restitution.gt(0.0);
+                if struck.any() {
+                    let map = &contact.constraint.map;
+                    let struck = struck & map.lanes_of(self.parameters.rigid());
+                    let ends = self.bodies.read(map, struck, |body| &mut body.deltas);
+                    let bounced = struck & Impact::of(contact, ends, lead).bounces();
+                    map.flag_islands(&mut self.work.islands, |island| &mut island.bounced, bounced);
+                    contact.bounced = bounced;
+                    bouncing |= bounced.any();
+                }
+            }
+            if bouncing {
+                self.bounce();
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn bounce(&mut self) {
+        let lead = self.model.lead;
+        kernel!(self.parameters.step, {
             for body in self.bodies.iter_mut() {
                 body.deltas.motion = body.deltas.solver.change;
             }
-            let mut bouncing = error.mask(false);
-            for contact in self.contacts.iter_mut() {
-                let (own, elastic) =
-                    (&contact.constraint, contact.law.material.restitution.gt(0.0));
-                let struck = contact.loaded() & !contact.resting & elastic;
-                if struck.any() {
-                    let struck = struck & own.map.lanes_of(self.parameters.rigid());
-                    let impact = Impact::of(
-                        own,
-                        self.bodies.read(&own.map, struck, |body| &mut body.deltas),
-                    );
-                    let least = impact.gain.max(0.0) * BOUNCE_STEPS + REST_SPEED;
-                    contact.bounced = struck & impact.speed.gt(least);
-                    bouncing = bouncing | own.map.worlds_of(contact.bounced);
-                }
-            }
-            if !bouncing.any() {
-                return (bouncing, error);
+            for island in &mut self.work.islands {
+                island.chosen = island.bounced;
             }
             let mut before = Vec::with_capacity(self.contacts.len());
             for contact in self.contacts.iter_mut() {
-                let Constraint { map, active, .. } = &contact.constraint;
-                let ends = self.bodies.read(map, *active, |body| &mut body.deltas);
-                before.push(retarget(contact, ends, bouncing));
+                let own = &contact.constraint;
+                let lanes =
+                    own.map.in_islands(&self.work.islands, |island| island.bounced, own.active);
+                let ends = self.bodies.read(&own.map, lanes, |body| &mut body.deltas);
+                before.push(retarget(contact, ends, lead, lanes));
             }
-            let second = self.solve_velocities(bouncing);
-            self.forbid_gain(&before, bouncing);
-            (bouncing, error.replace(bouncing, second))
-        })
+            self.solve_velocities();
+            self.forbid_gain(&before);
+            for (contact, before) in self.contacts.iter_mut().zip(&before) {
+                let own = &contact.constraint;
+                let lanes =
+                    own.map.in_islands(&self.work.islands, |island| island.bounced, own.active);
+                let ends = self.bodies.read(&own.map, lanes, Body::solver);
+                restore_target(contact, before, own.residual(ends).normal, lead, lanes);
+            }
+        });
     }
 
-    /// With friction, restitution can add energy to an eccentric impact (Kane's paradox). Where the
-    /// contacts' work W = ½·Σ λ·(u₀ + u) is positive, this goes back toward the first solve until it
-    /// is zero. 2·W is a quadratic in the share of the second solve that is kept.
+    /// With friction, restitution can add energy to an eccentric impact (Kane's paradox). Where an
+    /// island's work W = ½·Σ λ·(u₀ + u) is positive, this goes back toward the first solve until it is
+    /// zero. 2·W is a quadratic in the share of the second solve that is kept.
     #[inline(always)]
-    fn forbid_gain(&mut self, before: &[Before<L>], worlds: L::Mask) {
+    fn forbid_gain(&mut self, before: &[Before<L>]) {
         let mut parts = Vec::with_capacity(before.len());
         for (contact, before) in self.contacts.iter().zip(before) {
             let own = &contact.constraint;
-            parts.push(work(
-                contact,
-                before,
-                self.bodies.read(&own.map, own.active, |body| &mut body.deltas),
-            ));
+            let ends = self.bodies.read(&own.map, own.active, |body| &mut body.deltas);
+            parts.push(work(contact, before, ends, self.model.lead));
         }
-        let mut sums = [self.parameters.step.zero(); 4];
+        let mut sums = vec![[self.parameters.step.zero(); 4]; self.work.islands.len()];
         for term in self.layout.terms(parts.len()) {
-            for (sum, part) in sums.iter_mut().zip(parts[term.contact]) {
-                term.add(sum, part.keep(self.contacts[term.contact].constraint.active));
+            let own = &self.contacts[term.contact].constraint;
+            term.add_to_islands(&own.map, &mut sums, &parts[term.contact], own.active);
+        }
+        let mut shares = Vec::with_capacity(sums.len());
+        for (sums, island) in sums.into_iter().zip(&self.work.islands) {
+            shares.push(excess_share(sums).keep(island.bounced));
+        }
+        for (contact, before) in self.contacts.iter_mut().zip(before) {
+            let own = &contact.constraint;
+            let excess = own.map.of_islands(&shares, |share| share, own.active);
+            let lanes = own.active & excess.gt(0.0);
+            if lanes.any() {
+                let step = (before.impulse - contact.total()) * excess;
+                self.bodies.update(
+                    &own.map,
+                    lanes,
+                    Body::solver,
+                    #[inline(always)]
+                    |ends| own.apply(ends, &step, lanes),
+                );
+                contact.constraint.impulse = own.impulse.replace(lanes, own.impulse + step);
             }
-        }
-        let [constant, linear, square, scale] = sums;
-        let constant = constant.min(0.0);
-        let gains = worlds & (constant + linear + square).gt(scale * (WORK_ULPS * L::EPSILON));
-        if !gains.any() {
-            return;
-        }
-        let root = (linear * linear - square * constant * 4.0).max(0.0).sqrt();
-        let share = ((root - linear) / (square * 2.0).max(TINY)).min(1.0).max(0.0);
-        for body in self.bodies.iter_mut() {
-            let (motion, change) = (body.deltas.motion, &mut body.deltas.solver.change);
-            *change = change.replace(gains, motion + (*change - motion) * share);
-        }
-        for (Contact { constraint: own, .. }, before) in self.contacts.iter_mut().zip(before) {
-            let kept = before.impulse + (own.impulse - before.impulse) * own.map.of_worlds(share);
-            own.impulse = own.impulse.replace(own.map.lanes_of(gains), kept);
         }
     }
 }
 
-/// Sets the normal target of the second solve in these worlds.
+/// The share of the second solve that has to go, given the sums of [`work`].
+#[inline(always)]
+pub fn excess_share<L: Lanes>([constant, linear, square, scale]: [L; 4]) -> L {
+    let constant = constant.min(0.0);
+    let gains = (constant + linear + square).gt(scale * (WORK_ULPS * L::EPSILON));
+    let root = (linear * linear - square * constant * 4.0).max(0.0).sqrt();
+    (-((root - linear) / (square * 2.0).max(TINY)).min(1.0).max(0.0) + 1.0).keep(gains)
+}
+
+/// Sets the normal target of the second solve in these lanes.
 #[inline(always)]
 pub fn retarget<L: Lanes>(
     contact: &mut Contact<L>,
-    [a, b]: [&Deltas<L>; 2],
-    worlds: L::Mask,
+    ends: [&Deltas<L>; 2],
+    lead: f64,
+    lanes: L::Mask,
 ) -> Before<L> {
-    let (own, support) = (&contact.constraint, &contact.law.support);
-    let (impact, e) = (Impact::of(own, [a, b]), contact.law.material.restitution);
-    let zero = e.zero();
+    let (own, e) = (&contact.constraint, contact.law.material.restitution);
+    let Impact { speed, gain, arrival, slack, nearest } = Impact::of(contact, ends, lead);
+    let (old, zero) = (own.target.normal, e.zero());
     // A loaded contact has arrived: from here it may close only what is left of its gaps.
-    let left = own.residual([&a.solver, &b.solver]).normal;
-    let mut least = left.dot(support.row(0));
-    for corner in 1..support.corners {
-        least = least.min(left.dot(support.row(corner)));
-    }
-    let arrived = v3(least - left.x, -left.y, -left.z);
-    let mut target = own.target.normal.replace(contact.loaded(), arrived);
+    let mut target = old.replace(contact.loaded(), -slack);
 
-    // With the half step, a ball's height falls by exactly e² at any dt.
-    let lift = e * (impact.arrival - impact.speed) + impact.gain * 0.5;
-    target = target.replace(contact.bounced, arrived - own.start.normal * e + v3(lift, zero, zero));
+    // No bounce brings a corner to more than a few times the bodies' speeds, so this is out of reach.
+    let out_of_reach = slack * (own.speed * 8.0 / nearest);
+    let lift = gain * (0.5 - lead);
+    let leaves = own.start.normal * (-e * arrival / speed.max(TINY)) + v3(lift, zero, zero);
+    target = target.replace(contact.bounced, leaves - out_of_reach);
     // An elastic contact that only this bounce would strike is switched off, and bounces in the next
     // step. So an impulse runs down a row of balls, as in Newton's cradle.
     let waits = e.gt(0.0) & !contact.resting & !contact.bounced;
     target = target.replace(waits, v3(zero.splat(-HUGE.sqrt()), zero, zero));
 
-    contact.constraint.target.normal = own.target.normal.replace(own.map.lanes_of(worlds), target);
-    let allowance = (impact.arrival - impact.speed - impact.gain * 0.5).keep(contact.bounced);
-    Before { impulse: contact.total(), allowance }
+    contact.constraint.target.normal = old.replace(lanes, target);
+    let allowance = (arrival - speed - lift).keep(contact.bounced);
+    Before { impulse: contact.total(), target: old, allowance }
+}
+
+/// Leaves it to the position correction to go from the second solve's target back to the gaps. A
+/// contact that bounced is to end `lead` of a step beyond its surface. `residual` is the second solve's.
+#[inline(always)]
+pub fn restore_target<L: Lanes>(
+    contact: &mut Contact<L>,
+    before: &Before<L>,
+    residual: V3<L>,
+    lead: f64,
+    lanes: L::Mask,
+) {
+    let (at, own) = (contact.pressure(), &contact.constraint);
+    let leaves = (residual + own.target.normal).dot(v3(at.x.splat(1.0), at.x, at.y));
+    let mut correction = own.correction.normal;
+    correction.x += (leaves * lead).max(0.0).keep(contact.bounced & contact.loaded());
+    let own = &mut contact.constraint;
+    own.correction.normal = own.correction.normal.replace(lanes, correction);
+    own.target.normal = before.target;
 }
 
 /// One contact's part of 2·W: its constant, linear and square coefficient, and the scale of its
 /// rounding error.
 #[inline(always)]
-pub fn work<L: Lanes>(contact: &Contact<L>, before: &Before<L>, [a, b]: [&Deltas<L>; 2]) -> [L; 4] {
+pub fn work<L: Lanes>(
+    contact: &Contact<L>,
+    before: &Before<L>,
+    [a, b]: [&Deltas<L>; 2],
+    lead: f64,
+) -> [L; 4] {
     let own = &contact.constraint;
-    let moved = own.frame.relative(&(a.external + a.motion), &(b.external + b.motion));
+    // Under Euler's rule, a velocity lags its pose by half a step of the other forces.
+    let lag = own.speed.splat(1.0 - 2.0 * lead);
+    let moved = own.frame.relative(&(a.external * lag + a.motion), &(b.external * lag + b.motion));
     let mut sum = own.start + own.start + moved;
     sum.normal.x -= before.allowance;
     let more = own.frame.relative(&(a.solver.change - a.motion), &(b.solver.change - b.motion));

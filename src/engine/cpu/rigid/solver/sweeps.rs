@@ -1,20 +1,20 @@
 //! Block Gauss–Seidel: each sweep solves the contacts one by one, each with all others held, and
-//! applies the change of its impulse at once. Between sweeps come direct solves along trees.
-//! Catto compares solvers of this family in "Solver2D", box2d.org/posts/2024/02/solver2d.
+//! applies the change of its impulse at once. Between sweeps come direct solves along trees, and an
+//! island that they cannot finish goes to Newton's method. Catto compares solvers of this family in
+//! "Solver2D", box2d.org/posts/2024/02/solver2d.
 //!
 //! A sweep visits only the contacts of bodies that the last one left dirty, so a box that has
-//! converged does not pay for the heap beside it.
+//! converged does not pay for the heap that it lies in.
 
 use super::super::body::{Body, SolverBody};
 use super::super::constraint::{Constraint, Contact};
 use super::super::simd::PerBody;
 use super::Solver;
-use super::tree::Request;
+use super::island::Island;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::FrictionModel;
 use crate::engine::rigid::tuning::{
-    CONVERGED_FLOOR, CONVERGED_ULPS, CORRECTION_SWEEPS, POINT_SLOWNESS, SPEED_ULPS,
-    UNCONVERGED_STREAK,
+    COARSE_SHARE, CONVERGED_FLOOR, CONVERGED_ULPS, CORRECTION_SWEEPS, POINT_SLOWNESS, SPEED_ULPS,
 };
 
 /// The number of a solve's first sweep.
@@ -28,109 +28,102 @@ pub enum Goal {
     Positions,
 }
 
-/// One sweep of a solve. Both speeds are by world.
-struct Sweep<L> {
-    number: f64,
-    /// The change of a contact's velocity that counted as none when the sweep began.
-    least: L,
-    /// The same so far: the largest rounding error of any contact.
-    tolerance: L,
-    /// The largest change so far.
-    change: L,
-}
-
 impl<L: Lanes> Solver<'_, L> {
-    /// Solves these worlds from every free body on, and gives the solver's error.
+    /// Solves the chosen islands from every free body on.
     #[inline(always)]
-    pub fn solve_velocities(&mut self, worlds: L::Mask) -> L {
-        let first = self.parameters.step.splat(FIRST_SWEEP).keep(worlds);
+    pub fn solve_velocities(&mut self) {
+        let first = self.parameters.step.splat(FIRST_SWEEP);
         for body in self.bodies.iter_mut().filter(|body| body.free) {
             body.solver().dirty = first;
         }
-        self.solve(worlds, Goal::Velocities)
+        self.solve(Goal::Velocities);
     }
 
-    /// Solves these worlds from their dirty bodies on, each until it converges or runs out of
-    /// sweeps. Gives the error as a speed: the last sweep's change, or the tolerance if that is more.
+    /// Solves the chosen islands from their dirty bodies on, each until it converges or runs out of
+    /// sweeps.
     #[inline(never)]
-    pub(super) fn solve(&mut self, worlds: L::Mask, goal: Goal) -> L {
+    pub(super) fn solve(&mut self, goal: Goal) {
         let most = match goal {
             Goal::Velocities => self.model.iterations,
             Goal::Positions => self.model.iterations.min(CORRECTION_SWEEPS),
         };
-        kernel!(self.parameters.step, {
-            let zero = self.parameters.step.zero();
-            let (mut running, mut error, mut tolerance) = (worlds, zero, zero);
+        let zero = self.parameters.step.zero();
+        kernel!(zero, {
+            let direct = self.parameters.rigid() & zero.mask(self.model.direct);
+            for island in &mut self.work.islands {
+                (island.running, island.hopeful) = (island.chosen, direct);
+                island.tolerance = island.tolerance.keep(!island.chosen);
+            }
             for index in 0..most {
                 let number = FIRST_SWEEP + f64::from(index);
-                let mut sweep = Sweep { number, least: tolerance, tolerance, change: zero };
-                self.sweep(&mut sweep, running, goal);
-                tolerance = sweep.tolerance;
-                let converged = running & !sweep.change.gt(tolerance);
-                let slowness = if self.model.friction.at_points { POINT_SLOWNESS } else { 1.0 };
-                error =
-                    error.replace(running, (sweep.change * slowness).replace(converged, tolerance));
-                let judged = if 2 * index >= most { running } else { converged };
-                running = running & !converged;
-                if goal == Goal::Velocities && judged.any() {
-                    running = running | self.break_away(judged, error, number + 1.0);
+                self.sweep(number, goal);
+                for island in &mut self.work.islands {
+                    island.end_sweep(goal, 2 * index >= most, &self.model.friction);
                 }
-                if !running.any() {
+                if goal == Goal::Velocities && self.any_island(|island| island.due) {
+                    self.break_away(number + 1.0);
+                }
+                if !self.any_island(|island| island.running) {
                     break;
                 }
-                let due = running & !converged & self.trees_are_due(index, most, goal);
-                if self.model.direct && due.any() {
-                    let (uneven, next_sweep) = (self.convergence.uneven, number + 1.0);
-                    let request = Request { worlds: due, uneven, tolerance, next_sweep };
-                    self.trees.solve(self.bodies, self.contacts, &self.model.friction, request);
+                // A lone contact is done in two sweeps, and never pays for a direct solve.
+                if index > 0 && index + 1 < most {
+                    self.solve_trees(index > 1, number + 1.0);
                 }
             }
-            if goal == Goal::Velocities {
-                let streak = &mut self.convergence.unconverged_streak;
-                let longer = (*streak + 1.0).min(f64::from(UNCONVERGED_STREAK));
-                *streak = streak.replace(worlds, longer.keep(running));
+            if self.any_island(|island| island.chosen & direct & (island.running | island.coarse)) {
+                self.solve_loops(goal);
             }
-            error
-        })
+        });
     }
 
-    /// The worlds in which a direct solve follows the sweep with this index. A lone contact is done
-    /// in two sweeps, and never pays for one. With uneven masses a sweep hardly moves the heavy
-    /// bodies, so there every sweep but the first is followed by one.
+    /// Runs in the islands that have not converged. If one has come before, that has to have helped:
+    /// where contacts form loops it does little, and costs several sweeps.
     #[inline(always)]
-    fn trees_are_due(&self, index: u32, most: u32, goal: Goal) -> L::Mask {
-        let streak = self.convergence.unconverged_streak;
-        let hopeful = streak.lt(f64::from(UNCONVERGED_STREAK))
-            | streak.mask(index == 1 && goal == Goal::Velocities);
-        let scheduled = (1..=4).contains(&index) || index % 4 == 2;
-        let planned = hopeful & streak.mask(scheduled && index + 1 < most);
-        (planned | (self.convergence.uneven & streak.mask(index > 0))) & self.parameters.rigid()
+    fn solve_trees(&mut self, again: bool, next_sweep: f64) {
+        for island in &mut self.work.islands {
+            let unconverged = island.running & island.change.gt(island.tolerance);
+            if again {
+                let helped = (island.change * 2.0).lt(island.last_change);
+                island.hopeful = island.hopeful & (helped | !unconverged);
+            }
+            island.due = island.hopeful & unconverged;
+        }
+        if self.any_island(|island| island.due) {
+            let (islands, friction) = (&self.work.islands, &self.model.friction);
+            self.work.trees.solve(self.bodies, self.contacts, friction, islands, next_sweep);
+        }
     }
 
     #[inline(always)]
-    fn sweep(&mut self, sweep: &mut Sweep<L>, worlds: L::Mask, goal: Goal) {
-        let (count, friction) = (self.contacts.len(), &self.model.friction);
+    fn sweep(&mut self, number: f64, goal: Goal) {
+        let (islands, friction) = (&mut self.work.islands[..], &self.model.friction);
+        for island in islands.iter_mut() {
+            (island.least, island.last_change) = (island.tolerance, island.change);
+            island.change = island.change.keep(!island.running);
+        }
+        let count = self.contacts.len();
         for position in 0..count {
             let index = if goal == Goal::Positions { count - 1 - position } else { position };
             let contact = &mut self.contacts[index];
-            let lanes = contact.constraint.map.lanes_of(worlds) & contact.constraint.active;
+            let own = &contact.constraint;
+            let lanes = own.map.in_islands(islands, |island| island.running, own.active);
             self.bodies.update_some(
                 contact,
                 |contact| &contact.constraint.map,
                 lanes,
                 Body::solver,
                 #[inline(always)]
-                |contact, ends| sweep.visit(contact, ends, friction, lanes),
+                |contact, ends| visit(contact, ends, islands, friction, number, lanes),
             );
         }
     }
 
-    /// A contact that slides once the solve has converged, or has used half of its sweeps, has
-    /// broken away, and the solve goes on with its kinetic coefficient. Gives the worlds in which
-    /// that happened.
+    /// A contact that slides once its island has converged, or has used half of its sweeps, has
+    /// broken away, and the solve goes on with its kinetic coefficient.
     #[inline(always)]
-    fn break_away(&mut self, judged: L::Mask, error: L, next_sweep: f64) -> L::Mask {
-        let mut changed = error.mask(false);
+    fn break_away(&mut self, next_sweep: f64) {
+        let islands = &mut self.work.islands[..];
         for contact in self.contacts.iter_mut() {
             let (own, law) = (&contact.constraint, &contact.law);
             let two = !law.material.static_friction.eq(law.material.kinetic_friction);
@@ -138,15 +131,31 @@ impl<L: Lanes> Solver<'_, L> {
             if !suspect.any() {
                 continue;
             }
-            let suspect = suspect & own.map.lanes_of(judged);
+            let suspect = own.map.in_islands(islands, |island| island.due, suspect);
             let slip = own.residual(self.bodies.read(&own.map, suspect, Body::solver)).friction;
-            let broken = suspect & contact.slips(slip, own.map.of_worlds(error)).1;
+            let error = own.map.of_islands(islands, |island| &island.error, suspect);
+            let broken = suspect & contact.slips(slip, error).1;
             mark_dirty(self.bodies, own, next_sweep, broken);
-            changed = changed | own.map.worlds_of(broken);
+            own.map.flag_islands(islands, |island| &mut island.running, broken);
             let law = &mut contact.law;
             (law.kinetic, law.heading) = (law.kinetic | broken, law.heading.replace(broken, slip));
         }
-        changed
+    }
+}
+
+impl<L: Lanes> Island<L> {
+    /// Stops it if it has converged. It is then `due` to be judged, as it is `late` in the solve. Its
+    /// error is the sweep's change, or the tolerance if that is more.
+    #[inline(always)]
+    fn end_sweep(&mut self, goal: Goal, late: bool, friction: &FrictionModel) {
+        let converged = self.running & !self.change.gt(self.tolerance);
+        if goal == Goal::Velocities {
+            let slowness = if friction.at_points { POINT_SLOWNESS } else { 1.0 };
+            let error = (self.change * slowness).replace(converged, self.tolerance);
+            self.error = self.error.replace(self.running, error);
+        }
+        self.due = if late { self.running } else { converged };
+        self.running = self.running & !converged;
     }
 }
 
@@ -169,38 +178,41 @@ pub fn mark_dirty<L: Lanes>(
     }
 }
 
-impl<L: Lanes> Sweep<L> {
-    /// Solves one contact in those of the lanes that need it, and gives them.
-    #[inline(always)]
-    fn visit(
-        &mut self,
-        contact: &mut Contact<L>,
-        [a, b]: [&mut SolverBody<L>; 2],
-        friction: &FrictionModel,
-        lanes: L::Mask,
-    ) -> L::Mask {
-        let lanes = lanes & a.dirty.max(b.dirty).ge(self.number);
-        if !lanes.any() {
-            return lanes;
-        }
-        let residual = contact.constraint.residual([a, b]);
-        let lanes = lanes & contact.needs_solving(&residual);
-        if !lanes.any() {
-            return lanes;
-        }
-        let (step, size) = contact.solve(&residual, friction, lanes);
-
-        // Rounding grows with the velocity that the load stands for, and with the bodies' own.
-        let own = &contact.constraint;
-        let load = own.impulse.normal.x * own.block.normal.xx;
-        let noise = load * (CONVERGED_ULPS * L::EPSILON).max(CONVERGED_FLOOR)
-            + own.speed * (SPEED_ULPS * L::EPSILON);
-        let least = own.map.number_of_worlds(self.least);
-        let matters = lanes & size.gt(least.max(noise));
-        own.mark_dirty([&mut a.dirty, &mut b.dirty], self.number + 1.0, matters);
-        own.apply([a, b], &step, lanes);
-        own.map.raise(&mut self.tolerance, noise, lanes & noise.gt(least));
-        own.map.raise(&mut self.change, size, lanes);
-        lanes
+/// Solves one contact in those of the lanes that need it in the sweep with this number, and gives them.
+#[inline(always)]
+fn visit<L: Lanes>(
+    contact: &mut Contact<L>,
+    [a, b]: [&mut SolverBody<L>; 2],
+    islands: &mut [Island<L>],
+    friction: &FrictionModel,
+    number: f64,
+    lanes: L::Mask,
+) -> L::Mask {
+    let lanes = lanes & a.dirty.max(b.dirty).ge(number);
+    if !lanes.any() {
+        return lanes;
     }
+    let residual = contact.constraint.residual([a, b]);
+    let lanes = lanes & contact.needs_solving(&residual);
+    if !lanes.any() {
+        return lanes;
+    }
+    let (step, size) = contact.solve(&residual, friction, lanes);
+
+    // Rounding grows with the velocity that the load stands for, and with the bodies' own.
+    let own = &contact.constraint;
+    let load = own.impulse.normal.x * own.block.normal.xx;
+    let noise = load * (CONVERGED_ULPS * L::EPSILON).max(CONVERGED_FLOOR)
+        + own.speed * (SPEED_ULPS * L::EPSILON);
+    let least = own.map.of_islands(islands, |island| &island.least, lanes);
+    let matters = lanes & size.gt(least.max(noise));
+    own.mark_dirty([&mut a.dirty, &mut b.dirty], number + 1.0, matters);
+    own.apply([a, b], &step, lanes);
+    own.map.raise_islands(islands, |island| &mut island.tolerance, noise, lanes & noise.gt(least));
+    own.map.raise_islands(islands, |island| &mut island.change, size, lanes);
+    let coarse = lanes & noise.gt(own.speed * COARSE_SHARE);
+    if coarse.any() {
+        own.map.flag_islands(islands, |island| &mut island.coarse, coarse);
+    }
+    lanes
 }

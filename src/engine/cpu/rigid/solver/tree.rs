@@ -5,8 +5,7 @@
 //! can be solved in linear time by eliminating leaves, as in Baraff, "Linear-Time Dynamics using
 //! Lagrange Multipliers" (1996). Contacts with fixed bodies go first, and contacts on loops keep
 //! their impulses. Each tree then takes as much of its correction as all of its laws allow, so the
-//! error never grows. The contact that stopped it gives up that equality. If the masses are uneven,
-//! it is tried again at once (an active-set method), since sweeps would only put the equality back.
+//! error never grows. The contact that stopped it gives up that equality.
 
 use super::super::algebra::Twist;
 use super::super::body::Body;
@@ -14,10 +13,11 @@ use super::super::constraint::Contact;
 use super::super::reused::{Reused, held};
 use super::super::simd::{LaneMap, PerBody};
 use super::elimination::{Elimination, Subtree};
+use super::island::Island;
 use super::mobility::Mobility;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::FrictionModel;
-use crate::engine::rigid::tuning::{TREE_ROUNDS, TREE_TRIES};
+use crate::engine::rigid::tuning::TREE_ROUNDS;
 
 pub struct Trees<L: Lanes> {
     nodes: PerBody<Node<L>>,
@@ -35,17 +35,6 @@ struct Node<L> {
     share: L,
 }
 
-#[derive(Clone, Copy)]
-pub struct Request<L: Lanes> {
-    pub worlds: L::Mask,
-    /// The worlds with uneven masses.
-    pub uneven: L::Mask,
-    /// A smaller change of a contact's velocity counts as none.
-    pub tolerance: L,
-    /// The number of the sweep that follows.
-    pub next_sweep: f64,
-}
-
 impl<L: Lanes> Trees<L> {
     pub fn new() -> Self {
         Self { nodes: PerBody::from_iter([]), pending: Vec::new(), eliminations: Reused::default() }
@@ -55,31 +44,27 @@ impl<L: Lanes> Trees<L> {
         self.nodes.bytes() + held(&self.pending) + self.eliminations.bytes()
     }
 
+    /// For the islands that are `due`. The sweep that follows has the number `next_sweep`.
     #[inline(never)]
     pub fn solve(
         &mut self,
         bodies: &mut PerBody<Body<L>>,
         contacts: &mut [Contact<L>],
         friction: &FrictionModel,
-        request: Request<L>,
+        islands: &[Island<L>],
+        next_sweep: f64,
     ) {
-        kernel!(request.tolerance, {
-            let mut worlds = request.worlds;
-            for _ in 0..TREE_TRIES {
-                if !worlds.any() {
-                    break;
-                }
-                self.initialise(bodies, contacts, worlds);
-                self.eliminate_leaves(bodies, contacts, request.next_sweep);
-                self.substitute(contacts);
-                self.find_shares(contacts, friction);
-                worlds = self.correct(bodies, contacts, friction, &request) & request.uneven;
-            }
+        kernel!(islands[0].error, {
+            self.initialise(bodies, contacts, islands);
+            self.eliminate_leaves(bodies, contacts, next_sweep);
+            self.substitute(contacts);
+            self.find_shares(contacts, friction);
+            self.correct(bodies, contacts, friction, islands, next_sweep);
         });
     }
 
     #[inline(always)]
-    fn initialise(&mut self, bodies: &[Body<L>], contacts: &[Contact<L>], worlds: L::Mask) {
+    fn initialise(&mut self, bodies: &[Body<L>], contacts: &[Contact<L>], islands: &[Island<L>]) {
         self.eliminations.clear();
         self.nodes.resize(bodies.len(), Node::of(&bodies[0]));
         for (node, body) in self.nodes.iter_mut().zip(bodies) {
@@ -88,7 +73,7 @@ impl<L: Lanes> Trees<L> {
         self.pending.clear();
         for contact in contacts {
             let map = &contact.constraint.map;
-            let lanes = map.lanes_of(worlds) & contact.loaded();
+            let lanes = map.in_islands(islands, |island| island.due, contact.loaded());
             self.pending.push(lanes);
             self.add_degree(map, 1.0, lanes);
         }
@@ -212,17 +197,16 @@ impl<L: Lanes> Trees<L> {
         }
     }
 
-    /// Passes each root's share down to its leaves, and applies that much of the correction. Gives
-    /// the worlds in which some tree was stopped short.
+    /// Passes each root's share down to its leaves, and applies that much of the correction.
     #[inline(always)]
     fn correct(
         &mut self,
         bodies: &mut PerBody<Body<L>>,
         contacts: &mut [Contact<L>],
         friction: &FrictionModel,
-        request: &Request<L>,
-    ) -> L::Mask {
-        let mut stopped = request.tolerance.mask(false);
+        islands: &[Island<L>],
+        next_sweep: f64,
+    ) {
         for &Elimination { contact, kept, lanes, ref impulse, ref feasible, .. } in
             self.eliminations.iter().rev()
         {
@@ -240,8 +224,7 @@ impl<L: Lanes> Trees<L> {
             let stops = lanes & share.lt(1.0) & feasible.share.le(share);
             let step = contact.take_step(*impulse * share, (feasible, stops), friction, lanes);
             let own = &contact.constraint;
-            let tolerance = own.map.number_of_worlds(request.tolerance);
-            stopped = stopped | own.map.worlds_of(stops & own.effect_of(impulse).gt(tolerance));
+            let tolerance = own.map.of_islands(islands, |island| &island.tolerance, lanes);
             let matters = stops | (lanes & own.effect_of(&step).gt(tolerance));
             bodies.update(
                 &own.map,
@@ -249,12 +232,11 @@ impl<L: Lanes> Trees<L> {
                 Body::solver,
                 #[inline(always)]
                 |[a, b]| {
-                    own.mark_dirty([&mut a.dirty, &mut b.dirty], request.next_sweep, matters);
+                    own.mark_dirty([&mut a.dirty, &mut b.dirty], next_sweep, matters);
                     own.apply([a, b], &step, lanes);
                 },
             );
         }
-        stopped
     }
 }
 

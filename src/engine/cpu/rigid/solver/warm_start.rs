@@ -2,15 +2,19 @@
 
 use super::super::body::Body;
 use super::super::collision::CachedContact;
+use super::super::constraint::Contact;
 use super::super::reused::Reused;
 use super::Solver;
-use crate::engine::cpu::lanes::{Lanes, kernel};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
+use crate::engine::cpu::vector::v3;
 use crate::engine::rigid::ShapeType;
 
 impl<L: Lanes> Solver<'_, L> {
-    /// Applies the impulses that the contacts start with.
+    /// Finds the islands, and applies the impulses that the contacts start with.
     pub fn warm_start(&mut self) {
         kernel!(self.parameters.step, {
+            self.find_islands();
+            self.hold_until_impact();
             for contact in self.contacts.iter() {
                 let own = &contact.constraint;
                 self.bodies.update(
@@ -24,17 +28,20 @@ impl<L: Lanes> Solver<'_, L> {
         });
     }
 
-    /// Rewrites the cache, with one item for each contact. `error` is the solver's.
-    pub fn store_contacts(&mut self, cache: &mut Reused<CachedContact<L>>, error: L) {
+    /// Rewrites the cache, with one item for each contact, and hands the step to the audit.
+    pub fn store_contacts(&mut self, cache: &mut Reused<CachedContact<L>>) {
         let step = self.parameters.step;
         kernel!(step, {
             cache.clear();
-            for contact in self.contacts.iter() {
+            for contact in self.contacts.iter_mut() {
                 let (own, law) = (&contact.constraint, &contact.law);
                 let (map, frame) = (&own.map, &own.frame);
                 let [a, b] = self.bodies.read(map, own.active, |body| &mut body.solver().change);
-                let slip = own.start.friction + frame.relative(a, b).friction;
-                let (slips, sliding) = contact.slips(slip, map.number_of_worlds(error));
+                let end = own.start + frame.relative(a, b);
+                let slip = end.friction - own.target.friction;
+                let suspect = contact.loaded() & !law.stuck;
+                let error = map.of_islands(&self.work.islands, |island| &island.error, suspect);
+                let (slips, sliding) = contact.slips(slip, error);
 
                 let cached = cache.next(|| CachedContact::blank(step.zero()));
                 cached.hint.loaded = contact.loaded();
@@ -42,16 +49,25 @@ impl<L: Lanes> Solver<'_, L> {
                 cached.on_face = contact.lies_flat();
                 cached.anchor = contact.next_anchor(slip * map.number_of_worlds(step), slips);
                 cached.resistance = law.resistance;
+                cached.pivoted = contact.pivots() & !contact.bounced;
+                if cached.pivoted.any() || contact.shape == ShapeType::Cylinder {
+                    let at = contact.pressure();
+                    cached.hint.pressure_centre = frame.arm_b + frame.x * at.x + frame.y * at.y;
+                    let (rise, slip) =
+                        (end.normal.dot(v3(at.x.splat(1.0), at.x, at.y)), at.slip(end.friction));
+                    cached.pivot_velocity = v3(slip.x, slip.y, rise);
+                }
                 if self.model.friction.at_points {
                     cached.points = law.points;
                 } else {
-                    let arm = if map.free[1] { frame.arm_b } else { frame.arm_a };
-                    cached.wrench = frame.wrench(&own.impulse).acting_at(arm);
+                    store_wrench(contact, cached);
                 }
-                if contact.shape == ShapeType::Cylinder {
-                    let at = contact.pressure();
-                    cached.hint.pressure_centre = frame.arm_b + frame.x * at.x + frame.y * at.y;
-                }
+                contact.work = contact.applied().dot(&(own.start + end)) * 0.5;
+            }
+            self.audit.add_contacts(self.contacts, self.layout);
+            self.audit.residual = step.zero();
+            for island in &self.work.islands {
+                self.audit.residual = self.audit.residual.max(island.change);
             }
             if self.model.records_forces {
                 self.record_forces();
@@ -63,10 +79,11 @@ impl<L: Lanes> Solver<'_, L> {
     fn record_forces(&mut self) {
         for term in self.layout.terms(self.contacts.len()) {
             let contact = &self.contacts[term.contact];
-            let (frame, impulse) = (&contact.constraint.frame, &contact.constraint.impulse);
-            let normal = (frame.normal * impulse.normal.x).keep(contact.loaded());
+            let (frame, impulse) = (&contact.constraint.frame, contact.applied());
+            let loaded = contact.constraint.active & impulse.normal.x.gt(0.0);
+            let normal = (frame.normal * impulse.normal.x).keep(loaded);
             let friction = frame.x * impulse.friction.x + frame.y * impulse.friction.y;
-            let friction = friction.keep(contact.loaded());
+            let friction = friction.keep(loaded);
             let [a, b] = term.bodies(&contact.constraint.map);
             for (body, normal, friction) in [(a, -normal, -friction), (b, normal, friction)] {
                 term.add_vector(&mut self.bodies[body].normal_impulse, normal);
@@ -74,4 +91,19 @@ impl<L: Lanes> Solver<'_, L> {
             }
         }
     }
+}
+
+/// A contact that held its impulse until an impact hands that one on, as it may owe more of it.
+#[inline(always)]
+fn store_wrench<L: Lanes>(contact: &Contact<L>, cached: &mut CachedContact<L>) {
+    let own = &contact.constraint;
+    let mut impulse = own.impulse;
+    (cached.steady, cached.owed) = (!contact.struck, own.speed.zero());
+    if let Some(held) = &contact.held {
+        cached.owed = (held.share - 1.0).max(0.0);
+        impulse = impulse.replace(cached.owed.gt(0.0), held.whole);
+        cached.hint.loaded = cached.hint.loaded | cached.owed.gt(0.0);
+    }
+    let arm = if own.map.free[1] { own.frame.arm_b } else { own.frame.arm_a };
+    cached.wrench = own.frame.wrench(&impulse).acting_at(arm);
 }

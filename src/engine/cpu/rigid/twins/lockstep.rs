@@ -100,6 +100,7 @@ impl Reader {
             wrench: Twist { linear: self.vector(), angular: self.vector() },
             resistance: self.vector(),
             points: [(); 4].map(|()| self.vector()),
+            ..CachedContact::blank(ZERO)
         }
     }
 }
@@ -122,8 +123,6 @@ fn from_gpu(snapshot: &Snapshot, model: &Model, scenes: &[Scene], world: usize) 
     };
     let (pairs, cache): (_, Vec<_>) = snapshot.cache(world).into_iter().map(entry).unzip();
     (worlds.layout, worlds.cache) = (Layout::WorldMajor(pairs), cache.into());
-    worlds.convergence.unconverged_streak =
-        Real(snapshot.header(world, "cursor", "unconverged_streak"));
     worlds.trouble = Real(snapshot.header(world, "progress", "trouble"));
     worlds.steps_taken = snapshot.header(world, "progress", "steps") as u32;
     worlds
@@ -173,7 +172,7 @@ fn state(
             put(format_args!("pair {key:?}'s {name}"), numbers.words_if(loaded && used));
         }
     }
-    let rest = words![worlds.convergence.unconverged_streak, worlds.trouble];
+    let rest = words![worlds.audit.residual, worlds.trouble];
     put(format_args!("the unconverged streak and the trouble"), rest);
 }
 
@@ -186,7 +185,7 @@ fn describe(worlds: &Worlds<Real>) -> String {
         ("bounces", any(|own| own.bounced)),
         ("rests on a face", any(|own| own.on_face && own.anchor.holds)),
         ("rolls", any(|own| own.resistance.x.abs().gt(0.0))),
-        ("unconverged", worlds.convergence.unconverged_streak.gt(0.0)),
+        ("unconverged", worlds.audit.residual.gt(0.0)),
         ("crowded", worlds.cache.len() > 5),
     ])
 }

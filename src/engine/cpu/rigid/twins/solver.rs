@@ -47,12 +47,12 @@ fn restitution_sets_the_same_targets_and_finds_the_same_work() {
         },
         twin: |(case, deltas)| {
             let mut contact = case.contact();
-            let before = retarget(&mut contact, deltas.each_ref(), true);
+            let before = retarget(&mut contact, deltas.each_ref(), 0.0, true);
             let (target, bounced) = (contact.constraint.target, contact.bounced);
             let waits = target.normal.x.lt(-1e8);
             let arrived = contact.loaded() && !waits && !bounced;
             contact.constraint.impulse += case.rows;
-            let work = work(&contact, &before, deltas.each_ref());
+            let work = work(&contact, &before, deltas.each_ref(), 0.0);
             let description = flags([("bounces", bounced), ("waits", waits), ("arrived", arrived)]);
             (words![target, before.impulse, before.allowance, work], description)
         },

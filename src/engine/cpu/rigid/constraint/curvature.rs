@@ -1,0 +1,62 @@
+//! Keeps a lasting contact on its curved path.
+//!
+//! As the bodies turn through a step, the velocity of their contact changes by some d, though their own
+//! do not. A contact that left each solve at rest would begin the next with d, and lose it as in a
+//! small impact: a block would drift off a turntable, and a wobbling coin would run down. With the
+//! target −d/2 it is at rest in the middle of the step, and its impulse does no work.
+
+use super::super::body::Dynamics;
+use super::prepare::Inputs;
+use super::rows::Constraint;
+use super::state::ContactLaw;
+use crate::engine::cpu::lanes::{Lanes, Mask};
+use crate::engine::cpu::vector::{V3, v3};
+use crate::engine::rigid::ShapeType;
+use crate::engine::rigid::tuning::PIVOT_TRAVEL;
+
+/// Adds −d/2 to the targets. Friction gets it only while it sticks.
+#[inline(always)]
+pub fn follow<L: Lanes>(own: &mut Constraint<L>, law: &ContactLaw<L>, inputs: &Inputs<'_, L>) {
+    let (frame, [a, b]) = (&own.frame, inputs.bodies);
+    let pivoted = own.active & inputs.collision.persists & inputs.cached.pivoted;
+    if inputs.collision.shape <= ShapeType::Cylinder {
+        let bend = frame.along(bend(b, frame.arm_b) - bend(a, frame.arm_a));
+        own.target.friction =
+            (bend * (inputs.parameters.step * -0.5)).keep(!law.kinetic & !pivoted);
+    }
+    if pivoted.any() {
+        let (change, same) = measure(own, law, inputs);
+        let half = change * change.x.splat(-0.5);
+        let sticks = pivoted & same & !law.kinetic;
+        own.target.friction = own.target.friction.replace(sticks, V3 { z: half.x.zero(), ..half });
+        own.target.normal.x += half.z.keep(pivoted & same);
+    }
+}
+
+/// The centripetal acceleration of a body's point, which is d/h for the points of a face or an edge.
+#[inline(always)]
+fn bend<L: Lanes>(body: &Dynamics<L>, arm: V3<L>) -> V3<L> {
+    body.spin.high.cross(body.spin.high.cross(arm))
+}
+
+/// A single point of contact may travel over both bodies, as round a coin's rim, so there d is taken
+/// from the last step. Gives it along the tangents and the normal, and the lanes in which the lowest
+/// corner is near enough to the last step's pivot to be the same.
+#[inline(always)]
+fn measure<L: Lanes>(
+    own: &Constraint<L>,
+    law: &ContactLaw<L>,
+    inputs: &Inputs<'_, L>,
+) -> (V3<L>, L::Mask) {
+    let (support, manifold, cached) = (&law.support, inputs.manifold, inputs.cached);
+    let (mut row, mut gap) = (support.row(0), manifold.gaps[0]);
+    for corner in 1..support.corners {
+        row = row.replace(manifold.gaps[corner].lt(gap), support.row(corner));
+        gap = gap.min(manifold.gaps[corner]);
+    }
+    let pivot = own.frame.arm_b + own.frame.x * row.y + own.frame.y * row.z;
+    let (travel, most) = (pivot - cached.hint.pressure_centre, own.length * PIVOT_TRAVEL);
+    let slip = law.heading;
+    let now = v3(slip.x - row.z * slip.z, slip.y + row.y * slip.z, own.start.normal.dot(row));
+    (now - cached.pivot_velocity, travel.dot(travel).lt(most * most))
+}

@@ -1,0 +1,80 @@
+//! What the solves of a step know of an island.
+
+use super::Solver;
+use crate::engine::cpu::lanes::{Lanes, Mask};
+
+/// The island with one number, in every world.
+#[derive(Clone, Copy)]
+pub struct Island<L: Lanes> {
+    /// The solve at hand is for it, and its sweeps go on.
+    pub chosen: L::Mask,
+    pub running: L::Mask,
+    /// The pass at hand is for it: a direct solve, or the search for contacts that break away.
+    pub due: L::Mask,
+    /// Each direct solve along trees so far has helped.
+    pub hopeful: L::Mask,
+    /// Some contact's load is so large against its bodies' masses that rounding may hide an error.
+    pub coarse: L::Mask,
+    pub bounced: L::Mask,
+    /// The change of a contact's velocity that counted as none when the sweep began.
+    pub least: L,
+    /// The same so far: the largest rounding error of any contact.
+    pub tolerance: L,
+    /// The largest change in this sweep, and in the one before.
+    pub change: L,
+    pub last_change: L,
+    /// The likely error of the last solve for velocities.
+    pub error: L,
+    /// Of its loaded contacts, for Newton's method: the fastest relative motion as the step began, the
+    /// highest of their bodies' speeds, and 1 over the least thickness.
+    pub motion: L,
+    pub speed: L,
+    pub thinness: L,
+    /// These two are set by `Solver::hold_until_impact`.
+    pub arrival: L,
+    pub unsteady: L::Mask,
+}
+
+impl<L: Lanes> Solver<'_, L> {
+    /// Starts the step's islands.
+    #[inline(always)]
+    pub fn find_islands(&mut self) {
+        let count = self.work.finder.find(
+            self.contacts,
+            #[inline(always)]
+            |contact| (&mut contact.constraint.map, contact.constraint.active.bits()),
+            self.bodies.len(),
+        );
+        let zero = self.parameters.step.zero();
+        let no = zero.mask(false);
+        let island = Island {
+            chosen: !no,
+            running: no,
+            due: no,
+            hopeful: no,
+            coarse: no,
+            bounced: no,
+            least: zero,
+            tolerance: zero,
+            change: zero,
+            last_change: zero,
+            error: zero,
+            motion: zero,
+            speed: zero,
+            thinness: zero,
+            arrival: zero,
+            unsteady: no,
+        };
+        self.work.islands.clear();
+        self.work.islands.resize(count, island);
+    }
+
+    /// Whether the mask is set for any island.
+    #[inline(always)]
+    pub(super) fn any_island(&self, mask: impl Fn(&Island<L>) -> L::Mask) -> bool {
+        self.work.islands.iter().any(
+            #[inline(always)]
+            |island| mask(island).any(),
+        )
+    }
+}

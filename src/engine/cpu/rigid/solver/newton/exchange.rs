@@ -1,0 +1,272 @@
+//! Copies an island out of the lanes into a [`Problem`], and its solution back.
+
+use super::super::super::algebra::Rows;
+use super::super::super::body::Body;
+use super::super::super::constraint::Contact;
+use super::super::Solver;
+use super::super::sweeps::Goal;
+use super::cholesky::narrow_order;
+use super::corner::{Corner, Limit, Six};
+use super::patch::{Block, Patch, add_scaled, dot};
+use super::problem::Scales;
+use crate::engine::cpu::lanes::{Lanes, Mask};
+use crate::engine::cpu::vector::V3;
+use crate::engine::rigid::tuning::{
+    CONVERGED_FLOOR, NEWTON_BLOCKS, SLIVER_SHARE, SPEED_ULPS, THICKNESS_SHARE,
+};
+use crate::scene::math::{self, Vec3};
+
+/// One lane of a contact.
+#[derive(Clone, Copy)]
+struct Member {
+    world: usize,
+    island: usize,
+    contact: usize,
+    lane: usize,
+    bodies: [usize; 2],
+}
+
+impl<L: Lanes> Solver<'_, L> {
+    #[inline(never)]
+    pub(super) fn solve_due_islands(&mut self, goal: Goal) {
+        let mut members = Vec::new();
+        for term in self.layout.terms(self.contacts.len()) {
+            let own = &self.contacts[term.contact].constraint;
+            for (lane, world, bodies) in own.map.members(term.lanes(own.active)) {
+                let island = own.map.island(lane);
+                if self.work.islands[island].due.lane(world) {
+                    members.push(Member { world, island, contact: term.contact, lane, bodies });
+                }
+            }
+        }
+        // Stable, so that each island's contacts stay in pair order.
+        members.sort_by_key(|own| (own.world, own.island));
+        for island in
+            members.chunk_by(|one, two| (one.world, one.island) == (two.world, two.island))
+        {
+            self.solve_island(island, goal);
+        }
+    }
+
+    fn solve_island(&mut self, members: &[Member], goal: Goal) {
+        let Member { world, island, .. } = members[0];
+        let mut free: Vec<_> = members.iter().flat_map(|own| own.bodies).collect();
+        free.retain(|&body| self.bodies[body].free);
+        free.sort_unstable();
+        free.dedup();
+        let node = |body: usize| free.binary_search(&body).ok();
+        let pairs =
+            members.iter().filter_map(|own| Some([node(own.bodies[0])?, node(own.bodies[1])?]));
+        let places = narrow_order(free.len(), pairs);
+        let roots: Vec<_> = free.iter().map(|&body| mass_root(&self.bodies[body], world)).collect();
+
+        let problem = &mut self.work.newton;
+        problem.patches.clear();
+        for member in members {
+            let contact = &self.contacts[member.contact];
+            let changes = member.bodies.map(|body| change_of(&self.bodies[body], world));
+            let ends =
+                member.bodies.map(|body| node(body).map(|node| (places[node], &roots[node])));
+            let at_points = self.model.friction.at_points;
+            problem.patches.push(gather(contact, member.lane, changes, ends, at_points, goal));
+        }
+        let pairs =
+            problem.patches.iter().filter(|own| own.impulse[0] > 0.0).filter_map(Patch::pair);
+        if problem.matrix.cost(free.len(), pairs) > NEWTON_BLOCKS {
+            return;
+        }
+        problem.velocities.resize(free.len(), [0.0; 6]);
+        for ((&body, root), &place) in free.iter().zip(&roots).zip(&places) {
+            problem.velocities[place] =
+                scaled(root, change_of(&self.bodies[body], world).map(|part| -part));
+        }
+
+        let island = &mut self.work.islands[island];
+        let mass = |&body: &usize| 1.0 / self.bodies[body].dynamics.pivot_scale[0].lane(world);
+        let speed = island.speed.lane(world).max(island.change.lane(world));
+        let error = problem.solve(&Scales {
+            mass: free.iter().map(mass).sum(),
+            speed,
+            most_error: THICKNESS_SHARE * self.parameters.rate.lane(world)
+                / island.thinness.lane(world),
+            least_error: speed * (SPEED_ULPS * L::EPSILON).max(CONVERGED_FLOOR),
+        });
+        if !problem.velocities.as_flattened().iter().all(|part| part.is_finite()) {
+            return;
+        }
+
+        for ((&body, root), &place) in free.iter().zip(&roots).zip(&places) {
+            let mut change = change_of(&self.bodies[body], world);
+            for (part, row) in change.iter_mut().zip(root) {
+                *part += dot(row, &problem.velocities[place]);
+            }
+            let own = &mut self.bodies[body].deltas.solver.change;
+            set_six([&mut own.linear, &mut own.angular], world, change);
+        }
+        for (member, patch) in members.iter().zip(&problem.patches) {
+            scatter(&mut self.contacts[member.contact], member.lane, patch);
+        }
+        island.change.set_lane(world, error);
+        if goal == Goal::Velocities {
+            island.error.set_lane(world, error.max(speed * SPEED_ULPS * L::EPSILON));
+        }
+    }
+}
+
+fn join(one: Vec3, other: Vec3) -> Six {
+    [one[0], one[1], one[2], other[0], other[1], other[2]]
+}
+
+fn rows_of<L: Lanes>(rows: &Rows<L>, lane: usize) -> Six {
+    join(rows.normal.lane(lane), rows.friction.lane(lane))
+}
+
+fn change_of<L: Lanes>(body: &Body<L>, world: usize) -> Six {
+    let change = &body.deltas.solver.change;
+    join(change.linear.lane(world), change.angular.lane(world))
+}
+
+fn set_vector<L: Lanes>(vector: &mut V3<L>, lane: usize, values: &[f64]) {
+    for (part, &value) in [&mut vector.x, &mut vector.y, &mut vector.z].into_iter().zip(values) {
+        part.set_lane(lane, value);
+    }
+}
+
+fn set_six<L: Lanes>([one, other]: [&mut V3<L>; 2], lane: usize, values: Six) {
+    set_vector(one, lane, &values[..3]);
+    set_vector(other, lane, &values[3..]);
+}
+
+fn set_flag<M: Mask>(mask: &mut M, lane: usize, value: bool) {
+    *mask = mask.with_bits(mask.bits() & !(1 << lane) | u32::from(value) << lane);
+}
+
+/// The lower triangle S with S·Sᵀ = M⁻¹, so that a velocity is S·y. A locked axis has a column of zeros.
+fn mass_root<L: Lanes>(body: &Body<L>, world: usize) -> Block {
+    let (inverse, mut root) = (&body.dynamics.inverse_mass, [[0.0; 6]; 6]);
+    for (axis, value) in inverse.linear.lane(world).into_iter().enumerate() {
+        root[axis][axis] = value.sqrt();
+    }
+    let m = &inverse.angular;
+    let lower = [&[&m.xx][..], &[&m.xy, &m.yy], &[&m.xz, &m.yz, &m.zz]];
+    for (row, values) in (3..).zip(lower) {
+        for (column, value) in (3..).zip(values) {
+            let left = value.lane(world) - dot(&root[row], &root[column]);
+            root[row][column] = match root[column][column] {
+                _ if row == column => left.max(0.0).sqrt(),
+                0.0 => 0.0,
+                pivot => left / pivot,
+            };
+        }
+    }
+    root
+}
+
+/// The y of a velocity.
+fn scaled(root: &Block, velocity: Six) -> Six {
+    let mut scaled = [0.0; 6];
+    for (axis, row) in root.iter().enumerate().filter(|(axis, row)| row[*axis] > 0.0) {
+        scaled[axis] = (velocity[axis] - dot(row, &scaled)) / row[axis];
+    }
+    scaled
+}
+
+/// `changes` are those of the bodies' velocities, and `ends` each free body's place and [`mass_root`].
+fn gather<L: Lanes>(
+    contact: &Contact<L>,
+    lane: usize,
+    changes: [Six; 2],
+    ends: [Option<(usize, &Block)>; 2],
+    at_points: bool,
+    goal: Goal,
+) -> Patch {
+    let (own, law) = (&contact.constraint, &contact.law);
+    let [normal, x, y] =
+        [&own.frame.normal, &own.frame.x, &own.frame.y].map(|axis| axis.lane(lane));
+    let (target, impulse) = (rows_of(&own.target, lane), rows_of(&own.impulse, lane));
+    let mut residual = rows_of(&own.start, lane);
+    add_scaled(&mut residual, &target, -1.0);
+    let ends = [(0, -1.0, &own.frame.arm_a), (1, 1.0, &own.frame.arm_b)].map(|(end, sign, arm)| {
+        let push = |axis| join(axis, math::cross(arm.lane(lane), axis));
+        let turn = |axis| join([0.0; 3], axis);
+        let rows =
+            [push(normal), turn(math::scale(y, -1.0)), turn(x), push(x), push(y), turn(normal)];
+        add_scaled(&mut residual, &rows.map(|row| dot(&row, &changes[end])), sign);
+        let (place, root) = ends[end]?;
+        let scaled = |row: Six| {
+            let mut sum = [0.0; 6];
+            row.into_iter()
+                .zip(root)
+                .for_each(|(weight, root)| add_scaled(&mut sum, root, weight * sign));
+            sum
+        };
+        Some((place, rows.map(scaled)))
+    });
+
+    let length = own.length.lane(lane);
+    let (mut corners, mut count) = ([Corner::default(); 4], 0);
+    for slot in 0..law.support.corners {
+        let place = [law.support.x[slot].lane(lane), law.support.y[slot].lane(lane)];
+        let apart =
+            |other: &Corner| (place[0] - other.place[0]).abs() + (place[1] - other.place[1]).abs();
+        if corners[..count].iter().all(|other| apart(other) > length * SLIVER_SHARE) {
+            corners[count] = Corner { slot, place, ..Corner::default() };
+            if at_points {
+                let [load, along, across] = law.points[slot].lane(lane);
+                corners[count].impulse = [load, along, across, 0.0];
+                corners[count].pressure = [place[0], place[1], 0.0];
+            }
+            count += 1;
+        }
+    }
+    let opposed = math::dot(own.impulse.friction.lane(lane), law.heading.lane(lane)) <= 0.0;
+    let slides = law.kinetic.lane(lane) && opposed;
+    let mu = if slides { &law.material.kinetic_friction } else { &law.material.static_friction }
+        .lane(lane);
+    let inverse_mass = own.block.normal.xx.lane(lane);
+    let mut patch = Patch {
+        ends,
+        residual,
+        impulse,
+        corners,
+        count,
+        twist_share: (!at_points).then(|| law.support.twist_share.lane(lane)),
+        limit: match goal {
+            Goal::Velocities => Limit::Cone(mu),
+            Goal::Positions => Limit::Fixed(mu * impulse[0].max(0.0) / count as f64),
+        },
+        mass: 1.0
+            / inverse_mass
+                .max(own.block.friction.xx.lane(lane))
+                .max(own.block.friction.yy.lane(lane))
+                .max(1e-30),
+        length,
+        target,
+        penalty: 0.0,
+        now: residual,
+        along: [0.0; 6],
+    };
+    if !at_points {
+        patch.share_out();
+    }
+    patch
+}
+
+fn scatter<L: Lanes>(contact: &mut Contact<L>, lane: usize, patch: &Patch) {
+    let (own, law) = (&mut contact.constraint, &mut contact.law);
+    set_six([&mut own.impulse.normal, &mut own.impulse.friction], lane, patch.total());
+    for corner in patch.corners().iter().filter(|_| patch.twist_share.is_none()) {
+        set_vector(&mut law.points[corner.slot], lane, &corner.now.impulse[..3]);
+    }
+    let loaded = || patch.corners().iter().filter(|corner| corner.now.impulse[0] > 0.0);
+    set_flag(&mut law.stuck, lane, loaded().any(|corner| corner.now.sticks));
+    let on_face = loaded().count() > 2 && law.support.is_face.lane(lane);
+    set_flag(&mut law.bearing.on_face, lane, on_face);
+    set_flag(&mut law.bearing.on_edge, lane, loaded().count() > 1 && !on_face);
+    if let (Some(first), Some(last)) = (loaded().next(), loaded().next_back()) {
+        for axis in 0..2 {
+            law.bearing.from[axis].set_lane(lane, first.place[axis]);
+            law.bearing.along[axis].set_lane(lane, last.place[axis] - first.place[axis]);
+        }
+    }
+}
