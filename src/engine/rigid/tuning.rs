@@ -42,10 +42,11 @@ constants! {
     CORNER_BIAS: f64 = 1e-4;
     /// A polygon with less area than this share of its diagonal squared is a line.
     SLIVER_SHARE: f64 = 1e-4;
-    /// A segment gets two points where it meets a surface at less than this slope, so that a
-    /// falling capsule finds its second end in time.
-    FLAT_SLOPE: f64 = 0.1;
-    /// Halvings in the search for a segment's nearest point.
+    /// A line that meets a surface or another line at less than this slope lies along it. Its nearest
+    /// point would race from end to end within a step, so it bears on a length instead.
+    FLAT_SLOPE: f64 = 0.05;
+    /// Halvings in the search for a curve's nearest point. The error of its gap goes as the square of
+    /// what they leave.
     BISECTIONS: u32 = 20;
     /// A cylinder tilted by a smaller sine stands upright, and its rim points follow the load.
     UPRIGHT_SINE: f64 = 1e-5;

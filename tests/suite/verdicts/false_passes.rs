@@ -147,7 +147,7 @@ fn rows_without_a_result_are_counted_beside_a_pass() {
     let scene = format!(
         "{FLIGHT}\n[[load]]\nbody = 'ball'\nforce = ['if(g == 2, sqrt(0.5 - t), 0)', 0, 0]\n\
          [soft.bead]\npoints = [[0, 5, 0]]\nenabled = 'g > 2'\n\
-         [[load]]\nbody = 'bead'\ntorque = [0, 0, 1]\nenabled = 'g > 2'"
+         [[spring]]\nbodies = ['bead', 'ball']\nstiffness = 1\nenabled = 'g > 2'"
     );
     let run = "[sweep]\ng = [1, 2, 3, 4]\n[measure]\nv = '-ball.vz'";
     let check = "value = 'v'\nbelow = 9\nwhere = 'g == 1'";

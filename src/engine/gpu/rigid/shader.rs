@@ -73,9 +73,9 @@ macro_rules! files {
 /// All that is the same in every variant.
 pub const FILES: &str = files! {
     "": "step" "algebra" "body" "parameters" "forces" "detect" "integrate" "sample";
-    "collision/": "broad" "cache" "clip" "collider" "distance" "manifold" "narrow";
+    "collision/": "broad" "cache" "clip" "collider" "distance" "manifold" "narrow" "segment";
     "collision/pairs/": "mod" "box_box" "box_cylinder" "capsule" "cylinder" "cylinder_cylinder"
-        "plane" "sphere";
+        "plane" "solid_cylinder" "sphere";
     "constraint/": "anchor" "cone" "contact" "feasible" "frame" "law" "prepare" "rim" "rows"
         "state" "support";
     "constraint/friction/": "anchors" "convex" "corners" "coupled" "patch" "point" "rolling";

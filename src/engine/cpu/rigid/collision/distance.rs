@@ -1,11 +1,11 @@
-//! The signed distance of a point, or of a segment, from a shape, in that shape's axes.
+//! The signed distance of a point, or of a curve, from a shape, in that shape's axes.
 
 use super::clip::Largest;
 use super::collider::Shape;
 use crate::engine::cpu::lanes::{Lanes, kernel};
 use crate::engine::cpu::vector::{Axes, V3, v3};
 use crate::engine::rigid::ShapeType;
-use crate::engine::rigid::tuning::{BISECTIONS, FLAT_SLOPE, TINY};
+use crate::engine::rigid::tuning::{BISECTIONS, TINY};
 
 impl<L: Lanes> Shape<L> {
     /// The signed distance of a point, and the outward normal at the nearest surface.
@@ -36,6 +36,17 @@ impl<L: Lanes> Shape<L> {
             }
         }
     }
+
+    /// The point of a box or a cylinder that lies furthest along `direction`, if it had this `size`.
+    #[inline(always)]
+    pub fn support(&self, size: V3<L>, direction: V3<L>) -> V3<L> {
+        let corner = direction.sign();
+        if self.kind == ShapeType::Box {
+            return corner.times(size);
+        }
+        let radial = V3 { z: size.z.zero(), ..direction }.direction_or(size.zero());
+        V3 { z: corner.z, ..radial }.times(size)
+    }
 }
 
 /// The signed distance and the normal, for a point this far beyond each face of a box's corner.
@@ -47,105 +58,80 @@ fn beyond_box<L: Lanes>(excess: V3<L>) -> (L, V3<L>) {
     (outside.length() + nearest.last(excess).z.min(0.0), outside.direction_or(face))
 }
 
-/// All points within `radius` of a segment, in a shape's axes.
+/// A straight line or an arc of a circle, in a shape's axes.
+///
+/// Its point at the place s is `origin` + (`along`·s + `bend`·s²) / (1 + |`bend`|²·s²). That needs
+/// no sine, and keeps its digits on a short arc of a large circle.
 #[derive(Clone, Copy)]
-pub struct Segment<L> {
-    pub centre: V3<L>,
+pub struct Curve<L> {
+    pub origin: V3<L>,
+    /// The unit tangent at the origin.
     pub along: V3<L>,
-    pub half_length: L,
-    pub radius: L,
+    /// Toward the circle's centre, and as long as one over its diameter. Zero for a line.
+    pub bend: V3<L>,
+    /// The first and the last place.
+    pub ends: [L; 2],
 }
 
-/// Where a segment meets a shape.
+/// A place on a curve, and the shape as seen from there.
 #[derive(Clone, Copy)]
-pub struct SegmentContact<L> {
-    /// Out of the shape.
+pub struct Sample<L> {
+    pub place: L,
+    pub distance: L,
     pub normal: V3<L>,
-    /// The ends of the contact, as distances along the segment from its centre.
-    pub places: [L; 2],
-    pub gaps: [L; 2],
+    /// The distance's rate of change along the curve.
+    slope: L,
 }
 
-/// A place on a segment, and the shape as seen from there.
-#[derive(Clone, Copy)]
-struct Sample<L> {
-    place: L,
-    distance: L,
-    normal: V3<L>,
-}
+impl<L: Lanes> Curve<L> {
+    /// The point at a place, and the unit tangent there.
+    #[inline(always)]
+    pub fn at(&self, place: L) -> (V3<L>, V3<L>) {
+        let (bend, one) = (self.bend * place, place.splat(1.0));
+        let scale = (one + bend.dot(bend)).recip();
+        (
+            self.origin + (self.along + bend) * (place * scale),
+            (self.along * (one - bend.dot(bend)) + bend + bend) * scale,
+        )
+    }
 
-impl<L: Lanes> Segment<L> {
-    /// The distance to a convex shape is convex along the segment, so its slope only rises. The
-    /// contact runs between the places where the slope passes ∓[`FLAT_SLOPE`], and includes the
-    /// nearest point, where it passes zero.
+    /// Where it comes nearest to the shape, or lies deepest in it. The distance must have just one
+    /// minimum along it.
+    ///
+    /// It bisects for a slope of zero, and then interpolates between the last two samples. That
+    /// makes the normal perpendicular to the curve even where it jumps, as at an edge of the shape.
     #[inline(never)]
-    pub fn touch(&self, shape: &Shape<L>, noise: L) -> SegmentContact<L> {
-        kernel!(noise, {
-            let mut samples = [Sample { place: noise, distance: noise, normal: self.along }; 3];
-            for (sample, slope) in samples.iter_mut().zip([0.0, -FLAT_SLOPE, FLAT_SLOPE]) {
-                *sample = self.where_slope_is(shape, slope);
+    pub fn nearest(&self, shape: &Shape<L>) -> Sample<L> {
+        let [first, last] = self.ends;
+        kernel!(first, {
+            let unseen = Sample { place: first, distance: first, normal: self.along, slope: first };
+            let mut bracket = [unseen; 2];
+            for round in 0..BISECTIONS + 2 {
+                let place = match round {
+                    0 => first,
+                    1 => last,
+                    _ => (bracket[0].place + bracket[1].place) * 0.5,
+                };
+                let (point, tangent) = self.at(place);
+                let (distance, normal) = shape.distance(point);
+                let slope = normal.dot(tangent);
+                let low = if round < 2 { place.mask(round == 0) } else { slope.lt(0.0) };
+                for (end, lanes) in bracket.iter_mut().zip([low, !low]) {
+                    end.place = end.place.replace(lanes, place);
+                    end.distance = end.distance.replace(lanes, distance);
+                    end.normal = end.normal.replace(lanes, normal);
+                    end.slope = end.slope.replace(lanes, slope);
+                }
             }
-            let nearest = samples[0];
-            let least = nearest.distance - self.radius;
-            let mut touch =
-                SegmentContact { normal: nearest.normal, places: [noise; 2], gaps: [noise; 2] };
-            for (end, sample) in samples[1..].iter().enumerate() {
-                let foot = self.at(sample.place) - sample.normal * sample.distance;
-                let place = (foot - self.centre)
-                    .dot(self.along)
-                    .min(self.half_length)
-                    .max(-self.half_length);
-                let apart = self.at(place) - foot;
-                touch.places[end] = place;
-                touch.gaps[end] =
-                    (apart.length() * apart.dot(nearest.normal).sign() - self.radius).max(least);
+            let [low, high] = bracket;
+            let (below, above) = ((-low.slope).max(0.0), high.slope.max(0.0));
+            let share = below / (below + above).max(TINY);
+            Sample {
+                place: low.place + (high.place - low.place) * share,
+                distance: low.distance + (high.distance - low.distance) * share,
+                normal: (low.normal + (high.normal - low.normal) * share).direction_or(low.normal),
+                slope: share.zero(),
             }
-            let missed = touch.gaps[0].min(touch.gaps[1]).gt(least + noise);
-            let first =
-                (touch.places[0] - nearest.place).abs().lt((touch.places[1] - nearest.place).abs());
-            for (end, nearer) in [first, !first].into_iter().enumerate() {
-                touch.places[end] = touch.places[end].replace(missed & nearer, nearest.place);
-                touch.gaps[end] = touch.gaps[end].replace(missed & nearer, least);
-            }
-            touch
         })
-    }
-
-    #[inline(always)]
-    pub fn at(&self, place: L) -> V3<L> {
-        self.centre + self.along * place
-    }
-
-    /// By bisection, and then between the last two samples, which also finds the normal where it
-    /// jumps, as at a cylinder's rim.
-    #[inline(always)]
-    fn where_slope_is(&self, shape: &Shape<L>, slope: f64) -> Sample<L> {
-        let unseen = Sample { place: self.half_length, distance: self.radius, normal: self.along };
-        let mut bracket = [unseen; 2];
-        for round in 0..BISECTIONS + 2 {
-            let place = match round {
-                0 => -self.half_length,
-                1 => self.half_length,
-                _ => (bracket[0].place + bracket[1].place) * 0.5,
-            };
-            let (distance, normal) = shape.distance(self.at(place));
-            let low =
-                if round < 2 { place.mask(round == 0) } else { normal.dot(self.along).lt(slope) };
-            for (end, lanes) in bracket.iter_mut().zip([low, !low]) {
-                end.place = end.place.replace(lanes, place);
-                end.distance = end.distance.replace(lanes, distance);
-                end.normal = end.normal.replace(lanes, normal);
-            }
-        }
-        let [low, high] = bracket;
-        let (below, above) =
-            (-low.normal.dot(self.along) + slope, high.normal.dot(self.along) - slope);
-        let (below, above) = (below.max(0.0), above.max(0.0));
-        let share = below / (below + above).max(TINY);
-        Sample {
-            place: low.place + (high.place - low.place) * share,
-            distance: low.distance + (high.distance - low.distance) * share,
-            normal: (low.normal + (high.normal - low.normal) * share).direction_or(low.normal),
-        }
     }
 }

@@ -8,6 +8,7 @@ mod distance;
 mod manifold;
 mod narrow;
 mod pairs;
+mod segment;
 
 pub use broad::BroadPhase;
 pub use cache::{Anchor, CachedContact, Hint};

@@ -38,8 +38,8 @@ pub fn collide<L: Lanes>(
     let (mut pair, kinds) = (CollisionPair::new([a, b], near, step), [a.shape.kind, b.shape.kind]);
     let persists = hint.loaded & !a.pose.disturbed & !b.pose.disturbed;
     if kinds[1] == ShapeType::Cylinder {
-        let down = gravity.direction_or(gravity.zero()) * b.shape.size.z;
-        pair.load_point = down.replace(persists, hint.pressure_centre);
+        pair.load_point =
+            pairs::weight_point(&pair, gravity).replace(persists, hint.pressure_centre);
     }
     let mut manifold = pairs::manifold(&pair);
     if kinds[0] != ShapeType::Plane && kinds[1] != ShapeType::Box && manifold.touching.any() {

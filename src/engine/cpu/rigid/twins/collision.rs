@@ -18,7 +18,7 @@ fn every_pair_of_shapes_collides_alike() {
     let (mut draw, mut cases) = (Draw(1), Vec::new());
     for a in SHAPES {
         for b in SHAPES.into_iter().filter(|&b| b >= a && b != ShapeType::Plane) {
-            let count = if a == ShapeType::Box { 600 } else { 150 };
+            let count = if a == ShapeType::Box || b == ShapeType::Cylinder { 600 } else { 150 };
             cases.extend(
                 (0..count).map(|_| Encounter::new(&mut draw, [a, b], &Settings::default())),
             );
@@ -27,7 +27,8 @@ fn every_pair_of_shapes_collides_alike() {
     let branches = "Plane Box face, Plane Cylinder face, Plane Cylinder line, Plane Capsule line, \
         Plane Sphere point, Box Box face, Box Box point, Box Box apart, Box Cylinder face, \
         Box Cylinder line, Box Cylinder point, Box Capsule line, Box Capsule point, \
-        Box Sphere point, Cylinder Cylinder point, Cylinder Capsule line, \
+        Box Sphere point, Cylinder Cylinder face, Cylinder Cylinder line, \
+        Cylinder Cylinder point, Cylinder Capsule line, \
         Cylinder Sphere point, Capsule Capsule line, Capsule Sphere point, Sphere Sphere point, \
         [hits ahead], [passes]";
     Kernel {

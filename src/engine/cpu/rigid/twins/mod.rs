@@ -15,3 +15,5 @@ mod lockstep;
 mod real;
 mod solver;
 mod words;
+
+pub(super) use cases::Draw;

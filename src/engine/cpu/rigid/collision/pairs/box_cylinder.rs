@@ -1,147 +1,150 @@
-//! A box against a cylinder, by separating axes: the box's faces, the cap, and the box's edges.
+//! The overlap of a box's face with a cylinder's cap, as four points of its boundary.
 
-use super::super::super::algebra::components;
-use super::super::clip::{Facing, Largest};
+use super::super::clip::Facing;
 use super::super::collider::CollisionPair;
-use super::super::distance::Segment;
 use super::super::manifold::Manifold;
-use super::cylinder::{across, cap, extent, lowest, outline, stands};
-use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::cpu::vector::{Axes, V3, v3};
-use crate::engine::rigid::tuning::{FACE_COSINE, TWIST_DISK};
+use super::cylinder::{across, cap_centre, lowest};
+use crate::engine::cpu::lanes::Lanes;
+use crate::engine::cpu::vector::V3;
+use crate::engine::rigid::tuning::{CORNER_BIAS, HUGE, TINY, TWIST_DISK, UPRIGHT_SINE};
 
-/// The gap between a box and a cylinder along a unit direction from the first to the second.
+/// The points include the part of the boundary about which the bodies would tip: the deepest or,
+/// between parallel faces, that nearest to the load. It is one point of the rim, or both ends of a
+/// side. Where the two only graze, the contact is the `deepest` point of the cap.
 #[inline(always)]
-fn gap_along<L: Lanes>(pair: &CollisionPair<'_, L>, direction: V3<L>) -> L {
-    let reach = pair.a.pose.axes.local(direction).abs().dot(pair.a.shape.size);
-    direction.dot(pair.between) - reach - extent(pair.b, direction)
-}
-
-/// A is the box. The normal is that of its face, of the cap, or of one of its edges against the
-/// cylinder, whichever shows the widest gap.
-#[inline(never)]
-pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
-    kernel!(pair.noise, {
-        let CollisionPair { a, b, between, .. } = *pair;
-        let extents =
-            v3(extent(b, a.pose.axes.x), extent(b, a.pose.axes.y), extent(b, a.pose.axes.z));
-        let gaps = a.pose.axes.local(between).abs() - a.shape.size - extents;
-        let axis = Largest::of(gaps);
-        let gaps = axis.last(gaps);
-        let cap_normal = b.pose.axes.z * b.pose.axes.z.dot(between).sign();
-        let cap_gap = gap_along(pair, cap_normal);
-        let near = pair.near & gaps.z.max(cap_gap).lt(pair.margin);
-        if !near.any() {
-            return Manifold::none(between);
-        }
-        let preference = pair.preference();
-        let on_cap = cap_gap.gt(gaps.z + preference);
-        let facing = Facing::on_axis(&a.pose.axes, a.shape.size, &axis, between);
-        let under_cap = Facing::toward(&a.pose.axes, a.shape.size, cap_normal);
-        let facing = Facing {
-            axes: facing.axes.replace(on_cap, &under_cap.axes),
-            size: facing.size.replace(on_cap, under_cap.size),
-        };
-        let normal = facing.axes.z.replace(on_cap, cap_normal);
-        let (mut manifold, whole) = against_face(pair, &facing, normal, near);
-        let sliver = gaps
-            .x
-            .max(gaps.y)
-            .max(cap_gap.replace(on_cap | stands(b, normal), gaps.x))
-            .ge(-pair.skin);
-        manifold.touching = manifold.touching & near & (on_cap | !sliver);
-        manifold.normal = manifold.normal.keep(near);
-        if (near & !whole).any() {
-            let gap = gaps.z.replace(on_cap, cap_gap) + preference;
-            against_edges(pair, &mut manifold, gap, near & !whole);
-        }
-        manifold
-    })
-}
-
-/// Also gives the lanes in which one flat side lies wholly over the other, so that no edge counts.
-#[inline(always)]
-fn against_face<L: Lanes>(
+pub fn cap_on_face<L: Lanes>(
     pair: &CollisionPair<'_, L>,
-    facing: &Facing<L>,
     normal: V3<L>,
-    lanes: L::Mask,
-) -> (Manifold<L>, L::Mask) {
-    let CollisionPair { b, between, .. } = *pair;
-    let (axis, radius, standing) = (b.pose.axes.z, b.shape.size.x, stands(b, normal));
-    let mut outline = outline(b, normal, pair.load_point);
-    let centre = facing.axes.local(outline.centre + between);
-    let reach = facing.axes.local(outline.u).abs().replace(standing, V3::all(radius));
-    let over_face =
-        (centre.x.abs() + reach.x).le(facing.size.x) & (centre.y.abs() + reach.y).le(facing.size.y);
-
-    // The square in the cap must cover the overlap: it grows where the whole face lies over the
-    // cap, and else points at the face's nearest point, or its deepest corner.
-    let (mut over_cap, mut deepest) = (standing, between);
-    for (index, corner) in facing.face().corners().into_iter().enumerate() {
-        let corner = corner - between;
-        over_cap = over_cap & across(corner, axis).length().le(radius);
-        deepest = deepest.replace(
-            corner.dot(normal).gt(deepest.dot(normal) + pair.noise) | radius.mask(index == 0),
-            corner,
-        );
+    deepest: V3<L>,
+) -> Manifold<L> {
+    let CollisionPair { a, b, between, .. } = *pair;
+    let (axis, radius, cap) = (b.pose.axes.z, b.shape.size.x, cap_centre(b, normal));
+    let Facing { axes, size } = Facing::toward(&a.pose.axes, a.shape.size, normal);
+    // Points are on the cap, from its centre. The face is seen from them along the normal.
+    let steepness = axes.z.dot(normal).max(0.5).recip();
+    let (slope, height) = (axes.z * steepness, (axes.z.dot(between + cap) - size.z) * steepness);
+    let foot = between + cap - normal * height;
+    let (mut outward, mut reach) = ([axis; 4], [radius; 4]);
+    for (side, (edge, half)) in [(axes.x, size.x), (axes.y, size.y)].into_iter().enumerate() {
+        let gradient = across(edge - slope * edge.dot(normal), axis);
+        let scale = gradient.length().max(TINY).recip();
+        (outward[side], reach[side]) = (gradient * scale, (half - edge.dot(foot)) * scale);
+        (outward[side + 2], reach[side + 2]) = (-outward[side], (half + edge.dot(foot)) * scale);
     }
-    let nearest = across(facing.axes.out(centre.clamp(facing.size)) - between, axis);
-    let corner_down =
-        normal.dot(facing.axes.z).lt(FACE_COSINE) & across(deepest, axis).length().le(radius);
-    let aim = nearest.replace(corner_down, across(deepest, axis));
-    let aimed = standing & !over_face & aim.length().gt(radius * 0.25);
-    let toward = lowest(b, normal, pair.load_point);
-    let square = cap(
-        b,
-        normal,
-        toward.replace(aimed, aim.direction_or(toward)),
-        radius.replace(over_cap, radius * 2.0),
-    );
-    outline.u = outline.u.replace(standing, square.u);
-    outline.v = outline.v.replace(standing, square.v);
-    outline.centre += between;
+    let overlap = Overlap::new(outward, reach, axis, radius, across(deepest, axis));
 
-    let tilt = across(normal, axis).replace(standing, axis);
-    let mut manifold = facing.clip(&outline, tilt, pair.noise, lanes);
-    manifold.normal = normal;
-    manifold.twist_share = manifold.twist_share.replace(!over_cap, TWIST_DISK);
-    for corner in 0..4 {
-        manifold.gaps[corner] = manifold.gaps[corner] * normal.dot(facing.axes.z);
-        manifold.points[corner] += normal * manifold.gaps[corner] - between;
+    let (load, flat) =
+        (across(pair.load_point, axis), axes.z.cross(axis).length().le(UPRIGHT_SINE));
+    let (mut toward, mut room) = (lowest(b, axes.z, load), radius - load.length());
+    for side in &overlap.sides {
+        let own = side.reach - side.outward.dot(load);
+        let nearer = flat & side.on_cap & own.lt(room - radius * CORNER_BIAS);
+        (toward, room) = (toward.replace(nearer, side.outward), room.replace(nearer, own));
     }
-    (manifold, over_face | over_cap)
+    let (first, on_rim, side) = overlap.furthest(toward);
+    let sideways = axis.cross(toward);
+    // Behind a side, the other two points draw together as the part of the cap there gets narrow.
+    let (back, spread) = (-side.outward * (radius * 2.0), side.along * (radius + side.reach));
+    let mut points = [side.at(side.ends[1]).replace(on_rim | !side.on_cap, first); 4];
+    for (point, (behind, round)) in points[1..].iter_mut().zip([
+        (back + spread, sideways),
+        (back - spread, -toward),
+        (back, -sideways),
+    ]) {
+        *point = overlap.furthest(behind.direction_or(toward).replace(on_rim, round)).0;
+    }
+    points[3] = points[3].replace(!on_rim & side.on_cap, side.at(side.ends[0]));
+
+    let mut manifold = Manifold::new(normal, points, [height; 4]);
+    for (corner, point) in points.into_iter().enumerate() {
+        (manifold.points[corner], manifold.gaps[corner]) = (cap + point, height + slope.dot(point));
+    }
+    manifold.twist_share = manifold.twist_share.replace(overlap.is_round, TWIST_DISK);
+    manifold
 }
 
-/// Tries the three edges at the box's corner nearest to the cylinder against the gap to beat.
-#[inline(always)]
-fn against_edges<L: Lanes>(
-    pair: &CollisionPair<'_, L>,
-    manifold: &mut Manifold<L>,
-    mut gap: L,
-    lanes: L::Mask,
-) {
-    let CollisionPair { a, b, between, .. } = *pair;
-    let corner = a.pose.axes.local(between).sign().times(a.shape.size);
-    let flat = manifold.normal;
-    let Axes { x, y, z } = a.pose.axes;
-    for (along, half) in [x, y, z].into_iter().zip(components(corner)) {
-        let edge = Segment {
-            centre: b.pose.axes.local(a.pose.axes.out(corner) - along * half - between),
-            along: b.pose.axes.local(along),
-            half_length: half.abs(),
-            radius: half.zero(),
+/// A side of the face, in the cap's plane.
+#[derive(Clone, Copy)]
+struct Side<L: Lanes> {
+    outward: V3<L>,
+    along: V3<L>,
+    /// How far outward it lies from the cap's centre.
+    reach: L,
+    /// Some of it is on the cap, between these places along it.
+    on_cap: L::Mask,
+    ends: [L; 2],
+}
+
+impl<L: Lanes> Side<L> {
+    #[inline(always)]
+    fn at(&self, place: L) -> V3<L> {
+        self.outward * self.reach + self.along * place
+    }
+
+    #[inline(always)]
+    fn take(&mut self, lanes: L::Mask, other: &Self) {
+        *self = Self {
+            outward: self.outward.replace(lanes, other.outward),
+            along: self.along.replace(lanes, other.along),
+            reach: self.reach.replace(lanes, other.reach),
+            on_cap: (self.on_cap & !lanes) | (other.on_cap & lanes),
+            ends: [
+                self.ends[0].replace(lanes, other.ends[0]),
+                self.ends[1].replace(lanes, other.ends[1]),
+            ],
         };
-        let touch = edge.touch(b.shape, pair.noise);
-        let normal = -b.pose.axes.out(touch.normal);
-        let own = gap_along(pair, normal);
-        let like_a_face = manifold.touching & stands(b, flat) & normal.dot(flat).gt(FACE_COSINE);
-        let better = lanes & own.gt(gap) & !like_a_face;
-        let mut ends = [between; 2];
-        for (end, (&place, &gap)) in ends.iter_mut().zip(touch.places.iter().zip(&touch.gaps)) {
-            *end = b.pose.axes.out(edge.at(place)) + normal * gap;
+    }
+}
+
+/// The part of a disk that is within a parallelogram.
+struct Overlap<L: Lanes> {
+    sides: [Side<L>; 4],
+    radius: L,
+    /// Some of its boundary is the rim.
+    is_round: L::Mask,
+    /// Stands in for it if it is empty.
+    grazed: V3<L>,
+}
+
+impl<L: Lanes> Overlap<L> {
+    #[inline(always)]
+    fn new(outward: [V3<L>; 4], reach: [L; 4], axis: V3<L>, radius: L, grazed: V3<L>) -> Self {
+        let no = radius.mask(false);
+        let blank =
+            Side { outward: axis, along: axis, reach: radius, on_cap: no, ends: [radius; 2] };
+        let mut overlap = Self { sides: [blank; 4], radius, is_round: no, grazed };
+        for (own, side) in overlap.sides.iter_mut().enumerate() {
+            let (next, last) = ((own + 1) % 4, (own + 3) % 4);
+            let along = axis.cross(outward[own]);
+            let (rate, skew) =
+                (outward[next].dot(along), outward[next].dot(outward[own]) * reach[own]);
+            let inverse = rate.sign() / rate.abs().max(L::EPSILON);
+            let (one, two) = ((reach[next] - skew) * inverse, (-reach[last] - skew) * inverse);
+            let half = ((radius - reach[own]) * (radius + reach[own])).max(0.0).sqrt();
+            let ends = [one.min(two).max(-half), one.max(two).min(half)];
+            let on_cap = half.gt(0.0) & ends[0].le(ends[1]);
+            *side = Side { outward: outward[own], along, reach: reach[own], on_cap, ends };
+            overlap.is_round = overlap.is_round | one.abs().max(two.abs()).ge(half);
         }
-        manifold.take(better, &Manifold::line(normal, ends, touch.gaps));
-        gap = gap.replace(better, own);
+        overlap
+    }
+
+    /// Its furthest point in a unit direction, whether that is on the rim alone, and else its side.
+    #[inline(always)]
+    fn furthest(&self, direction: V3<L>) -> (V3<L>, L::Mask, Side<L>) {
+        let radius = self.radius;
+        let (mut point, mut most) = (self.grazed, radius.splat(-HUGE));
+        let (mut on_rim, mut best) = (radius.mask(true), self.sides[0]);
+        for side in &self.sides {
+            let (out, along) = (side.outward.dot(direction), side.along.dot(direction));
+            on_rim = on_rim & (out * radius).le(side.reach);
+            let place = side.ends[0].replace(along.gt(-CORNER_BIAS), side.ends[1]);
+            // Of the two sides at a corner, the one that faces more nearly this way.
+            let score = out * (side.reach + radius * CORNER_BIAS) + along * place;
+            let better = side.on_cap & score.gt(most);
+            (point, most) = (point.replace(better, side.at(place)), most.replace(better, score));
+            best.take(better, side);
+        }
+        (point.replace(on_rim, direction * radius), on_rim, best)
     }
 }

@@ -1,8 +1,8 @@
 //! Any shape against a capsule, by the signed distance along the capsule's segment.
 
 use super::super::collider::CollisionPair;
-use super::super::distance::Segment;
 use super::super::manifold::Manifold;
+use super::super::segment::Segment;
 use crate::engine::cpu::lanes::{Lanes, kernel};
 
 #[inline(never)]
@@ -15,7 +15,7 @@ pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
             half_length: b.shape.size.z,
             radius: b.shape.size.x,
         };
-        let touch = segment.touch(a.shape, pair.noise);
+        let touch = segment.touch(a.shape, pair.noise, pair.skin);
         let normal = a.pose.axes.out(touch.normal);
         let low = -normal * b.shape.size.x;
         let ends = [low + b.pose.axes.z * touch.places[0], low + b.pose.axes.z * touch.places[1]];

@@ -1,7 +1,9 @@
 //! The geometry of one cylinder, for the pairs that have one.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use super::super::clip::Parallelogram;
-use super::super::collider::Collider;
+use super::super::collider::{Collider, CollisionPair};
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::UPRIGHT_SINE;
@@ -9,7 +11,7 @@ use crate::engine::rigid::tuning::UPRIGHT_SINE;
 /// Whether a face with this normal meets a cap rather than the side.
 #[inline(always)]
 pub fn stands<L: Lanes>(cylinder: Collider<'_, L>, normal: V3<L>) -> L::Mask {
-    cylinder.pose.axes.z.dot(normal).abs().gt(std::f64::consts::FRAC_1_SQRT_2)
+    cylinder.pose.axes.z.dot(normal).abs().gt(FRAC_1_SQRT_2)
 }
 
 /// The part of `v` that is perpendicular to a unit axis.
@@ -29,18 +31,22 @@ pub fn lowest<L: Lanes>(cylinder: Collider<'_, L>, normal: V3<L>, load_point: V3
     upright.replace(tilt.length().gt(UPRIGHT_SINE), tilt).direction_or(cylinder.pose.axes.x)
 }
 
-/// The square in the cap that faces against `normal`, with a corner at `radius` along `toward`.
+/// The centre of the cap that faces against `normal`, from the cylinder's centre.
 #[inline(always)]
-pub fn cap<L: Lanes>(
-    cylinder: Collider<'_, L>,
-    normal: V3<L>,
-    toward: V3<L>,
-    radius: L,
-) -> Parallelogram<L> {
+pub fn cap_centre<L: Lanes>(cylinder: Collider<'_, L>, normal: V3<L>) -> V3<L> {
     let axis = cylinder.pose.axes.z;
-    let (first, second) = (toward * (radius * 0.5), axis.cross(toward) * (radius * 0.5));
-    let centre = axis * (-axis.dot(normal).sign() * cylinder.shape.size.z);
-    Parallelogram { centre, u: first + second, v: first - second }
+    axis * (-axis.dot(normal).sign() * cylinder.shape.size.z)
+}
+
+/// Where a new contact's load is likely to act on B, a cylinder, from its centre: where the weight
+/// of the upper body passes through the cap between them.
+#[inline(always)]
+pub fn weight_point<L: Lanes>(pair: &CollisionPair<'_, L>, gravity: V3<L>) -> V3<L> {
+    let (axis, cap) = (pair.b.pose.axes.z, cap_centre(pair.b, pair.between));
+    let down = gravity.direction_or(gravity.zero());
+    let upper = (-pair.between).keep(cap.dot(down).lt(0.0));
+    let steepness = axis.dot(down).abs().max(FRAC_1_SQRT_2);
+    upper + down * ((cap - upper).dot(axis).abs() / steepness)
 }
 
 /// What a cylinder shows to a face with this normal, from its centre: four points of a rim, or its
@@ -51,13 +57,13 @@ pub fn outline<L: Lanes>(
     normal: V3<L>,
     load_point: V3<L>,
 ) -> Parallelogram<L> {
+    let (axis, size, lies) = (cylinder.pose.axes.z, cylinder.shape.size, !stands(cylinder, normal));
     let toward = lowest(cylinder, normal, load_point);
-    let (cap, lies) =
-        (cap(cylinder, normal, toward, cylinder.shape.size.x), !stands(cylinder, normal));
+    let (first, second) = (toward * (size.x * 0.5), axis.cross(toward) * (size.x * 0.5));
     Parallelogram {
-        centre: cap.centre.replace(lies, toward * cylinder.shape.size.x),
-        u: cap.u.replace(lies, cylinder.pose.axes.z * cylinder.shape.size.z),
-        v: cap.v.keep(!lies),
+        centre: cap_centre(cylinder, normal).replace(lies, toward * size.x),
+        u: (first + second).replace(lies, axis * size.z),
+        v: (first - second).keep(!lies),
     }
 }
 

@@ -1,14 +1,55 @@
-//! Two cylinders, along the line of their centres.
+//! The overlap of two caps, as the ends of two of its chords.
 
 use super::super::collider::CollisionPair;
 use super::super::manifold::Manifold;
-use super::cylinder::extent;
+use super::super::segment::chord;
+use super::cylinder::{across, cap_centre};
 use crate::engine::cpu::lanes::Lanes;
+use crate::engine::cpu::vector::V3;
+use crate::engine::rigid::tuning::{TWIST_DISK, UPRIGHT_SINE};
 
-#[inline(never)]
-pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
-    let normal = pair.between.direction_or(pair.a.pose.axes.z);
-    let depth = extent(pair.b, normal);
-    let gap = normal.dot(pair.between) - extent(pair.a, normal) - depth;
-    Manifold::new(normal, [-normal * depth; 4], [gap; 4])
+/// The first chord runs from the middle of the overlap through the `deepest` point or, between
+/// parallel caps, through the load. So a cylinder tips when its load leaves the overlap, and no
+/// sooner. The second halves the first at a right angle.
+#[inline(always)]
+pub fn cap_on_cap<L: Lanes>(
+    pair: &CollisionPair<'_, L>,
+    normal: V3<L>,
+    deepest: V3<L>,
+) -> Manifold<L> {
+    let CollisionPair { a, b, between, .. } = *pair;
+    let (axis, up, cap) = (b.pose.axes.z, a.pose.axes.z, cap_centre(b, normal));
+    let (radius, radius_a) = (b.shape.size.x, a.shape.size.x);
+    // Points are on B's cap, from its centre. A's cap is seen from them along the normal.
+    let apart = between + cap - cap_centre(a, -normal);
+    let slope = up * (up.dot(normal).sign() / up.dot(normal).abs().max(0.5));
+    let height = apart.dot(axis) * axis.dot(normal).sign() / axis.dot(normal).abs().max(0.5);
+    let offset = across(normal * height - apart, axis);
+
+    let distance = offset.length();
+    let toward = b.pose.axes.x.replace(distance.gt(pair.skin), offset.direction_or(axis));
+    let from = (distance - radius_a).max(-radius).min(radius);
+    let to = (distance + radius_a).min(radius);
+    let middle = toward * ((from + to) * 0.5);
+    let tilted = up.cross(axis).length().gt(UPRIGHT_SINE);
+    let aim = across(pair.load_point.replace(tilted, deepest), axis);
+    let aimed = (aim - middle).length().gt((to - from) * 0.125 + pair.skin);
+    let mut along = toward.replace(aimed, across(aim - middle, axis).direction_or(toward));
+    let mut through = middle.replace(tilted, aim);
+
+    let mut manifold = Manifold::new(normal, [cap; 4], [radius; 4]);
+    for first in 0..2 {
+        let seen = apart + through;
+        let own = chord(through, along, radius);
+        let other =
+            chord(seen - normal * slope.dot(seen), along - normal * slope.dot(along), radius_a);
+        let (last, start) = (own[1].min(other[1]), own[0].max(other[0]));
+        let ends = [last.keep(start.le(last)), start.keep(start.le(last))];
+        for (corner, end) in [first, first + 2].into_iter().zip(ends) {
+            manifold.points[corner] = cap + through + along * end;
+            manifold.gaps[corner] = slope.dot(seen) + slope.dot(along) * end;
+        }
+        (through, along) = (through + along * ((ends[0] + ends[1]) * 0.5), axis.cross(along));
+    }
+    Manifold { twist_share: radius.splat(TWIST_DISK), ..manifold }
 }

@@ -7,12 +7,17 @@ mod capsule;
 mod cylinder;
 mod cylinder_cylinder;
 mod plane;
+mod solid_cylinder;
 mod sphere;
+#[cfg(test)]
+mod tests;
 
 use super::collider::CollisionPair;
 use super::manifold::Manifold;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::rigid::ShapeType;
+
+pub use cylinder::weight_point;
 
 #[inline(always)]
 pub fn manifold<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
@@ -20,8 +25,7 @@ pub fn manifold<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
         (_, ShapeType::Sphere) => sphere::collide(pair),
         (ShapeType::Plane, _) => plane::collide(pair),
         (_, ShapeType::Capsule) => capsule::collide(pair),
-        (ShapeType::Cylinder, _) => cylinder_cylinder::collide(pair),
-        (_, ShapeType::Cylinder) => box_cylinder::collide(pair),
+        (_, ShapeType::Cylinder) => solid_cylinder::collide(pair),
         _ => box_box::collide(pair),
     };
     manifold.touching = manifold.touching & pair.near & manifold.least_gap().lt(pair.margin);

@@ -14,8 +14,7 @@ struct Collision {
 fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> Collision {
     var pair = collision_pair(a, b, step);
     let persists = hint.loaded && !a.pose.disturbed && !b.pose.disturbed;
-    let down = direction_or(gravity, vec3f()) * b.shape.size.z;
-    pair.load_point = select(down, hint.pressure_centre, persists);
+    pair.load_point = select(weight_point(pair, gravity), hint.pressure_centre, persists);
     let manifold = look_ahead(&pair, persists, step);
     let size = select(min(a.shape.radius, b.shape.radius), b.shape.radius, a.shape.kind == PLANE);
     return Collision(manifold, b.shape.kind, pair.between, pair.noise, pair.skin, size, persists);

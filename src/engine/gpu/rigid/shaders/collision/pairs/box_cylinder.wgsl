@@ -1,101 +1,104 @@
-// A box against a cylinder, by separating axes: the box's faces, the cap, and the box's edges.
+// The overlap of a box's face with a cylinder's cap, as four points of its boundary.
 
-fn gap_along(pair: CollisionPair, direction: vec3f) -> f32 {
-    let reach = dot(abs(direction * pair.a.pose.axes), pair.a.shape.size);
-    return dot(direction, pair.between) - reach - extent_of(pair.b, direction);
+// The four sides take a column or a component each.
+struct CapOverlap {
+    outward: mat4x3f,
+    along: mat4x3f,
+    reach: vec4f,
+    on_cap: vec4<bool>,
+    first: vec4f,
+    last: vec4f,
+    radius: f32,
+    is_round: bool,
+    grazed: vec3f,
 }
 
-fn collide_box_cylinder(pair: CollisionPair) -> Manifold {
-    let axes = pair.a.pose.axes;
-    let size = pair.a.shape.size;
-    let b = pair.b;
-    let extents = vec3f(extent_of(b, axes[0]), extent_of(b, axes[1]), extent_of(b, axes[2]));
-    let unsorted = abs(pair.between * axes) - size - extents;
-    let axis = largest(unsorted);
-    let gaps = put_last(axis, unsorted);
-    let cap_normal = b.pose.axes[2] * sign_of(dot(b.pose.axes[2], pair.between));
-    let cap_gap = gap_along(pair, cap_normal);
-    if !(max(gaps.z, cap_gap) < pair.margin) { return Manifold(); }
-    let preference = preference_of(pair);
-    let on_cap = cap_gap > gaps.z + preference;
-    var facing = facing_on_axis(axes, size, axis, pair.between);
-    if on_cap { facing = facing_toward(axes, size, cap_normal); }
-    let normal = select(facing.axes[2], cap_normal, on_cap);
-    var whole: bool;
-    var manifold = against_face(pair, facing, normal, &whole);
-    let sideways = max(max(gaps.x, gaps.y), select(cap_gap, gaps.x, on_cap || stands(b, normal)));
-    manifold.touching = manifold.touching && (on_cap || !(sideways >= -pair.skin));
-    if whole { return manifold; }
-    return against_edges(pair, manifold, select(gaps.z, cap_gap, on_cap) + preference);
-}
+// `side` is 1 for the chosen one, and 0 for the others.
+struct Furthest { point: vec3f, on_rim: bool, side: vec4f }
 
-fn against_face(
-    pair: CollisionPair, facing: Facing, normal: vec3f, whole: ptr<function, bool>,
-) -> Manifold {
-    let b = pair.b;
-    let between = pair.between;
-    let axis = b.pose.axes[2];
-    let radius = b.shape.size.x;
-    let standing = stands(b, normal);
-    var outline = outline_of(b, normal, pair.load_point);
-    let centre = (outline.centre + between) * facing.axes;
-    let reach = select(abs(outline.u * facing.axes), vec3f(radius), standing);
-    let over_face = all(abs(centre.xy) + reach.xy <= facing.size.xy);
+const SIDES = vec4u(0u, 1u, 2u, 3u);
 
-    var corners = lifted(corners_of(face_of(facing)), -between, normal, vec4f());
-    var over_cap = standing;
-    var deepest = corners[0];
-    for (var index = 0; index < 4; index++) {
-        let corner = corners[index];
-        over_cap = over_cap && length(across(corner, axis)) <= radius;
-        if dot(corner, normal) > dot(deepest, normal) + pair.noise { deepest = corner; }
-    }
-    if standing {
-        let on_box = facing.axes * clamp(centre, -facing.size, facing.size);
-        let nearest = across(on_box - between, axis);
-        let corner_down = dot(normal, facing.axes[2]) < FACE_COSINE
-            && length(across(deepest, axis)) <= radius;
-        let aim = select(nearest, across(deepest, axis), corner_down);
-        var toward = lowest(b, normal, pair.load_point);
-        if !over_face && length(aim) > radius * 0.25 { toward = direction_or(aim, toward); }
-        outline = cap_of(b, normal, toward, select(radius, radius * 2.0, over_cap));
-    }
-    outline.centre += between;
+fn cap_on_face(pair: CollisionPair, normal: vec3f, deepest: vec3f) -> Manifold {
+    let axis = pair.b.pose.axes[2];
+    let radius = pair.b.shape.size.x;
+    let cap = cap_centre(pair.b, normal);
+    let face = facing_toward(pair.a.pose.axes, pair.a.shape.size, normal);
+    let steepness = 1.0 / max(dot(face.axes[2], normal), 0.5);
+    let slope = face.axes[2] * steepness;
+    let height = (dot(face.axes[2], pair.between + cap) - face.size.z) * steepness;
+    let foot = ((pair.between + cap - normal * height) * face.axes).xy;
+    let x = across(face.axes[0] - slope * dot(face.axes[0], normal), axis);
+    let y = across(face.axes[1] - slope * dot(face.axes[1], normal), axis);
+    let scale = 1.0 / max(vec2f(length(x), length(y)), vec2f(TINY));
+    let outward = mat4x3f(x * scale.x, y * scale.y, -x * scale.x, -y * scale.y);
+    let reach = vec4f(face.size.xy - foot, face.size.xy + foot) * scale.xyxy;
+    let both = cap_overlap(outward, reach, axis, radius, across(deepest, axis));
 
-    var manifold = clip(facing, outline, select(across(normal, axis), axis, standing), pair.noise);
-    manifold.normal = normal;
-    if !over_cap { manifold.twist_share = TWIST_DISK; }
-    manifold.gaps *= dot(normal, facing.axes[2]);
-    manifold.points = lifted(manifold.points, -between, normal, manifold.gaps);
-    *whole = over_face || over_cap;
-    spent += 4u;
-    return manifold;
-}
-
-fn against_edges(pair: CollisionPair, flat: Manifold, gap_to_beat: f32) -> Manifold {
-    let axes = pair.a.pose.axes;
-    let own_axes = pair.b.pose.axes;
-    // With its kind as a constant, the distances to other shapes are compiled away.
-    let cylinder = Shape(CYLINDER, pair.b.shape.size, 0.0, 0.0);
-    let corner = signs_of(pair.between * axes) * pair.a.shape.size;
-    var manifold = flat;
-    var gap = gap_to_beat;
-    for (var axis = 0u; axis < 3u; axis++) {
-        let along = pick(axis, axes[0], axes[1], axes[2]);
-        let half = put_last(axis, corner).z;
-        let centre = axes * corner - along * half - pair.between;
-        let edge = Segment(centre * own_axes, along * own_axes, abs(half), 0.0);
-        let touch = touch_of(edge, cylinder, pair.noise);
-        let normal = -(own_axes * touch.normal);
-        let own = gap_along(pair, normal);
-        let like_a_face = manifold.touching && stands(pair.b, flat.normal)
-            && dot(normal, flat.normal) > FACE_COSINE;
-        if own > gap && !like_a_face {
-            let p = own_axes * segment_at(edge, touch.places.x) + normal * touch.gaps.x;
-            let q = own_axes * segment_at(edge, touch.places.y) + normal * touch.gaps.y;
-            manifold = line_manifold(normal, p, q, touch.gaps);
-            gap = own;
+    let load = across(pair.load_point, axis);
+    var toward = lowest(pair.b, face.axes[2], load);
+    if length(cross(face.axes[2], axis)) <= UPRIGHT_SINE {
+        var room = radius - length(load);
+        let rooms = select(vec4f(HUGE), reach - load * outward, both.on_cap);
+        for (var side = 0u; side < 4u; side++) {
+            if rooms[side] < room - radius * CORNER_BIAS {
+                toward = outward * vec4f(SIDES == vec4u(side));
+                room = rooms[side];
+            }
         }
     }
-    return manifold;
+    let first = furthest(both, toward);
+    let side = mat2x3f(outward * first.side, both.along * first.side);
+    let own_reach = dot(reach, first.side);
+    let back = -side[0] * (radius * 2.0);
+    let spread = side[1] * (radius + own_reach);
+    let sideways = cross(axis, toward);
+    var points = mat4x3f(first.point, first.point, first.point, first.point);
+    // Each point shifts in from the right.
+    for (var index = 0u; index < 3u; index++) {
+        let behind = direction_or(pick(index, back + spread, back - spread, back), toward);
+        let direction = select(behind, pick(index, sideways, -toward, -sideways), first.on_rim);
+        points = mat4x3f(points[0], points[2], points[3], furthest(both, direction).point);
+    }
+    if !first.on_rim && any(both.on_cap) {
+        points[0] = side * vec2f(own_reach, dot(both.last, first.side));
+        points[3] = side * vec2f(own_reach, dot(both.first, first.side));
+    }
+    spent += 9u;
+    let gaps = height + slope * points;
+    let twist_share = select(TWIST_SQUARE, TWIST_DISK, both.is_round);
+    return Manifold(true, normal, lifted(points, cap, normal, vec4f()), gaps, 0.0, twist_share);
+}
+
+fn cap_overlap(
+    outward: mat4x3f, reach: vec4f, axis: vec3f, radius: f32, grazed: vec3f,
+) -> CapOverlap {
+    let x = cross(axis, outward[0]);
+    let y = cross(axis, outward[1]);
+    // From one side to the next, the rate stays and the cosine changes its sign.
+    let rate = dot(outward[1], x);
+    let skew = dot(outward[1], outward[0]) * vec4f(1.0, -1.0, 1.0, -1.0) * reach;
+    let inverse = sign_of(rate) / max(abs(rate), EPSILON);
+    let one = (reach.yzwx - skew) * inverse;
+    let two = (-reach.wxyz - skew) * inverse;
+    let half = sqrt(max((radius - reach) * (radius + reach), vec4f()));
+    let first = max(min(one, two), -half);
+    let last = min(max(one, two), half);
+    let on_cap = (half > vec4f()) & (first <= last);
+    let is_round = any(max(abs(one), abs(two)) >= half);
+    let along = mat4x3f(x, y, -x, -y);
+    return CapOverlap(outward, along, reach, on_cap, first, last, radius, is_round, grazed);
+}
+
+fn furthest(own: CapOverlap, direction: vec3f) -> Furthest {
+    let out = direction * own.outward;
+    let along = direction * own.along;
+    let places = select(own.first, own.last, along > vec4f(-CORNER_BIAS));
+    let scores = out * (own.reach + own.radius * CORNER_BIAS) + along * places;
+    let losses = select(vec4f(HUGE), -scores, own.on_cap);
+    let best = losses == vec4f(min_of(losses));
+    let side = vec4f(SIDES == vec4u(select(select(select(3u, 2u, best.z), 1u, best.y), 0u, best.x)));
+    let on_side = own.outward * side * dot(own.reach, side) + own.along * side * dot(places, side);
+    let on_rim = all(out * own.radius <= own.reach);
+    let point = select(select(own.grazed, on_side, any(own.on_cap)), direction * own.radius, on_rim);
+    return Furthest(point, on_rim, side);
 }

@@ -5,7 +5,7 @@ fn collide_capsule(pair: CollisionPair) -> Manifold {
     let axis = pair.b.pose.axes[2];
     let size = pair.b.shape.size;
     let segment = Segment(pair.between * axes, axis * axes, size.z, size.x);
-    let touch = touch_of(segment, pair.a.shape, pair.noise);
+    let touch = touch_of(segment, pair.a.shape, pair.noise, pair.skin);
     let normal = axes * touch.normal;
     let low = -normal * size.x;
     let places = touch.places;

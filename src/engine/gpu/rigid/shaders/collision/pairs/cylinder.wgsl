@@ -13,19 +13,28 @@ fn lowest(cylinder: Collider, normal: vec3f, load_point: vec3f) -> vec3f {
     return direction_or(select(upright, tilt, length(tilt) > UPRIGHT_SINE), axes[0]);
 }
 
-fn cap_of(cylinder: Collider, normal: vec3f, toward: vec3f, radius: f32) -> Parallelogram {
+fn cap_centre(cylinder: Collider, normal: vec3f) -> vec3f {
     let axis = cylinder.pose.axes[2];
-    let first = toward * (radius * 0.5);
-    let second = cross(axis, toward) * (radius * 0.5);
-    let centre = axis * (-sign_of(dot(axis, normal)) * cylinder.shape.size.z);
-    return Parallelogram(centre, first + second, first - second);
+    return axis * (-sign_of(dot(axis, normal)) * cylinder.shape.size.z);
+}
+
+fn weight_point(pair: CollisionPair, gravity: vec3f) -> vec3f {
+    let axis = pair.b.pose.axes[2];
+    let cap = cap_centre(pair.b, pair.between);
+    let down = direction_or(gravity, vec3f());
+    let upper = select(vec3f(), -pair.between, dot(cap, down) < 0.0);
+    let steepness = max(abs(dot(axis, down)), sqrt(0.5));
+    return upper + down * (abs(dot(cap - upper, axis)) / steepness);
 }
 
 fn outline_of(cylinder: Collider, normal: vec3f, load_point: vec3f) -> Parallelogram {
-    let toward = lowest(cylinder, normal, load_point);
+    let axis = cylinder.pose.axes[2];
     let size = cylinder.shape.size;
-    if stands(cylinder, normal) { return cap_of(cylinder, normal, toward, size.x); }
-    return Parallelogram(toward * size.x, cylinder.pose.axes[2] * size.z, vec3f());
+    let toward = lowest(cylinder, normal, load_point);
+    if !stands(cylinder, normal) { return Parallelogram(toward * size.x, axis * size.z, vec3f()); }
+    let first = toward * (size.x * 0.5);
+    let second = cross(axis, toward) * (size.x * 0.5);
+    return Parallelogram(cap_centre(cylinder, normal), first + second, first - second);
 }
 
 fn extent_of(cylinder: Collider, direction: vec3f) -> f32 {

@@ -1,8 +1,43 @@
-// Two cylinders, along the line of their centres.
+// The overlap of two caps, as the ends of two of its chords.
 
-fn collide_cylinder_cylinder(pair: CollisionPair) -> Manifold {
-    let normal = direction_or(pair.between, pair.a.pose.axes[2]);
-    let depth = extent_of(pair.b, normal);
-    let gap = dot(normal, pair.between) - extent_of(pair.a, normal) - depth;
-    return point_manifold(normal, -normal * depth, gap);
+fn cap_on_cap(pair: CollisionPair, normal: vec3f, deepest: vec3f) -> Manifold {
+    let axis = pair.b.pose.axes[2];
+    let up = pair.a.pose.axes[2];
+    let cap = cap_centre(pair.b, normal);
+    let radius = pair.b.shape.size.x;
+    let radius_a = pair.a.shape.size.x;
+    let apart = pair.between + cap - cap_centre(pair.a, -normal);
+    let slope = up * (sign_of(dot(up, normal)) / max(abs(dot(up, normal)), 0.5));
+    let height = dot(apart, axis) * sign_of(dot(axis, normal)) / max(abs(dot(axis, normal)), 0.5);
+    let offset = across(normal * height - apart, axis);
+
+    let distance = length(offset);
+    let toward = select(pair.b.pose.axes[0], direction_or(offset, axis), distance > pair.skin);
+    let near = clamp(distance - radius_a, -radius, radius);
+    let far = min(distance + radius_a, radius);
+    let middle = toward * ((near + far) * 0.5);
+    let tilted = length(cross(up, axis)) > UPRIGHT_SINE;
+    let aim = across(select(pair.load_point, deepest, tilted), axis);
+    let aimed = length(aim - middle) > (far - near) * 0.125 + pair.skin;
+    var along = select(toward, direction_or(across(aim - middle, axis), toward), aimed);
+    var through = select(middle, aim, tilted);
+
+    var points = mat4x3f();
+    var gaps = vec4f();
+    // Each chord's ends shift in as the corners 1 and 3.
+    for (var chords = 0; chords < 2; chords++) {
+        let seen = apart + through;
+        let rises = vec2f(dot(slope, seen), dot(slope, along));
+        let own = chord(through, along, radius);
+        let other = chord(seen - normal * rises.x, along - normal * rises.y, radius_a);
+        let both = vec2f(min(own.y, other.y), max(own.x, other.x));
+        let ends = select(vec2f(), both, both.y <= both.x);
+        let start = cap + through;
+        points = mat4x3f(points[1], start + along * ends.x, points[3], start + along * ends.y);
+        gaps = vec4f(gaps.y, rises.x + rises.y * ends.x, gaps.w, rises.x + rises.y * ends.y);
+        through += along * ((ends.x + ends.y) * 0.5);
+        along = cross(axis, along);
+    }
+    spent += 3u;
+    return Manifold(true, normal, points, gaps, 0.0, TWIST_DISK);
 }

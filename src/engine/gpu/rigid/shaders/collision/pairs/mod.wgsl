@@ -9,10 +9,8 @@ fn manifold_of(pair: CollisionPair) -> Manifold {
         manifold = collide_plane(pair);
     } else if EXTRAS && kind == CAPSULE {
         manifold = collide_capsule(pair);
-    } else if EXTRAS && pair.a.shape.kind == CYLINDER {
-        manifold = collide_cylinder_cylinder(pair);
     } else if EXTRAS && kind == CYLINDER {
-        manifold = collide_box_cylinder(pair);
+        manifold = collide_solid_cylinder(pair);
     } else {
         manifold = collide_box_box(pair);
     }
