@@ -54,7 +54,7 @@ impl Model {
         match trouble {
             0 => WorldStatus::Ok,
             code if code == Trouble::Overflow as u32 => WorldStatus::Failed(format!(
-                "contacts were dropped: more than {} pairs of bodies touched at once",
+                "contacts were dropped: too many pairs of bodies touched at once (at most {} may)",
                 self.capacity
             )),
             _ => WorldStatus::Failed("the world diverged: its state is no longer finite".into()),

@@ -8,8 +8,9 @@ use crate::scene::{
     Target,
 };
 
-/// Touching pairs allowed for each free body. Packed spheres need six, a brick wall three.
-const CONTACTS_PER_BODY: usize = 8;
+/// Contacts allowed for each free body. A block of flush cubes needs 13, and a ream of paper one for
+/// each sheet within a sheet's reach. The limit only bounds the memory of bodies that coincide.
+const CONTACTS_PER_BODY: usize = 64;
 
 /// In a pair of colliders, the one with the earlier type is A.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -50,12 +50,12 @@ constants! {
     BISECTIONS: u32 = 20;
     /// A cylinder tilted by a smaller sine stands upright, and its rim points follow the load.
     UPRIGHT_SINE: f64 = 1e-5;
-    /// A round body passes an edge only if the normal turns less than this cosine in the step.
-    /// Beyond it, it may have jumped through a thin wall.
-    PASSING_COSINE: f64 = 0.1;
-    /// And only if it turns by more than this sine. On a flat face, rounding must never drop a
-    /// contact.
-    PASSING_SINE: f64 = 5e-5;
+    /// An overlap of this share of the thinner body's thinnest half-extent may go unforeseen for a
+    /// step. Below 1 the nearest way out is still the way in; less takes more looks ahead.
+    DEEP_SHARE: f64 = 0.25;
+    /// The most poses at which a pair is collided along its path. Newton's method needs a few, and
+    /// up to half of them go to a body that turns by much more than its thickness.
+    LOOKS: u32 = 16;
     /// The mean distance from the centre under uniform pressure, over the corners' distance, for a
     /// square, a line and a disk. They give a patch its resistance to twist.
     TWIST_SQUARE: f64 = 0.541_075;

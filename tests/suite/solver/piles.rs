@@ -206,7 +206,7 @@ fn a_box_across_two_floors_holds_near_its_limit() {
 #[test]
 fn more_contacts_than_a_world_may_have_is_an_error_of_that_world_alone() {
     let scenes = [0.0, 1.0].map(|spacing| {
-        scene(0.5, (0..30).map(|at| ball(0.1, [spacing * f64::from(at), 0.0, 0.0])))
+        scene(0.5, (0..140).map(|at| ball(0.1, [spacing * f64::from(at), 0.0, 0.0])))
     });
     for engine in engines() {
         let histories = attempt(engine.as_ref(), &scenes, 1, 1);

@@ -1,16 +1,29 @@
 //! From bodies to contacts: the broad phase, the narrow phase, and the preparation of constraints.
 //! The kernels are the same in both layouts; only the way to their inputs differs.
 
-use super::collision::{self, CachedContact, Collider, Hint};
+use super::collision::{
+    self, CachedContact, Collider, Collision, CollisionPair, Hint, Manifold, Search, Shelter,
+};
 use super::constraint::{self, Inputs};
+use super::reused::held;
 use super::scratch::Scratch;
-use super::simd::{Entry, LaneMap, Layout, Pair};
+use super::simd::{Entry, LaneMap, Layout, Neighbours, Pair};
 use super::worlds::Worlds;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::{Model, Trouble};
 
 /// Steps between two choices of the layout.
 pub const REVIEW_STEPS: u32 = 8;
+
+/// What the narrow phase finds. Each list has an item for each of its registers.
+pub struct Collisions<L: Lanes> {
+    found: Vec<(Manifold<L>, Collision<L>)>,
+    /// These are filled only where some contact is in doubt.
+    shelters: Vec<[Shelter<L>; 2]>,
+    /// A register's map, its lanes that are in doubt, and those that touch.
+    lanes: Vec<(LaneMap, u32, u32)>,
+    neighbours: Neighbours,
+}
 
 /// Replaces the scratch's contacts with those of this step.
 pub fn find_contacts<L: Lanes>(worlds: &mut Worlds<L>, scratch: &mut Scratch<L>, model: &Model) {
@@ -21,7 +34,11 @@ pub fn find_contacts<L: Lanes>(worlds: &mut Worlds<L>, scratch: &mut Scratch<L>,
             let blank = || CachedContact::blank(zero);
             layout.review(cache, blank, &mut scratch.schedule, model, L::WIDTH);
         }
+        for (body, _) in bodies.iter_mut().zip(&model.bodies).filter(|(_, kind)| kind.moves) {
+            body.pose.velocity = collision::expected_velocity(body);
+        }
         scratch.contacts.clear();
+        scratch.collisions.clear();
         let step = worlds.parameters.step;
         scratch.broad_phase.find_near(bodies, shapes, model, step, worlds.occupied);
         // Taken out, so that it can be rewritten while the worlds are borrowed.
@@ -43,46 +60,88 @@ fn world_major<L: Lanes>(
     touching: &mut Vec<Pair>,
 ) {
     debug_assert_eq!(touching.len(), worlds.cache.len(), "the cache has an item for each contact");
-    let (zero, near) = (worlds.zero, &mut scratch.broad_phase.near);
-    let (mut count, mut last) = (zero, 0);
+    let Scratch { broad_phase, collisions, contacts, .. } = scratch;
+    let (zero, near) = (worlds.zero, &mut broad_phase.near);
+    let (mut count, mut last, mut doubtful) = (zero, 0, zero.mask(false));
     for pair in near.iter_mut() {
-        let Worlds { bodies, shapes, parameters, .. } = worlds;
-        last += touching[last..].iter().take_while(|old| old.key < pair.key).count();
-        let blank;
-        let cached = if touching.get(last).is_some_and(|old| old.key == pair.key) {
-            &worlds.cache[last]
-        } else {
-            blank = CachedContact::blank(zero);
-            &blank
-        };
+        let Worlds { bodies, shapes, cache, forces, parameters, .. } = worlds;
+        let hint = pair.find(touching, &mut last).map_or(Hint::blank(zero), |at| cache[at].hint);
         let colliders = model.ordered(pair.key.1, pair.key.0);
-        let map = &LaneMap::world_major(colliders, model);
         let lanes = worlds.occupied.with_bits(pair.worlds);
-        let poses = bodies.read(map, lanes, |body| &mut body.pose);
+        let poses =
+            bodies.read(&LaneMap::world_major(colliders, model), lanes, |body| &mut body.pose);
         let ends = Collider::pair([&shapes[colliders[0]], &shapes[colliders[1]]], poses);
         let (mut manifold, collision) =
-            collision::collide(ends, lanes, &cached.hint, worlds.forces.gravity, parameters.step);
+            collision::collide(ends, lanes, &hint, forces.gravity, parameters.step);
 
         count += zero.splat(1.0).keep(manifold.touching);
         let overflow = count.gt(model.capacity as f64);
-        let lanes = manifold.touching & !overflow;
-        (manifold.touching, pair.worlds) = (lanes, lanes.bits());
-        if lanes.any() {
-            let inputs = Inputs {
-                map,
-                manifold: &manifold,
-                collision: &collision,
-                bodies: bodies.read(map, lanes, |body| &mut body.dynamics),
-                cached,
-                material: &worlds.materials[model.surface_index(colliders)],
-                parameters,
-            };
-            constraint::prepare(&mut scratch.contacts, &inputs, &model.friction);
+        manifold.touching = manifold.touching & !overflow;
+        pair.worlds = manifold.touching.bits();
+        if pair.worlds != 0 {
+            doubtful = doubtful | collision.doubtful;
+            collisions.found.push((manifold, collision));
         }
         worlds.report(Trouble::Overflow, overflow);
     }
     near.retain(|pair| pair.worlds != 0);
+    if doubtful.any() {
+        shelter_world_major(worlds, collisions, model, near);
+    }
+
+    let mut last = 0;
+    for (pair, (manifold, collision)) in near.iter().zip(&collisions.found) {
+        let blank;
+        let cached = match pair.find(touching, &mut last) {
+            Some(at) => &worlds.cache[at],
+            None => {
+                blank = CachedContact::blank(zero);
+                &blank
+            }
+        };
+        let colliders = model.ordered(pair.key.1, pair.key.0);
+        let map = &LaneMap::world_major(colliders, model);
+        let inputs = Inputs {
+            map,
+            manifold,
+            collision,
+            bodies: worlds.bodies.read(map, manifold.touching, |body| &mut body.dynamics),
+            cached,
+            material: &worlds.materials[model.surface_index(colliders)],
+            parameters: &worlds.parameters,
+        };
+        constraint::prepare(contacts, &inputs, &model.friction);
+    }
     std::mem::swap(touching, near);
+}
+
+#[inline(never)]
+fn shelter_world_major<L: Lanes>(
+    worlds: &Worlds<L>,
+    collisions: &mut Collisions<L>,
+    model: &Model,
+    pairs: &[Pair],
+) {
+    kernel!(worlds.zero, {
+        let collider = |index: usize| Collider {
+            shape: &worlds.shapes[index],
+            pose: &worlds.bodies[model.colliders[index].body].pose,
+        };
+        let (all, step) = (worlds.occupied, worlds.parameters.step);
+        for pair in pairs {
+            let [a, b] = model.ordered(pair.key.1, pair.key.0);
+            let pair = CollisionPair::new([collider(a), collider(b)], all, step);
+            collisions.add_shelters(&pair, LaneMap::world_major([a, b], model));
+        }
+        collisions.neighbours.list(model.bodies.len(), &collisions.lanes);
+        for (index, pair) in pairs.iter().enumerate() {
+            if collisions.found[index].1.doubtful.any() {
+                let [a, b] = model.ordered(pair.key.1, pair.key.0);
+                collisions
+                    .shelter(index, &CollisionPair::new([collider(a), collider(b)], all, step));
+            }
+        }
+    });
 }
 
 /// `touching` goes from the last step's contacts to this step's.
@@ -96,25 +155,39 @@ fn contact_major<L: Lanes>(
     let (zero, all) = (worlds.zero, worlds.occupied);
     kernel!(zero, {
         let Scratch { broad_phase, schedule, collisions, contacts, .. } = scratch;
-        collisions.clear();
-        for register in schedule.for_narrow_phase(&broad_phase.near, touching, model, L::WIDTH) {
-            let (map, lanes) = (&register.lane_map(), register.lanes(all));
-            let shapes = register.of_colliders(&worlds.shapes);
-            let poses = worlds.bodies.read(map, lanes, |body| &mut body.pose);
+        schedule.place_for_narrow_phase(&broad_phase.near, touching, model, L::WIDTH);
+        for register in schedule.for_narrow_phase() {
+            let (map, lanes) = (register.lane_map(), register.lanes(all));
+            let shapes = register.of_colliders(&worlds.shapes, lanes);
+            let poses = worlds.bodies.read(&map, lanes, |body| &mut body.pose);
             let hint = &register.of_cache(&worlds.cache, |all| &all.hint, Hint::blank(zero));
             let gravity = map.of_worlds(worlds.forces.gravity);
             let step = map.number_of_worlds(worlds.parameters.step);
             let ends = Collider::pair(shapes.each_ref(), poses);
-            collisions.push(collision::collide(ends, lanes, hint, gravity, step));
+            collisions.found.push(collision::collide(ends, lanes, hint, gravity, step));
+            collisions.add_shelters(&CollisionPair::new(ends, lanes, step), map);
+        }
+        if collisions.lanes.iter().any(|&(_, doubtful, _)| doubtful != 0) {
+            collisions.neighbours.list(model.bodies.len(), &collisions.lanes);
+        }
+        for (index, register) in schedule.for_narrow_phase().enumerate() {
+            let (map, lanes) = (&collisions.lanes[index].0, collisions.found[index].1.doubtful);
+            if lanes.any() {
+                let shapes = register.of_colliders(&worlds.shapes, lanes);
+                let poses = worlds.bodies.read(map, lanes, |body| &mut body.pose);
+                let ends = Collider::pair(shapes.each_ref(), poses);
+                let step = map.number_of_worlds(worlds.parameters.step);
+                collisions.shelter(index, &CollisionPair::new(ends, lanes, step));
+            }
         }
 
-        let lanes = |register: usize| collisions[register].0.touching;
+        let lanes = |register: usize| collisions.found[register].0.touching;
         let overflow = schedule.list_touching(touching, lanes, model);
         worlds.report(Trouble::Overflow, all.with_bits(overflow));
 
         for register in schedule.for_solver(touching, model, L::WIDTH) {
             let (map, lanes) = (&register.lane_map(), register.lanes(all));
-            let (mut manifold, collision) = register.of_collisions(collisions);
+            let (mut manifold, collision) = register.of_collisions(&collisions.found);
             manifold.touching = lanes;
             let inputs = Inputs {
                 map,
@@ -128,4 +201,49 @@ fn contact_major<L: Lanes>(
             constraint::prepare(contacts, &inputs, &model.friction);
         }
     });
+}
+
+impl<L: Lanes> Collisions<L> {
+    pub fn new() -> Self {
+        let neighbours = Neighbours::default();
+        Self { found: Vec::new(), shelters: Vec::new(), lanes: Vec::new(), neighbours }
+    }
+
+    pub fn bytes(&self) -> usize {
+        held(&self.found) + held(&self.shelters) + held(&self.lanes) + self.neighbours.bytes()
+    }
+
+    fn clear(&mut self) {
+        self.found.clear();
+        self.shelters.clear();
+        self.lanes.clear();
+    }
+
+    /// For the next register, whose pair this is.
+    #[inline(always)]
+    fn add_shelters(&mut self, pair: &CollisionPair<'_, L>, map: LaneMap) {
+        let found = &self.found[self.shelters.len()];
+        self.shelters.push(Shelter::both(pair, found));
+        self.lanes.push((map, found.1.doubtful.bits(), found.0.touching.bits()));
+    }
+
+    /// Gives the doubtful contacts of a register the planes that shelter them, if any do.
+    #[inline(never)]
+    fn shelter(&mut self, index: usize, pair: &CollisionPair<'_, L>) {
+        kernel!(pair.step, {
+            let (map, found) = (&self.lanes[index].0, &mut self.found[index]);
+            let mut search = Search::new(pair, &self.shelters[index][1]);
+            for end in (0..2).filter(|&end| map.free[end]) {
+                self.neighbours.visit(
+                    map,
+                    found.1.doubtful,
+                    end,
+                    &self.shelters,
+                    #[inline(always)]
+                    |other, lanes| search.offer(end, other, lanes),
+                );
+            }
+            search.apply(found);
+        });
+    }
 }

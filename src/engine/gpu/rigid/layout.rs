@@ -53,6 +53,7 @@ regions! {
     EVENTS = state.events: "event: Event";
     /// Every list that is at most as long as that of the contacts. It grows when a world needs room.
     CONTACTS = contact_list.contacts: "contact: Contact, before: Before, cached: CachedContact,
+        shelters: Shelters,
         pending: bool, elimination: Elimination, assignment: Assignment, level: Level, by_level: u32";
 }
 

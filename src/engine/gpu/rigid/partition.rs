@@ -23,6 +23,9 @@ use crate::engine::rigid::{Model, Start};
 use crate::engine::{EngineError, Samples};
 use crate::scene::Scene;
 
+/// The contacts of each body in a block of flush cubes: half of its 26 neighbours.
+const DENSE_CONTACTS: usize = 13;
+
 /// A subchunk on the device.
 struct Work {
     job: Job,
@@ -54,7 +57,8 @@ pub struct Partition {
 }
 
 impl Partition {
-    /// As many partitions as the batch needs, even if every world comes to fill its contact list.
+    /// As many partitions as the batch needs if every world comes to be a dense pile. Each world of a
+    /// partition that is not full may have more contacts, up to the model's capacity.
     pub fn split(
         stream: &Stream,
         kernel: &Kernel,
@@ -67,20 +71,25 @@ impl Partition {
         let structure = stream.upload(&writer.structure(model))?;
         let first = &scenes[..1];
         let own_slots = writer.state(model, first, &[Start::new(model, &first[0])]).len();
-        let most_slots = own_slots.max(contact_slots(mapping, model.capacity));
-        let size = (BINDING_LIMIT / size_of::<Slot>() / most_slots).max(1);
+        let dense = model.capacity.min(DENSE_CONTACTS * model.bodies.len());
+        let slots = BINDING_LIMIT / size_of::<Slot>();
+        let size = (slots / own_slots.max(contact_slots(mapping, dense))).max(1);
         let room = model.capacity.min(mapping.padded(model.colliders.len() + 2));
         let mut partitions = Vec::new();
         for (index, scenes) in scenes.chunks(size).enumerate() {
             let starts: Vec<_> = scenes.iter().map(|scene| Start::new(model, scene)).collect();
+            let tiles = slots / scenes.len() / contact_slots(mapping, 1);
+            let capacity = model.capacity.min(tiles * mapping.padded(1)) as u32;
+            let (worlds, room) = (scenes.len() as u32, room as u32);
             partitions.push(Self {
                 troubles: vec![0; scenes.len()],
                 kernel: kernel.clone(),
                 mapping,
-                job: Job { worlds: scenes.len() as u32, room: room as u32, budget, ..writer.job },
+                job: Job { worlds, room, capacity, budget, ..writer.job },
                 structure: structure.clone(),
                 state: stream.upload(&writer.state(model, scenes, &starts))?,
-                contacts: stream.zeros::<Slot>(contact_slots(mapping, room) * scenes.len())?,
+                contacts: stream
+                    .zeros::<Slot>(contact_slots(mapping, room as usize) * scenes.len())?,
                 exchange: Exchange::new(index * size, scenes, &starts),
                 pace: Pace::new(model, scenes.len(), budget),
                 under_way: VecDeque::new(),

@@ -73,7 +73,8 @@ macro_rules! files {
 /// All that is the same in every variant.
 pub const FILES: &str = files! {
     "": "step" "algebra" "body" "parameters" "forces" "detect" "integrate" "sample";
-    "collision/": "broad" "cache" "clip" "collider" "distance" "manifold" "narrow" "segment";
+    "collision/": "ahead" "broad" "cache" "clip" "collider" "distance" "extent" "manifold" "narrow"
+        "path" "segment" "shelter";
     "collision/pairs/": "mod" "box_box" "box_cylinder" "capsule" "cylinder" "cylinder_cylinder"
         "plane" "solid_cylinder" "sphere";
     "constraint/": "anchor" "cone" "contact" "feasible" "frame" "law" "prepare" "rim" "rows"

@@ -50,7 +50,9 @@ fn history(scenes: &[Scene], mapping: Mapping, budget: u32) -> (Samples, Vec<Wor
         (0..(STEPS + 1) * 3 * scenes.len()).map(|at| 5.0 * libm::sin(at as f64)).collect();
     let every_step: Vec<usize> = (0..=STEPS).collect();
     let chunk = Chunk { drives: &drives, ..Chunk::new(STEPS, &plan.probes, &every_step) };
-    let mut batch = Batch::new(Model::new(scenes, &plan), scenes, &plan, mapping, budget).unwrap();
+    // Less room than usual, so that a small pile can run out of it.
+    let model = Model { capacity: 10 * scenes[0].bodies.len(), ..Model::new(scenes, &plan) };
+    let mut batch = Batch::new(model, scenes, &plan, mapping, budget).unwrap();
     let mut samples = Samples::default();
     batch.advance(&chunk, &mut samples).unwrap();
     (samples, batch.status().unwrap())

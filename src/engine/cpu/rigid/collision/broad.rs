@@ -5,13 +5,18 @@ use super::super::body::Body;
 use super::super::reused::held;
 use super::super::simd::Pair;
 use super::collider::{Collider, Shape, margin};
-use crate::engine::cpu::lanes::{Lanes, Mask};
+use super::tree::Tree;
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::GAP_ULPS;
 use crate::engine::rigid::{Model, ShapeType};
 
+/// With fewer colliders it is quicker to test all pairs. Both ways find the same.
+const FEWEST_FOR_TREE: usize = 128;
+
 pub struct BroadPhase<L> {
     bounds: Vec<Bounds<L>>,
+    tree: Tree<L>,
     /// In pair order.
     pub near: Vec<Pair>,
 }
@@ -41,8 +46,18 @@ impl<L: Lanes> Bounds<L> {
         Self { low: centre - half, high: centre + half }
     }
 
+    /// The least bounds that hold both.
     #[inline(always)]
-    fn meets(&self, other: &Self) -> L::Mask {
+    pub fn around(&self, other: &Self) -> Self {
+        let ([a, b], [c, d]) = ([self.low, other.low], [self.high, other.high]);
+        Self {
+            low: v3(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z)),
+            high: v3(c.x.max(d.x), c.y.max(d.y), c.z.max(d.z)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> L::Mask {
         (self.low.x.le(other.high.x) & other.low.x.le(self.high.x))
             & (self.low.y.le(other.high.y) & other.low.y.le(self.high.y))
             & (self.low.z.le(other.high.z) & other.low.z.le(self.high.z))
@@ -51,15 +66,14 @@ impl<L: Lanes> Bounds<L> {
 
 impl<L: Lanes> BroadPhase<L> {
     pub fn new() -> Self {
-        Self { bounds: Vec::new(), near: Vec::new() }
+        Self { bounds: Vec::new(), tree: Tree::new(), near: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.bounds) + held(&self.near)
+        held(&self.bounds) + self.tree.bytes() + held(&self.near)
     }
 
-    /// Tests the bounds of all pairs, in these `worlds`. A plane's bounds meet all others, so it is
-    /// then tested by its distance from the other's bounding sphere.
+    /// Finds the colliders whose bounds meet in these `worlds`.
     #[inline(always)]
     pub fn find_near(
         &mut self,
@@ -69,35 +83,73 @@ impl<L: Lanes> BroadPhase<L> {
         step: L,
         worlds: L::Mask,
     ) {
-        let collider = |index: usize| Collider {
-            shape: &shapes[index],
-            pose: &bodies[model.colliders[index].body].pose,
-        };
-        self.bounds.clear();
-        self.near.clear();
-        for (second, two) in model.colliders.iter().enumerate() {
-            let own = Bounds::of(collider(second));
-            for (first, other) in self.bounds.iter().enumerate() {
-                let mut worlds = own.meets(other).bits() & worlds.bits();
-                if worlds == 0 {
-                    continue;
-                }
-                let one = &model.colliders[first];
-                if one.body == two.body || !(bodies[one.body].free || bodies[two.body].free) {
-                    continue;
-                }
-                if one.shape == ShapeType::Plane || two.shape == ShapeType::Plane {
-                    let [plane, other] = model.ordered(first, second);
-                    let (plane, other) = (collider(plane), collider(other));
-                    let between = other.pose.position.minus(&plane.pose.position);
-                    let gap = plane.plane_normal().dot(between) - other.shape.radius;
-                    worlds &= gap.lt(margin(plane, other, between, step)).bits();
-                }
-                if worlds != 0 {
-                    self.near.push(Pair { key: (second, first), worlds });
-                }
+        let Self { bounds, tree, near } = self;
+        let colliders = Colliders { bodies, shapes, model, step, worlds: worlds.bits() };
+        bounds.clear();
+        near.clear();
+        for index in 0..shapes.len() {
+            bounds.push(Bounds::of(colliders.get(index)));
+        }
+        if bounds.len() >= FEWEST_FOR_TREE {
+            return colliders.by_tree(tree, bounds, near);
+        }
+        for (second, own) in bounds.iter().enumerate() {
+            for (first, other) in bounds[..second].iter().enumerate() {
+                colliders.consider((second, first), own.meets(other).bits(), near);
             }
-            self.bounds.push(own);
+        }
+    }
+}
+
+/// All that the test of a pair reads, but for the bounds.
+struct Colliders<'a, L: Lanes> {
+    bodies: &'a [Body<L>],
+    shapes: &'a [Shape<L>],
+    model: &'a Model,
+    step: L,
+    worlds: u32,
+}
+
+impl<L: Lanes> Colliders<'_, L> {
+    #[inline(always)]
+    fn get(&self, index: usize) -> Collider<'_, L> {
+        let pose = &self.bodies[self.model.colliders[index].body].pose;
+        Collider { shape: &self.shapes[index], pose }
+    }
+
+    #[inline(never)]
+    fn by_tree(&self, tree: &mut Tree<L>, bounds: &[Bounds<L>], near: &mut Vec<Pair>) {
+        kernel!(self.step, {
+            tree.pairs(
+                bounds,
+                #[inline(always)]
+                |second, first, worlds| self.consider((second, first), worlds, near),
+            );
+        });
+        near.sort_unstable_by_key(|pair| (pair.key.0 as u64) << 32 | pair.key.1 as u64);
+    }
+
+    /// Adds a pair whose bounds meet in these `worlds`, if it can touch. A plane's bounds meet all
+    /// others, so it is tested by its distance from the other's bounding sphere.
+    #[inline(always)]
+    fn consider(&self, key: (usize, usize), worlds: u32, near: &mut Vec<Pair>) {
+        let (mut worlds, model) = (worlds & self.worlds, self.model);
+        if worlds == 0 {
+            return;
+        }
+        let (one, two) = (&model.colliders[key.1], &model.colliders[key.0]);
+        if one.body == two.body || !(self.bodies[one.body].free || self.bodies[two.body].free) {
+            return;
+        }
+        if one.shape == ShapeType::Plane || two.shape == ShapeType::Plane {
+            let [plane, other] = model.ordered(key.1, key.0);
+            let (plane, other) = (self.get(plane), self.get(other));
+            let between = other.pose.position.minus(&plane.pose.position);
+            let gap = plane.plane_normal().dot(between) - other.shape.radius;
+            worlds &= gap.lt(margin(plane, other, between, self.step)).bits();
+        }
+        if worlds != 0 {
+            near.push(Pair { key, worlds });
         }
     }
 }

@@ -4,7 +4,7 @@ use super::super::body::Pose;
 use super::super::simd::Fill;
 use crate::engine::cpu::lanes::{ByLane, Lanes, by_lane};
 use crate::engine::cpu::vector::V3;
-use crate::engine::rigid::tuning::{GAP_ULPS, PREFERENCE, SKIN_SHARE};
+use crate::engine::rigid::tuning::{DEEP_SHARE, GAP_ULPS, PREFERENCE, SKIN_SHARE};
 use crate::engine::rigid::{Model, ShapeType};
 
 /// A collider's shape in its own axes. The numbers are those of `ColliderStart`.
@@ -71,6 +71,10 @@ pub struct CollisionPair<'a, L: Lanes> {
     pub noise: L,
     /// Two faces that overlap sideways by less than this make no contact.
     pub skin: L,
+    /// An overlap up to this may go unforeseen for a step.
+    pub deep: L,
+    /// The time for which the bodies move, s.
+    pub step: L,
     /// For a cylinder, where its load is likely to act, from its centre.
     pub load_point: V3<L>,
 }
@@ -79,7 +83,7 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
     #[inline(always)]
     pub fn new([a, b]: [Collider<'a, L>; 2], near: L::Mask, step: L) -> Self {
         let between = b.pose.position.minus(&a.pose.position);
-        let extent = between.abs();
+        let (extent, thickness) = (between.abs(), a.shape.thickness.min(b.shape.thickness));
         Self {
             a,
             b,
@@ -87,7 +91,9 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
             near,
             margin: margin(a, b, between, step),
             noise: (extent.x + extent.y + extent.z + b.shape.radius) * (GAP_ULPS * L::EPSILON),
-            skin: a.shape.thickness.min(b.shape.thickness) * SKIN_SHARE,
+            skin: thickness * SKIN_SHARE,
+            deep: thickness * DEEP_SHARE,
+            step,
             load_point: between,
         }
     }

@@ -23,6 +23,11 @@ pub struct Manifold<L: Lanes> {
 
 by_lane!(Manifold: touching, normal, points, gaps, lead, twist_share);
 
+#[inline(always)]
+pub fn least_of<L: Lanes>(gaps: [L; 4]) -> L {
+    gaps[0].min(gaps[1]).min(gaps[2].min(gaps[3]))
+}
+
 impl<L: Lanes> Manifold<L> {
     #[inline(always)]
     pub fn new(normal: V3<L>, points: [V3<L>; 4], gaps: [L; 4]) -> Self {
@@ -49,7 +54,13 @@ impl<L: Lanes> Manifold<L> {
 
     #[inline(always)]
     pub fn least_gap(&self) -> L {
-        self.gaps[0].min(self.gaps[1]).min(self.gaps[2].min(self.gaps[3]))
+        least_of(self.gaps)
+    }
+
+    /// A pair within its margin has a normal that parts it, even where it has no points that touch.
+    #[inline(always)]
+    pub fn has_normal(&self) -> L::Mask {
+        self.normal.dot(self.normal).gt(0.5)
     }
 
     /// Becomes `other` in these lanes.

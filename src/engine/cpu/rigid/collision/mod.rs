@@ -1,17 +1,24 @@
 //! Which colliders touch, and where: the broad phase, the narrow phase and the contact cache.
 
+mod ahead;
 pub(super) mod broad;
 mod cache;
 mod clip;
 mod collider;
 mod distance;
+mod extent;
 mod manifold;
 mod narrow;
 mod pairs;
+mod path;
 mod segment;
+mod shelter;
+mod tree;
 
 pub use broad::BroadPhase;
 pub use cache::{Anchor, CachedContact, Hint};
-pub use collider::{Collider, Shape};
+pub use collider::{Collider, CollisionPair, Shape};
 pub use manifold::Manifold;
 pub use narrow::{Collision, collide};
+pub use path::expected_velocity;
+pub use shelter::{Search, Shelter};

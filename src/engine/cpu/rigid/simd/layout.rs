@@ -26,6 +26,15 @@ pub struct Pair {
     pub worlds: u32,
 }
 
+impl Pair {
+    /// Its index in a `list` in pair order. The search goes on from `at`, for ascending pairs.
+    #[inline(always)]
+    pub fn find(&self, list: &[Self], at: &mut usize) -> Option<usize> {
+        *at += list[*at..].iter().take_while(|old| old.key < self.key).count();
+        list.get(*at).is_some_and(|old| old.key == self.key).then_some(*at)
+    }
+}
+
 /// What the contacts of the latest step are, and so what the contact cache holds. In pair order.
 pub enum Layout {
     /// One for each register.

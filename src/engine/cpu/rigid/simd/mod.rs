@@ -15,6 +15,7 @@ mod fill;
 mod islands;
 mod lane_map;
 mod layout;
+mod neighbours;
 mod per_body;
 mod register;
 mod schedule;
@@ -24,6 +25,7 @@ pub use fill::Fill;
 pub use islands::IslandFinder;
 pub use lane_map::LaneMap;
 pub use layout::{Layout, Pair};
+pub use neighbours::Neighbours;
 pub use per_body::PerBody;
 pub use schedule::{Entry, Schedule};
 

@@ -24,12 +24,16 @@ impl Register<'_> {
         like.with_bits(self.members.table.bits())
     }
 
-    /// A's and B's item of a world-major list with one for each collider.
+    /// A's and B's item of a world-major list with one for each collider, in these lanes.
     #[inline(never)]
-    pub fn of_colliders<T: ByLane + Copy>(&self, list: &[T]) -> [T; 2] {
+    pub fn of_colliders<T: ByLane + Copy>(&self, list: &[T], lanes: impl Mask) -> [T; 2] {
         [0, 1].map(|end| {
-            let item = |entry: &Entry| &list[usize::from(entry.colliders[end])];
-            self.gather(list[0], |entry| Some((item(entry), entry.lane.world)))
+            let mut into = list[0];
+            for (index, lane) in self.members.table.among(lanes.bits()) {
+                let collider = self.entries[self.members.entries[index] as usize].colliders[end];
+                into.copy_lane(index, &list[usize::from(collider)], lane.world.into());
+            }
+            into
         })
     }
 

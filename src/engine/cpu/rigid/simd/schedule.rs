@@ -90,14 +90,14 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// The registers of the narrow phase, for the `near` pairs. `last` are the last step's contacts.
-    pub fn for_narrow_phase(
+    /// Shares out the `near` pairs. `last` are the last step's contacts.
+    pub fn place_for_narrow_phase(
         &mut self,
         near: &[Pair],
         mut last: &[Entry],
         model: &Model,
         width: usize,
-    ) -> impl Iterator<Item = Register<'_>> + use<'_> {
+    ) {
         let mut entries = std::mem::take(&mut self.near);
         entries.clear();
         self.clear();
@@ -114,6 +114,10 @@ impl Schedule {
             }
         }
         self.near = entries;
+    }
+
+    /// The registers of the narrow phase.
+    pub fn for_narrow_phase(&self) -> impl Iterator<Item = Register<'_>> {
         self.registers(&self.near)
     }
 
@@ -210,8 +214,10 @@ impl Schedule {
     #[inline(always)]
     fn insert(&mut self, entry: &Entry, index: u32, earliest: u32, width: usize) -> Place {
         let Entry { kind, free, .. } = *entry;
-        let fits = |&open: &u32| open >= earliest && self.registers[open as usize].kind == kind;
-        let position = self.open.iter().position(fits).unwrap_or_else(|| {
+        // From the end, as a large world leaves many early registers open.
+        let late = self.open.iter().enumerate().rev().take_while(|&(_, &open)| open >= earliest);
+        let fitting = late.filter(|&(_, &open)| self.registers[open as usize].kind == kind);
+        let position = fitting.last().map(|(position, _)| position).unwrap_or_else(|| {
             self.open.push(self.registers.len() as u32);
             self.registers.push(Members {
                 table: Table::default(),

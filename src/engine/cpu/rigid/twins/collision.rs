@@ -1,13 +1,14 @@
-//! Bounds, the manifold of each pair of shapes, and the look ahead.
+//! Bounds, the manifold of each pair of shapes, the look ahead, and shelters.
 
-use super::super::collision::Collider;
 use super::super::collision::broad::Bounds;
+use super::super::collision::{Collider, CollisionPair, Search, Shelter};
 use super::super::worlds::Worlds;
 use super::agreement::Kernel;
-use super::cases::{Draw, Encounter, SHAPES, flags};
-use super::real::ZERO;
+use super::cases::{Collided, Draw, Encounter, SHAPES, flags};
+use super::real::Real;
 use super::words::{Words, words};
 use crate::engine::cpu::lanes::Lanes;
+use crate::engine::cpu::vector::V3;
 use crate::engine::gpu::harness::gpu;
 use crate::engine::rigid::ShapeType;
 use crate::scene::Settings;
@@ -30,7 +31,7 @@ fn every_pair_of_shapes_collides_alike() {
         Box Sphere point, Cylinder Cylinder face, Cylinder Cylinder line, \
         Cylinder Cylinder point, Cylinder Capsule line, \
         Cylinder Sphere point, Capsule Capsule line, Capsule Sphere point, Sphere Sphere point, \
-        [hits ahead], [passes]";
+        [looks ahead], [doubtful]";
     Kernel {
         wgsl: "
             struct Given { a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32 }
@@ -58,8 +59,8 @@ fn every_pair_of_shapes_collides_alike() {
                 _ => "point",
             };
             let special = flags([
-                ("hits ahead", manifold.touching && manifold.lead.gt(0.0)),
-                ("passes", !manifold.touching && case.collide(ZERO).0.touching),
+                ("looks ahead", manifold.touching && manifold.lead.gt(0.0)),
+                ("doubtful", collided.1.doubtful),
             ]);
             let description = format!("{:?} {:?} {form}{special}", shapes[0].kind, shapes[1].kind);
             (words![collided, bounds.low, bounds.high], description)
@@ -67,4 +68,74 @@ fn every_pair_of_shapes_collides_alike() {
         branches: &Vec::from_iter(branches.split(", ")),
     }
     .check(&cases[0].model, &cases);
+}
+
+/// A contact, and a neighbour's plane that is tilted against its own and lies at about its height.
+struct Sheltered {
+    pair: Encounter,
+    collided: Collided,
+    other: Shelter<Real>,
+    end: usize,
+}
+
+fn pair_of(case: &Encounter) -> CollisionPair<'_, Real> {
+    let Worlds { shapes, bodies, parameters, .. } = &case.worlds;
+    let ends = Collider::pair([&shapes[0], &shapes[1]], [&bodies[0].pose, &bodies[1].pose]);
+    CollisionPair::new(ends, true, parameters.step)
+}
+
+#[test]
+fn a_neighbour_shelters_a_contact_alike() {
+    let Some(_) = gpu() else { return };
+    let mut draw = Draw(2);
+    let mut one = || {
+        let mut shapes = [(); 2].map(|()| draw.pick(&SHAPES[1..]));
+        shapes.sort();
+        let pair = Encounter::new(&mut draw, shapes, &Settings::default());
+        let (collided, end) = (pair.collide(pair.worlds.parameters.step), draw.pick(&[0, 1]));
+        let own = Shelter::both(&pair_of(&pair), &collided)[end];
+        let V3 { x: lower, y: order, .. } = draw.vector(0.02);
+        let other = Shelter {
+            normal: (own.normal + draw.vector(0.1)).direction_or(own.normal),
+            heights: own.heights.map(|height| height - lower - 0.01),
+            closed: draw.chance(0.5),
+            order: order * 20.0,
+            is_new: draw.chance(0.7),
+        };
+        collided.0.touching.then_some(Sheltered { pair, collided, other, end })
+    };
+    let cases: Vec<_> = std::iter::repeat_with(&mut one).flatten().take(600).collect();
+    Kernel {
+        wgsl: "
+            struct Given {
+                a: Collider, b: Collider, step: f32, collision: Collision, other: Shelter, of_b: bool,
+            }
+            struct Found { of_a: Shelter, of_b: Shelter, collision: Collision }
+            fn twin(given: Given) -> Found {
+                let pair = collision_pair(given.a, given.b, given.step);
+                let both = shelters_of(pair, given.collision);
+                let search = offer_shelter(search_from(both[1]), pair, given.of_b, given.other);
+                var collision = given.collision;
+                if changes_plane(search, collision.manifold.normal) {
+                    collision = sheltered(pair, collision, search.normal);
+                }
+                return Found(both[0], both[1], collision);
+            }",
+        given: |case: &Sheltered| {
+            let CollisionPair { a, b, step, .. } = pair_of(&case.pair);
+            words![a.shape, a.pose, b.shape, b.pose, step, case.collided, case.other, case.end]
+        },
+        twin: |case| {
+            let (pair, mut collided) = (pair_of(&case.pair), case.collided);
+            let both = Shelter::both(&pair, &collided);
+            let mut search = Search::new(&pair, &both[1]);
+            search.offer(case.end, &case.other, true);
+            search.apply(&mut collided);
+            let tilts = (collided.0.normal - case.collided.0.normal).length().gt(0.0);
+            let description = flags([("sheltered", tilts), ("kept", !tilts), ("closed", both[1].closed)]);
+            (words![both, collided], description)
+        },
+        branches: &["[sheltered] [closed]", "[sheltered]", "[kept]"],
+    }
+    .check(&cases[0].pair.model, &cases);
 }

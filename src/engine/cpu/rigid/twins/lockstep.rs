@@ -109,13 +109,16 @@ impl Reader {
 fn from_gpu(snapshot: &Snapshot, model: &Model, scenes: &[Scene], world: usize) -> Worlds<Real> {
     let mut worlds = Worlds::new(ZERO, model, &scenes[world..=world], world);
     for (index, body) in worlds.bodies.iter_mut().enumerate() {
-        let records = ["position", "orientation", "velocity", "recorded_impulses", "belt"];
+        let records =
+            ["position", "orientation", "velocity", "recorded_impulses", "belt", "motion"];
         let mut own = Reader(snapshot.body(world, index, &records).into_iter());
         body.pose.position = own.sum();
         (body.orientation, body.orientation_low) = (own.quaternion(), own.quaternion());
         (body.dynamics.velocity, body.dynamics.spin) = (own.sum(), own.sum());
         (body.normal_impulse, body.friction_impulse) = (own.vector(), own.vector());
         body.dynamics.belt = own.vector() + own.vector();
+        let _disturbed = own.flag();
+        body.deltas.motion.linear = own.vector();
     }
     orient_all(&mut worlds.bodies, model, ZERO);
     let entry = |(key, numbers): (_, Vec<f32>)| {

@@ -2,7 +2,7 @@
 
 use super::super::algebra::{Block, Rows, Symmetric, Twist};
 use super::super::body::{Deltas, Dynamics, InverseMass, Pose};
-use super::super::collision::{Anchor, CachedContact, Hint, Manifold, Shape};
+use super::super::collision::{Anchor, CachedContact, Hint, Manifold, Shape, Shelter};
 use super::super::constraint::state::ContactLaw;
 use super::super::constraint::support::{Bearing, Pressure, Support};
 use super::super::constraint::{Contact, ContactFrame, FeasibleStep, Material};
@@ -68,6 +68,7 @@ fields! {
     InverseMass: linear, angular;
     Pose: position, axes, velocity, spin, reach, disturbed;
     Shape: kind, size, radius, thickness;
+    Shelter: normal, heights, closed, order, is_new;
     Hint: loaded, pressure_centre;
     Anchor: holds, shift, twist;
     Material: static_friction, kinetic_friction, restitution, rolling_friction, spin_friction;
@@ -106,7 +107,7 @@ layouts! {
     Collided: |all| {
         let (manifold, own) = all;
         let between = own.between.words_if(manifold.touching);
-        words![manifold, own.shape, between, own.noise, own.skin, own.length, own.persists]
+        words![manifold, own.shape, between, own.noise, own.skin, own.length, own.persists, own.doubtful]
     };
 }
 

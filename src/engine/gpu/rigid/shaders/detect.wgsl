@@ -1,45 +1,102 @@
 // From near pairs to contacts: the narrow phase, and the preparation of constraints.
 
 // In each round, every invocation takes one of the next near pairs, and those that touch join the
-// contact list in pair order.
+// contact list in pair order. If any is in doubt, further rounds go through that list, and make
+// the sheltered contacts anew. They share the loop, so that its kernels are inlined only once.
 fn find_contacts() {
     while uniformly(may_go_on() && cursor.at != NONE) {
         let cache_at = cursor.cache_at;
-        var key = cursor.at;
-        if !is_first() { key = next_near(cursor.at, invocation); }
+        var key = NONE;
+        var index = cursor.at + invocation;
+        var shelter = vec3f();
+        if cursor.sheltering {
+            if index < cursor.contacts { key = find_shelter(index, &shelter); }
+        } else {
+            key = cursor.at;
+            if !is_first() { key = next_near(cursor.at, invocation); }
+        }
         var found: NearPair;
-        if key != NONE { examine(key, &found); }
+        if key != NONE { examine(key, shelter, &found); }
 
-        let touches = found.collision.manifold.touching;
-        let touching = ballot(touches);
+        var stores = found.collision.manifold.touching;
+        let touching = ballot(stores);
+        let doubts = anyone(found.collision.doubtful);
         let wanted = cursor.contacts + countOneBits(touching);
-        if min(wanted, job.capacity) > job.room {
+        let listing = !cursor.sheltering;
+        if cursor.sheltering {
+            cursor.at = select(NONE, cursor.at + INVOCATIONS, cursor.at + INVOCATIONS < cursor.contacts);
+        } else if min(wanted, job.capacity) > job.room {
             // The round is done again once the host has made room.
             progress.needs_room = true;
             cursor.cache_at = cache_at;
             cursor.full_room = job.room;
+            stores = false;
         } else {
-            let index = cursor.contacts + countOneBits(touching & ((1u << invocation) - 1u));
-            if touches && index < job.capacity { add_contact(index, key, found); }
+            index = cursor.contacts + countOneBits(touching & ((1u << invocation) - 1u));
+            stores = stores && index < job.capacity;
             if wanted > job.capacity { report(OVERFLOW); }
             cursor.contacts = min(wanted, job.capacity);
             cursor.at = next_near(cursor.at + 1u, INVOCATIONS - 1u);
+            cursor.doubts = cursor.doubts || doubts;
+            if cursor.at == NONE && cursor.doubts {
+                cursor.sheltering = true;
+                cursor.at = 0u;
+                cursor.cache_at = 0u;
+            }
         }
+        if stores && listing { store_shelters(index, found.shelters); }
+        if stores { add_contact(index, key, found); }
         spent += 12u;
     }
     if cursor.at == NONE { enter(WARM_START); }
 }
 
-struct NearPair { a: ColliderModel, b: ColliderModel, cached: CachedContact, collision: Collision }
+struct NearPair {
+    a: ColliderModel,
+    b: ColliderModel,
+    cached: CachedContact,
+    collision: Collision,
+    shelters: Shelters,
+}
 
-fn examine(key: u32, found: ptr<function, NearPair>) {
-    let pair = ordered(colliders_of(key));
-    let a = load_collider(pair.x);
-    let b = load_collider(pair.y);
+// While the contacts are being sheltered, the pair takes the plane with the normal `shelter`.
+fn examine(key: u32, shelter: vec3f, found: ptr<function, NearPair>) {
+    let ends = ordered(colliders_of(key));
+    let a = load_collider(ends.x);
+    let b = load_collider(ends.y);
     if a.shape.kind == PLANE && !is_near_plane(a, b, parameters.step) { return; }
     let cached = look_up(key);
-    let collision = collide(a, b, cached.hint, current_gravity(), parameters.step);
-    *found = NearPair(load_collider_model(pair.x), load_collider_model(pair.y), cached, collision);
+    var collision = collide(a, b, cached.hint, current_gravity(), parameters.step);
+    if !collision.manifold.touching { return; }
+    let pair = collision_pair(a, b, parameters.step);
+    let one = load_collider_model(ends.x);
+    let two = load_collider_model(ends.y);
+    let both = shelters_of(pair, collision);
+    let shelters = Shelters(key, one.body, two.body, collision.doubtful, both[0], both[1]);
+    if cursor.sheltering { collision = sheltered(pair, collision, shelter); }
+    *found = NearPair(one, two, cached, collision, shelters);
+}
+
+// Gives the contact's key and its new normal, or NONE if it keeps its plane.
+fn find_shelter(index: u32, normal: ptr<function, vec3f>) -> u32 {
+    if !load_shelters(index).doubtful { return NONE; }
+    let own = load_shelters(index);
+    let ends = ordered(colliders_of(own.key));
+    let pair = collision_pair(load_collider(ends.x), load_collider(ends.y), parameters.step);
+    let a = select(NONE, own.a, load_collider_model(ends.x).free);
+    let b = select(NONE, own.b, load_collider_model(ends.y).free);
+    var search = search_from(own.of_b);
+    for (var at = 0u; at < cursor.contacts; at++) {
+        let bodies = vec2u(load_shelters(at).a, load_shelters(at).b);
+        let of_b = any(bodies == vec2u(b));
+        if of_b == any(bodies == vec2u(a)) || at == index { continue; }
+        var other = load_shelters(at).of_a;
+        if bodies.y == select(a, b, of_b) { other = load_shelters(at).of_b; }
+        search = offer_shelter(search, pair, of_b, other);
+    }
+    spent += cursor.contacts;
+    *normal = search.normal;
+    return select(NONE, own.key, changes_plane(search, own.of_b.normal));
 }
 
 // Two colliders as A and B, as in `Model::ordered`.

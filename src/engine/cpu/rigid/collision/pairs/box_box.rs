@@ -48,12 +48,21 @@ pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
         let largest = largest.max(spread.z.x.max(spread.z.y).max(spread.z.z));
         let skew = near & largest.lt(1.0 - GAP_ULPS * L::EPSILON);
         if skew.any() {
-            let edges = Edges::widest(pair, &turn, offset, a.pose.axes.local(manifold.normal));
+            let edges = Edges::widest(pair, &turn, offset);
             let crossing = skew & edges.gap.gt(gaps.z + preference);
             if crossing.any() {
-                manifold.take(crossing, &edges.manifold(pair, &turn, offset));
+                // Nearly flat, the deepest of the face's points is where the edges cross.
+                let point = edges.manifold(pair, &turn, offset);
+                let cosine = point.normal.dot(manifold.normal);
+                let flat = crossing & manifold.touching & cosine.gt(FACE_COSINE);
+                manifold.take(crossing & !flat, &point);
+                manifold.normal = manifold.normal.replace(flat, point.normal);
+                for gap in &mut manifold.gaps {
+                    *gap = gap.replace(flat, *gap * cosine);
+                }
             }
         }
+        manifold.normal = manifold.normal.keep(near);
         manifold
     })
 }
@@ -110,18 +119,13 @@ struct Edges<L> {
 
 impl<L: Lanes> Edges<L> {
     #[inline(always)]
-    fn widest(
-        pair: &CollisionPair<'_, L>,
-        turn: &Axes<L>,
-        offset: V3<L>,
-        face_normal: V3<L>,
-    ) -> Self {
+    fn widest(pair: &CollisionPair<'_, L>, turn: &Axes<L>, offset: V3<L>) -> Self {
         let zero = offset.x.zero();
         let (unit, rows) = (Axes::identity(zero), transposed(turn));
         let (units, columns) = ([unit.x, unit.y, unit.z], [turn.x, turn.y, turn.z]);
         let rows = [components(rows.x), components(rows.y), components(rows.z)];
         let (size_a, size_b) = (components(pair.a.shape.size), components(pair.b.shape.size));
-        let (at, face) = (components(offset), components(face_normal));
+        let at = components(offset);
         let mut best =
             Self { gap: zero.splat(-HUGE), normal: unit.z, along_a: unit.x, along_b: unit.x };
         for i in 0..3 {
@@ -136,8 +140,7 @@ impl<L: Lanes> Edges<L> {
                     + size_b[j1] * rows[i][j2].abs()
                     + size_b[j2] * rows[i][j1].abs();
                 let gap = ((at[i2] * p - at[i1] * q).abs() - extent) / length.max(TINY);
-                let distinct = (face[i2] * p - face[i1] * q).abs().lt(length * FACE_COSINE);
-                let better = gap.gt(best.gap) & distinct & length.gt(L::EPSILON.sqrt() * 10.0);
+                let better = gap.gt(best.gap) & length.gt(L::EPSILON.sqrt() * 10.0);
                 best.gap = best.gap.replace(better, gap);
                 best.along_a = best.along_a.replace(better, units[i]);
                 best.along_b = best.along_b.replace(better, units[j]);

@@ -14,7 +14,7 @@ mod tests;
 
 use super::collider::CollisionPair;
 use super::manifold::Manifold;
-use crate::engine::cpu::lanes::Lanes;
+use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::rigid::ShapeType;
 
 pub use cylinder::weight_point;
@@ -29,5 +29,26 @@ pub fn manifold<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
         _ => box_box::collide(pair),
     };
     manifold.touching = manifold.touching & pair.near & manifold.least_gap().lt(pair.margin);
+    let pointless = pair.near & !manifold.touching;
+    if pair.a.shape.kind != ShapeType::Plane && pointless.any() {
+        cover_overlap(pair, &mut manifold, pointless);
+    }
     manifold
+}
+
+/// Shapes that overlap by more than the skin get a contact, even if clipping left no point of it.
+#[inline(always)]
+fn cover_overlap<L: Lanes>(
+    pair: &CollisionPair<'_, L>,
+    manifold: &mut Manifold<L>,
+    lanes: L::Mask,
+) {
+    let gap = pair.separation(manifold.normal);
+    let lanes = lanes & manifold.has_normal() & gap.lt(-pair.skin - pair.preference());
+    if lanes.any() {
+        let (nearest, _) = pair.recast(manifold, manifold.normal);
+        let [p, q, r, s] = nearest.points;
+        let middle = (p + q + r + s) * gap.splat(0.25);
+        manifold.take(lanes, &Manifold::new(nearest.normal, [middle; 4], [gap; 4]));
+    }
 }

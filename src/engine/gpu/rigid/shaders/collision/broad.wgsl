@@ -42,6 +42,8 @@ fn find_near() {
         cursor.at = next_near(0u, 0u);
         cursor.contacts = 0u;
         cursor.cache_at = 0u;
+        cursor.doubts = false;
+        cursor.sheltering = false;
     }
 }
 

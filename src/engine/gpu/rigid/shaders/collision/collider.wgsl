@@ -13,6 +13,8 @@ struct CollisionPair {
     margin: f32,
     noise: f32,
     skin: f32,
+    deep: f32,
+    step: f32,
     load_point: vec3f,
 }
 
@@ -23,8 +25,11 @@ fn plane_normal(plane: Collider) -> vec3f {
 fn collision_pair(a: Collider, b: Collider, step: f32) -> CollisionPair {
     let between = minus(b.pose.position, a.pose.position);
     let noise = (sum_of(abs(between)) + b.shape.radius) * (GAP_ULPS * EPSILON);
-    let skin = min(a.shape.thickness, b.shape.thickness) * SKIN_SHARE;
-    return CollisionPair(a, b, between, margin_of(a, b, between, step), noise, skin, between);
+    let thickness = min(a.shape.thickness, b.shape.thickness);
+    let margin = margin_of(a, b, between, step);
+    return CollisionPair(
+        a, b, between, margin, noise, thickness * SKIN_SHARE, thickness * DEEP_SHARE, step, between,
+    );
 }
 
 fn preference_of(pair: CollisionPair) -> f32 {

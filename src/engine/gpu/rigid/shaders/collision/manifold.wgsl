@@ -21,6 +21,13 @@ fn least_gap(manifold: Manifold) -> f32 {
     return min_of(manifold.gaps);
 }
 
+fn has_normal(manifold: Manifold) -> bool {
+    return dot(manifold.normal, manifold.normal) > 0.5;
+}
+
+// A manifold, and the `between` of the pose that it belongs to.
+struct Placed { manifold: Manifold, between: vec3f }
+
 // Each point, moved by `shift` and by its own height along `normal`.
 fn lifted(points: mat4x3f, shift: vec3f, normal: vec3f, heights: vec4f) -> mat4x3f {
     return points + mat4x3f(

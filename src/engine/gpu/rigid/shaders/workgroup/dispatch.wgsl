@@ -23,6 +23,9 @@ struct Cursor {
     contacts: u32,
     cached: u32,
     cache_at: u32,
+    // Some contact may need a shelter, and the narrow phase is looking for those.
+    doubts: bool,
+    sheltering: bool,
     levels: u32,
     // The error of the last solve for velocities, and the change that counts as none so far.
     error: f32,

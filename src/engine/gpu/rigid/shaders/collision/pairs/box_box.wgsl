@@ -17,12 +17,20 @@ fn collide_box_box(pair: CollisionPair) -> Manifold {
     manifold.touching = manifold.touching && max(gaps.x, gaps.y) < -pair.skin;
 
     if max_of(max(spread[0], max(spread[1], spread[2]))) < 1.0 - GAP_ULPS * EPSILON {
-        let face_normal = manifold.normal * a.pose.axes;
         var edges = Edges(-HUGE, UNIT[0], UNIT[0]);
-        edges = widen(edges, pair, turn, offset, face_normal, UNIT[0]);
-        edges = widen(edges, pair, turn, offset, face_normal, UNIT[1]);
-        edges = widen(edges, pair, turn, offset, face_normal, UNIT[2]);
-        if edges.gap > gaps.z + preference { manifold = edge_manifold(edges, pair, turn, offset); }
+        edges = widen(edges, pair, turn, offset, UNIT[0]);
+        edges = widen(edges, pair, turn, offset, UNIT[1]);
+        edges = widen(edges, pair, turn, offset, UNIT[2]);
+        if edges.gap > gaps.z + preference {
+            let point = edge_manifold(edges, pair, turn, offset);
+            let cosine = dot(point.normal, manifold.normal);
+            if manifold.touching && cosine > FACE_COSINE {
+                manifold.normal = point.normal;
+                manifold.gaps *= cosine;
+            } else {
+                manifold = point;
+            }
+        }
     }
     return manifold;
 }
@@ -52,17 +60,13 @@ fn faces(pair: CollisionPair, use_b: bool, axis: u32) -> Manifold {
 struct Edges { gap: f32, along_a: vec3f, along_b: vec3f }
 
 // Tries one of A's edge directions against B's three, which take a component each.
-fn widen(
-    best: Edges, pair: CollisionPair, turn: mat3x3f, offset: vec3f, face_normal: vec3f,
-    along_a: vec3f,
-) -> Edges {
+fn widen(best: Edges, pair: CollisionPair, turn: mat3x3f, offset: vec3f, along_a: vec3f) -> Edges {
     let axes = mat3x3f(cross(along_a, turn[0]), cross(along_a, turn[1]), cross(along_a, turn[2]));
     let lengths = vec3f(length(axes[0]), length(axes[1]), length(axes[2]));
     let row = abs(along_a * turn);
     let size = pair.b.shape.size;
     let extents = pair.a.shape.size * absolute(axes) + size.yzx * row.zxy + size.zxy * row.yzx;
-    let distinct = (abs(face_normal * axes) < lengths * FACE_COSINE)
-        & (lengths > vec3f(sqrt(EPSILON) * 10.0));
+    let distinct = lengths > vec3f(sqrt(EPSILON) * 10.0);
     let all_gaps = (abs(offset * axes) - extents) / max(lengths, vec3f(TINY));
     let gaps = select(vec3f(-HUGE), all_gaps, distinct);
     if !(max_of(gaps) > best.gap) { return best; }

@@ -1,0 +1,83 @@
+//! The motion that is expected of a pair in this step. Time along it runs from 0 to 1.
+
+use super::super::body::{Body, Pose};
+use super::collider::{Collider, CollisionPair};
+use super::manifold::Manifold;
+use crate::engine::cpu::lanes::Lanes;
+use crate::engine::cpu::vector::{Axes, Quaternion, V3};
+use crate::engine::rigid::ShapeType;
+
+/// The velocity with which a body is expected to move in this step. A free one repeats its last
+/// change of velocity, so that it falls if it fell and stays up if it was carried. A change of more
+/// than twice what the forces give was an impact, which does not repeat.
+#[inline(always)]
+pub fn expected_velocity<L: Lanes>(body: &Body<L>) -> V3<L> {
+    let (forced, last) = (body.deltas.external.linear, body.deltas.motion.linear);
+    let steady = last.dot(last).le(forced.dot(forced) * 4.0);
+    body.dynamics.velocity.high + if body.free { last.keep(steady) } else { forced }
+}
+
+pub struct Path<L> {
+    /// Of B's centre against A's, m.
+    pub travel: V3<L>,
+    /// A's and B's rotation vectors, without the part that leaves the shape where it is.
+    pub turns: [V3<L>; 2],
+}
+
+impl<L: Lanes> Path<L> {
+    #[inline(always)]
+    pub fn of(pair: &CollisionPair<'_, L>) -> Self {
+        let CollisionPair { a, b, step, .. } = *pair;
+        Self {
+            travel: (b.pose.velocity - a.pose.velocity) * step,
+            turns: [visible_spin(a) * step, visible_spin(b) * step],
+        }
+    }
+
+    /// By how much the whole path closes each gap of a manifold, at the present rate:
+    /// −n·(travel + turn_B × p − turn_A × (between + p)).
+    #[inline(always)]
+    pub fn closing(&self, manifold: &Manifold<L>, between: V3<L>) -> [L; 4] {
+        let ([a, b], normal) = (self.turns, manifold.normal);
+        let (at_centre, lever) = (normal.dot(a.cross(between) - self.travel), normal.cross(b - a));
+        let mut closing = [at_centre; 4];
+        for (closing, &point) in closing.iter_mut().zip(&manifold.points) {
+            *closing -= lever.dot(point);
+        }
+        closing
+    }
+
+    /// The furthest that the turns can move any points of the pair together along `normal`.
+    #[inline(always)]
+    pub fn swing(&self, pair: &CollisionPair<'_, L>, normal: V3<L>) -> L {
+        let (mut arm_a, arm_b) = (pair.a.shape.radius, pair.b.shape.radius);
+        if pair.a.shape.kind == ShapeType::Plane {
+            arm_a = pair.between.length() + arm_b;
+        }
+        self.turns[0].cross(normal).length() * arm_a + self.turns[1].cross(normal).length() * arm_b
+    }
+}
+
+#[inline(always)]
+fn visible_spin<L: Lanes>(Collider { shape, pose }: Collider<'_, L>) -> V3<L> {
+    match shape.kind {
+        ShapeType::Plane | ShapeType::Box => pose.spin,
+        ShapeType::Sphere => pose.spin.zero(),
+        _ => pose.spin - pose.axes.z * pose.axes.z.dot(pose.spin),
+    }
+}
+
+/// The pose with the axes that it has after `seconds` of its spin.
+#[inline(always)]
+pub fn turned<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, seconds: L) -> Pose<L> {
+    if shape.kind == ShapeType::Sphere {
+        return *pose;
+    }
+    // The quaternion is (1, tan x) for half the angle x, and tan(x)/x has a Padé form.
+    let half = pose.spin * (seconds * 0.5);
+    let x2 = half.dot(half).min(2.25);
+    let v = half * (((x2 - 105.0) * x2 + 945.0) / ((x2 * 15.0 - 420.0) * x2 + 945.0));
+    let w = (v.dot(v) + 1.0).sqrt().recip();
+    let (turn, Axes { x, y, z }) = (Quaternion { w, v: v * w }.axes(), pose.axes);
+    Pose { axes: Axes { x: turn.out(x), y: turn.out(y), z: turn.out(z) }, ..*pose }
+}

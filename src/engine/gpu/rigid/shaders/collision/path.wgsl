@@ -1,0 +1,38 @@
+// The motion that is expected of a pair in this step. Time along it runs from 0 to 1.
+
+fn expected_velocity(velocity: vec3f, forced: vec3f, last: vec3f, free: bool) -> vec3f {
+    let steady = dot(last, last) <= dot(forced, forced) * 4.0;
+    return velocity + select(forced, select(vec3f(), last, steady), free);
+}
+
+struct Path { travel: vec3f, turn_a: vec3f, turn_b: vec3f }
+
+fn path_of(pair: CollisionPair) -> Path {
+    let travel = (pair.b.pose.velocity - pair.a.pose.velocity) * pair.step;
+    return Path(travel, visible_spin(pair.a) * pair.step, visible_spin(pair.b) * pair.step);
+}
+
+fn closing_of(path: Path, manifold: Manifold, between: vec3f) -> vec4f {
+    let at_centre = dot(manifold.normal, cross(path.turn_a, between) - path.travel);
+    return at_centre - cross(manifold.normal, path.turn_b - path.turn_a) * manifold.points;
+}
+
+fn swing_of(path: Path, pair: CollisionPair, normal: vec3f) -> f32 {
+    let arm_b = pair.b.shape.radius;
+    let arm_a = select(pair.a.shape.radius, length(pair.between) + arm_b, pair.a.shape.kind == PLANE);
+    return length(cross(path.turn_a, normal)) * arm_a + length(cross(path.turn_b, normal)) * arm_b;
+}
+
+fn visible_spin(own: Collider) -> vec3f {
+    if own.shape.kind <= BOX { return own.pose.spin; }
+    return select(across(own.pose.spin, own.pose.axes[2]), vec3f(), own.shape.kind == SPHERE);
+}
+
+// Only the axes of the Rust `turned`.
+fn turned(own: Collider, seconds: f32) -> mat3x3f {
+    if own.shape.kind == SPHERE { return own.pose.axes; }
+    let half = own.pose.spin * (seconds * 0.5);
+    let x2 = min(dot(half, half), 2.25);
+    let v = half * (((x2 - 105.0) * x2 + 945.0) / ((x2 * 15.0 - 420.0) * x2 + 945.0));
+    return axes_of(vec4f(v, 1.0) / sqrt(dot(v, v) + 1.0)) * own.pose.axes;
+}
