@@ -233,6 +233,12 @@ impl Model {
         }
     }
 
+    /// Whether Newton's method finishes what sweeps cannot. Its law is Coulomb's, on the round cone.
+    pub fn has_newton(&self) -> bool {
+        let FrictionModel { law, pyramid, .. } = &self.friction;
+        self.direct && pyramid.is_none() && !matches!(law, Law::Anchors | Law::Convex)
+    }
+
     /// A collider's shape type, and whether its body is free.
     #[inline]
     pub fn rank(&self, collider: usize) -> (ShapeType, bool) {

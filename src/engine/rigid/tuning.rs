@@ -132,14 +132,16 @@ constants! {
     /// A point of contact that has moved by more than this share of the smaller body's radius in a
     /// step has jumped to another corner.
     PIVOT_TRAVEL: f64 = 0.5;
-    /// Sweeps cannot see an error below their rounding. Where that exceeds this share of the bodies'
-    /// speeds, their convergence proves nothing.
-    COARSE_SHARE: f64 = 1e-3;
     /// Newton's method takes over when sweeps leave an error of this share of the speed at which an
     /// island's bodies move against each other. Below it, the motion soon changes the problem anyway.
-    MOTION_SHARE: f64 = 1e-2;
+    MOTION_SHARE: f64 = 0.3;
     /// Or an error that would move a contact by this share of the thinnest body within the step.
     THICKNESS_SHARE: f64 = 1e-2;
+    /// But not for an error within this factor of rounding, which sweeps leave even at a solution.
+    NOISE_FACTOR: f64 = 8.0;
+    /// This share of the bodies' speeds is as good as rest, and of their thickness as good as no overlap.
+    /// Where rounding exceeds it, that sweeps have converged proves nothing.
+    REST_SHARE: f64 = 1e-4;
     /// Newton's first penalty, over the mass that a contact carries, and the factor by which it grows
     /// when a round has not cut the error tenfold. A higher one takes fewer rounds of more iterations.
     PENALTY: f64 = 1e3;

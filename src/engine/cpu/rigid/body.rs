@@ -85,10 +85,12 @@ pub struct Deltas<L> {
     pub external: Twist<L>,
     /// The change with which the pose advances: the step's own, with the position correction.
     pub motion: Twist<L>,
+    /// The change before bounces. It is set only in a step that has one.
+    pub inelastic: Twist<L>,
     pub solver: SolverBody<L>,
 }
 
-by_lane!(Deltas: external, motion, solver);
+by_lane!(Deltas: external, motion, inelastic, solver);
 
 /// What a sweep reads and writes.
 #[derive(Clone, Copy)]
@@ -181,6 +183,7 @@ impl<L: Lanes> Body<L> {
             deltas: Deltas {
                 external: still,
                 motion: still,
+                inelastic: still,
                 solver: SolverBody { change: still, dirty: zero },
             },
             orientation: Quaternion { w: w.high.x, v: v.high },

@@ -49,6 +49,14 @@ impl<L: Lanes> Contact<L> {
         anchor
     }
 
+    /// Forgets the slip so far in these lanes. In a loop, anchors from unconverged steps do not fit
+    /// together, and would keep it astir after an exact solve has brought it to rest.
+    #[inline(always)]
+    pub fn drop_anchor(&mut self, lanes: L::Mask) {
+        self.anchor = self.anchor.keep(!lanes);
+        self.constraint.correction.friction = self.constraint.correction.friction.keep(!lanes);
+    }
+
     /// The lanes whose anchor is far off, and which friction at its limit could not pull back. Kept,
     /// such an anchor would strain against those of the neighbouring contacts for ever.
     #[inline(always)]

@@ -24,6 +24,8 @@ pub struct Contact<L: Lanes> {
     /// The thinner collider's least half-extent, and how deep the two overlap, m.
     pub thickness: L,
     pub overlap: L,
+    /// The heavier body's mass over the other's. It is set only if both are free.
+    pub mass_ratio: L,
     /// A corner is about to strike, in this contact and anywhere in its island.
     pub arrives: L::Mask,
     pub struck: L::Mask,
@@ -70,6 +72,20 @@ impl<L: Lanes> Contact<L> {
             Some(held) => total.replace(held.share.gt(0.0), total + held.impulse()),
             None => total,
         }
+    }
+
+    /// How far this residual is from its law, as a speed: the fastest corner's overshoot, and under a
+    /// load also the rise at the centre of pressure and any slip while it sticks.
+    #[inline(always)]
+    pub fn error(&self, residual: &Rows<L>) -> L {
+        let (at, support) = (self.pressure(), &self.law.support);
+        let rise = residual.normal.x + residual.normal.y * at.x + residual.normal.z * at.y;
+        let slip = at.slip(residual.friction).length().keep(self.law.stuck);
+        let mut error = rise.max(slip).keep(self.loaded());
+        for corner in 0..support.corners {
+            error = error.max(-residual.normal.dot(support.row(corner)));
+        }
+        error
     }
 
     /// The lanes in which one point bears the whole load.

@@ -51,6 +51,7 @@ pub fn prepare<L: Lanes>(
             bounced: no,
             thickness: zero,
             overlap: zero,
+            mass_ratio: zero,
             arrives: no,
             struck: no,
             steady: no,
@@ -93,6 +94,10 @@ pub fn prepare<L: Lanes>(
 
         contact.thickness = collision.skin * (1.0 / SKIN_SHARE);
         contact.overlap = -(manifold.least_gap() + manifold.lead);
+        if map.free == [true; 2] {
+            let [a, b] = [bodies[0].pivot_scale[0], bodies[1].pivot_scale[0]];
+            contact.mass_ratio = a.max(b) / a.min(b);
+        }
         (contact.steady, contact.owed) = (cached.steady, cached.owed.keep(contact.loaded()));
         (contact.arrives, contact.struck, contact.held) = (no, no, None);
         for corner in 0..contact.law.support.corners {

@@ -26,10 +26,17 @@ pub struct Island<L: Lanes> {
     /// The likely error of the last solve for velocities.
     pub error: L,
     /// Of its loaded contacts, for Newton's method: the fastest relative motion as the step began, the
-    /// highest of their bodies' speeds, and 1 over the least thickness.
+    /// highest of their bodies' speeds, 1 over the least thickness, and the greatest `Constraint::length`.
     pub motion: L,
     pub speed: L,
     pub thinness: L,
+    pub length: L,
+    /// The greatest of two touching bodies. Sweeps are slower by about this factor.
+    pub mass_ratio: L,
+    /// A contact that began at rest, with no impulse to start from, is left with an error.
+    pub cold: L::Mask,
+    /// Newton's method has solved its velocities.
+    pub exact: L::Mask,
     /// These two are set by `Solver::hold_until_impact`.
     pub arrival: L,
     pub unsteady: L::Mask,
@@ -62,6 +69,10 @@ impl<L: Lanes> Solver<'_, L> {
             motion: zero,
             speed: zero,
             thinness: zero,
+            length: zero,
+            mass_ratio: zero.splat(1.0),
+            cold: no,
+            exact: no,
             arrival: zero,
             unsteady: no,
         };

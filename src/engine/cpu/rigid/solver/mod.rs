@@ -2,6 +2,7 @@
 
 mod arrival;
 pub(super) mod elimination;
+pub(super) mod energy;
 mod island;
 pub(super) mod mobility;
 mod newton;
@@ -37,6 +38,8 @@ pub struct Workspace<L: Lanes> {
     islands: Vec<island::Island<L>>,
     trees: tree::Trees<L>,
     newton: newton::Problem,
+    /// One for each contact, in a step that has a bounce.
+    bounces: Vec<energy::Work<L>>,
 }
 
 impl<L: Lanes> Workspace<L> {
@@ -46,10 +49,12 @@ impl<L: Lanes> Workspace<L> {
             islands: Vec::new(),
             trees: tree::Trees::new(),
             newton: newton::Problem::default(),
+            bounces: Vec::new(),
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.finder.bytes() + held(&self.islands) + self.trees.bytes() + self.newton.bytes()
+        let lists = held(&self.islands) + held(&self.bounces);
+        lists + self.finder.bytes() + self.trees.bytes() + self.newton.bytes()
     }
 }

@@ -32,10 +32,16 @@ impl<L: Lanes> Solver<'_, L> {
                 self.solve(Goal::Positions);
                 for body in self.bodies.iter_mut().filter(|body| body.free) {
                     std::mem::swap(&mut body.deltas.motion, &mut body.deltas.solver.change);
-                    self.audit.add_correction(body);
+                }
+                if self.any_island(|island| island.bounced) {
+                    self.forbid_gain();
                 }
                 self.move_anchors(cache);
+                for body in self.bodies.iter().filter(|body| body.free) {
+                    self.audit.add_correction(body);
+                }
             }
+            self.audit.add_contacts(self.contacts, self.layout);
             self.audit.end_step(self.parameters);
         });
     }
@@ -101,7 +107,8 @@ impl<L: Lanes> Solver<'_, L> {
             let (a, b) = (a.motion - a.solver.change, b.motion - b.solver.change);
             let step = own.map.number_of_worlds(self.parameters.step);
             cached.anchor.add(&own.frame, own.frame.relative(&a, &b).friction * step, lanes);
-            cached.anchor.release(lanes & contact.is_torn());
+            let torn = if self.model.has_newton() { !contact.law.stuck } else { contact.is_torn() };
+            cached.anchor.release(lanes & torn);
         }
     }
 }

@@ -7,12 +7,13 @@
 //! time of the velocities.
 
 use super::super::algebra::Rows;
-use super::super::body::{Body, Deltas};
+use super::super::body::Deltas;
 use super::super::constraint::Contact;
 use super::Solver;
+use super::energy::Work;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
-use crate::engine::rigid::tuning::{BOUNCE_STEPS, HUGE, IMPACT_SHARE, REST_SPEED, TINY, WORK_ULPS};
+use crate::engine::rigid::tuning::{BOUNCE_STEPS, HUGE, IMPACT_SHARE, TINY};
 
 /// An impact, at the fastest of the corners that have arrived. All are speeds along the normal.
 pub struct Impact<L> {
@@ -32,8 +33,8 @@ pub struct Impact<L> {
 pub struct Before<L> {
     pub impulse: Rows<L>,
     pub target: V3<L>,
-    /// The speed that the fall through the gap adds to an impact.
-    pub allowance: L,
+    /// (1 − e) times the speed at which it strikes, if it bounces.
+    pub lost: L,
 }
 
 impl<L: Lanes> Impact<L> {
@@ -64,10 +65,13 @@ impl<L: Lanes> Impact<L> {
         Self { speed, gain, arrival: (speed * speed + fall).max(0.0).sqrt(), slack, nearest }
     }
 
-    /// A slower impact could not lift the body clear of the surface for a whole step.
+    /// A slower impact could not lift the body clear of the surface for a whole step. A contact that is
+    /// `resting` may be pressed by all of its bodies' forces, through others.
     #[inline(always)]
-    pub fn bounces(&self) -> L::Mask {
-        self.speed.gt(self.gain.max(0.0) * BOUNCE_STEPS + REST_SPEED)
+    pub fn bounces(&self, contact: &Contact<L>, [a, b]: [&Deltas<L>; 2]) -> L::Mask {
+        let pressed = a.external.linear.length().max(b.external.linear.length());
+        let gain = self.gain.max(pressed.keep(contact.resting));
+        self.speed.gt(gain * BOUNCE_STEPS + contact.constraint.speed * IMPACT_SHARE)
     }
 }
 
@@ -82,7 +86,7 @@ impl<L: Lanes> Solver<'_, L> {
                     let map = &contact.constraint.map;
                     let struck = struck & map.lanes_of(self.parameters.rigid());
                     let ends = self.bodies.read(map, struck, |body| &mut body.deltas);
-                    let bounced = struck & Impact::of(contact, ends, lead).bounces();
+                    let bounced = struck & Impact::of(contact, ends, lead).bounces(contact, ends);
                     map.flag_islands(&mut self.work.islands, |island| &mut island.bounced, bounced);
                     contact.bounced = bounced;
                     bouncing |= bounced.any();
@@ -99,7 +103,7 @@ impl<L: Lanes> Solver<'_, L> {
         let lead = self.model.lead;
         kernel!(self.parameters.step, {
             for body in self.bodies.iter_mut() {
-                body.deltas.motion = body.deltas.solver.change;
+                body.deltas.inelastic = body.deltas.solver.change;
             }
             for island in &mut self.work.islands {
                 island.chosen = island.bounced;
@@ -113,63 +117,23 @@ impl<L: Lanes> Solver<'_, L> {
                 before.push(retarget(contact, ends, lead, lanes));
             }
             self.solve_velocities();
-            self.forbid_gain(&before);
+            self.work.bounces.clear();
             for (contact, before) in self.contacts.iter_mut().zip(&before) {
                 let own = &contact.constraint;
                 let lanes =
                     own.map.in_islands(&self.work.islands, |island| island.bounced, own.active);
-                let ends = self.bodies.read(&own.map, lanes, Body::solver);
-                restore_target(contact, before, own.residual(ends).normal, lead, lanes);
+                let [a, b] = self.bodies.read(&own.map, lanes, |body| &mut body.deltas);
+                self.work.bounces.push(Work::of(contact, before, [a, b]));
+                restore_target(
+                    contact,
+                    before,
+                    own.residual([&a.solver, &b.solver]).normal,
+                    lead,
+                    lanes,
+                );
             }
         });
     }
-
-    /// With friction, restitution can add energy to an eccentric impact (Kane's paradox). Where an
-    /// island's work W = ½·Σ λ·(u₀ + u) is positive, this goes back toward the first solve until it is
-    /// zero. 2·W is a quadratic in the share of the second solve that is kept.
-    #[inline(always)]
-    fn forbid_gain(&mut self, before: &[Before<L>]) {
-        let mut parts = Vec::with_capacity(before.len());
-        for (contact, before) in self.contacts.iter().zip(before) {
-            let own = &contact.constraint;
-            let ends = self.bodies.read(&own.map, own.active, |body| &mut body.deltas);
-            parts.push(work(contact, before, ends, self.model.lead));
-        }
-        let mut sums = vec![[self.parameters.step.zero(); 4]; self.work.islands.len()];
-        for term in self.layout.terms(parts.len()) {
-            let own = &self.contacts[term.contact].constraint;
-            term.add_to_islands(&own.map, &mut sums, &parts[term.contact], own.active);
-        }
-        let mut shares = Vec::with_capacity(sums.len());
-        for (sums, island) in sums.into_iter().zip(&self.work.islands) {
-            shares.push(excess_share(sums).keep(island.bounced));
-        }
-        for (contact, before) in self.contacts.iter_mut().zip(before) {
-            let own = &contact.constraint;
-            let excess = own.map.of_islands(&shares, |share| share, own.active);
-            let lanes = own.active & excess.gt(0.0);
-            if lanes.any() {
-                let step = (before.impulse - contact.total()) * excess;
-                self.bodies.update(
-                    &own.map,
-                    lanes,
-                    Body::solver,
-                    #[inline(always)]
-                    |ends| own.apply(ends, &step, lanes),
-                );
-                contact.constraint.impulse = own.impulse.replace(lanes, own.impulse + step);
-            }
-        }
-    }
-}
-
-/// The share of the second solve that has to go, given the sums of [`work`].
-#[inline(always)]
-pub fn excess_share<L: Lanes>([constant, linear, square, scale]: [L; 4]) -> L {
-    let constant = constant.min(0.0);
-    let gains = (constant + linear + square).gt(scale * (WORK_ULPS * L::EPSILON));
-    let root = (linear * linear - square * constant * 4.0).max(0.0).sqrt();
-    (-((root - linear) / (square * 2.0).max(TINY)).min(1.0).max(0.0) + 1.0).keep(gains)
 }
 
 /// Sets the normal target of the second solve in these lanes.
@@ -197,8 +161,11 @@ pub fn retarget<L: Lanes>(
     target = target.replace(waits, v3(zero.splat(-HUGE.sqrt()), zero, zero));
 
     contact.constraint.target.normal = old.replace(lanes, target);
-    let allowance = (arrival - speed - lift).keep(contact.bounced);
-    Before { impulse: contact.total(), target: old, allowance }
+    Before {
+        impulse: contact.total(),
+        target: old,
+        lost: (arrival - arrival * e).keep(contact.bounced),
+    }
 }
 
 /// Leaves it to the position correction to go from the second solve's target back to the gaps. A
@@ -218,25 +185,4 @@ pub fn restore_target<L: Lanes>(
     let own = &mut contact.constraint;
     own.correction.normal = own.correction.normal.replace(lanes, correction);
     own.target.normal = before.target;
-}
-
-/// One contact's part of 2·W: its constant, linear and square coefficient, and the scale of its
-/// rounding error.
-#[inline(always)]
-pub fn work<L: Lanes>(
-    contact: &Contact<L>,
-    before: &Before<L>,
-    [a, b]: [&Deltas<L>; 2],
-    lead: f64,
-) -> [L; 4] {
-    let own = &contact.constraint;
-    // Under Euler's rule, a velocity lags its pose by half a step of the other forces.
-    let lag = own.speed.splat(1.0 - 2.0 * lead);
-    let moved = own.frame.relative(&(a.external * lag + a.motion), &(b.external * lag + b.motion));
-    let mut sum = own.start + own.start + moved;
-    sum.normal.x -= before.allowance;
-    let more = own.frame.relative(&(a.solver.change - a.motion), &(b.solver.change - b.motion));
-    let (first, added) = (before.impulse, contact.total() - before.impulse);
-    let linear = first.dot(&more) + added.dot(&sum);
-    [first.dot(&sum), linear, added.dot(&more), own.impulse.normal.x * own.speed]
 }

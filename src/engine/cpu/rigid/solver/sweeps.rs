@@ -14,7 +14,7 @@ use super::island::Island;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::FrictionModel;
 use crate::engine::rigid::tuning::{
-    COARSE_SHARE, CONVERGED_FLOOR, CONVERGED_ULPS, CORRECTION_SWEEPS, POINT_SLOWNESS, SPEED_ULPS,
+    CONVERGED_FLOOR, CONVERGED_ULPS, CORRECTION_SWEEPS, POINT_SLOWNESS, REST_SHARE, SPEED_ULPS,
 };
 
 /// The number of a solve's first sweep.
@@ -71,7 +71,9 @@ impl<L: Lanes> Solver<'_, L> {
                     self.solve_trees(index > 1, number + 1.0);
                 }
             }
-            if self.any_island(|island| island.chosen & direct & (island.running | island.coarse)) {
+            let unsure =
+                self.any_island(|island| island.chosen & direct & (island.running | island.coarse));
+            if unsure && self.model.has_newton() {
                 self.solve_loops(goal);
             }
         });
@@ -210,7 +212,7 @@ fn visit<L: Lanes>(
     own.apply([a, b], &step, lanes);
     own.map.raise_islands(islands, |island| &mut island.tolerance, noise, lanes & noise.gt(least));
     own.map.raise_islands(islands, |island| &mut island.change, size, lanes);
-    let coarse = lanes & noise.gt(own.speed * COARSE_SHARE);
+    let coarse = lanes & noise.gt(own.speed * REST_SHARE);
     if coarse.any() {
         own.map.flag_islands(islands, |island| &mut island.coarse, coarse);
     }

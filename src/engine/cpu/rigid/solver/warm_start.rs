@@ -28,12 +28,21 @@ impl<L: Lanes> Solver<'_, L> {
         });
     }
 
-    /// Rewrites the cache, with one item for each contact, and hands the step to the audit.
+    /// Rewrites the cache, with one item for each contact.
     pub fn store_contacts(&mut self, cache: &mut Reused<CachedContact<L>>) {
         let step = self.parameters.step;
         kernel!(step, {
             cache.clear();
+            let exact = self.any_island(|island| island.exact);
             for contact in self.contacts.iter_mut() {
+                if exact {
+                    let own = &contact.constraint;
+                    contact.drop_anchor(own.map.in_islands(
+                        &self.work.islands,
+                        |island| island.exact,
+                        own.active,
+                    ));
+                }
                 let (own, law) = (&contact.constraint, &contact.law);
                 let (map, frame) = (&own.map, &own.frame);
                 let [a, b] = self.bodies.read(map, own.active, |body| &mut body.solver().change);
@@ -64,7 +73,6 @@ impl<L: Lanes> Solver<'_, L> {
                 }
                 contact.work = contact.applied().dot(&(own.start + end)) * 0.5;
             }
-            self.audit.add_contacts(self.contacts, self.layout);
             self.audit.residual = step.zero();
             for island in &self.work.islands {
                 self.audit.residual = self.audit.residual.max(island.change);

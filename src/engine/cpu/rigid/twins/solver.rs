@@ -5,7 +5,7 @@ use super::super::body::{Body, Deltas, SolverBody};
 use super::super::integrate::advance;
 use super::super::solver::elimination::{Elimination, Subtree};
 use super::super::solver::mobility::Mobility;
-use super::super::solver::restitution::{retarget, work};
+use super::super::solver::restitution::retarget;
 use super::super::worlds::Worlds;
 use super::agreement::Kernel;
 use super::cases::{Draw, SHAPES, Touching, describe, flags};
@@ -20,7 +20,12 @@ use crate::scene::{Scene, Settings, math};
 
 fn deltas(draw: &mut Draw, size: f64) -> Deltas<Real> {
     let solver = SolverBody { change: draw.twist(size), dirty: ZERO };
-    Deltas { external: draw.twist(0.1 * size), motion: draw.twist(size), solver }
+    Deltas {
+        inelastic: draw.twist(0.0),
+        external: draw.twist(0.1 * size),
+        motion: draw.twist(size),
+        solver,
+    }
 }
 
 #[test]
@@ -52,9 +57,9 @@ fn restitution_sets_the_same_targets_and_finds_the_same_work() {
             let waits = target.normal.x.lt(-1e8);
             let arrived = contact.loaded() && !waits && !bounced;
             contact.constraint.impulse += case.rows;
-            let work = work(&contact, &before, deltas.each_ref(), 0.0);
+            let work = super::super::solver::energy::Work::of(&contact, &before, deltas.each_ref()).kinetic;
             let description = flags([("bounces", bounced), ("waits", waits), ("arrived", arrived)]);
-            (words![target, before.impulse, before.allowance, work], description)
+            (words![target, before.impulse, before.lost, work], description)
         },
         branches: &["bounces", "waits", "arrived"],
     }

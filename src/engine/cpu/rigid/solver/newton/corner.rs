@@ -26,6 +26,9 @@ pub struct Corner {
     /// λ̄ and s.
     pub impulse: Four,
     pub slip: f64,
+    /// The last round's slip, and by how much that exceeded its s.
+    pub last_slip: f64,
+    pub last_lag: f64,
     /// At the present velocities.
     pub now: Projection,
 }

@@ -7,7 +7,7 @@ use super::super::Solver;
 use super::super::sweeps::Goal;
 use super::cholesky::narrow_order;
 use super::corner::{Corner, Limit, Six};
-use super::patch::{Block, Patch, add_scaled, dot};
+use super::patch::{Block, Face, Patch, add_scaled, dot};
 use super::problem::Scales;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
@@ -89,9 +89,10 @@ impl<L: Lanes> Solver<'_, L> {
             speed,
             most_error: THICKNESS_SHARE * self.parameters.rate.lane(world)
                 / island.thinness.lane(world),
-            least_error: speed * (SPEED_ULPS * L::EPSILON).max(CONVERGED_FLOOR),
+            rounding: speed * (SPEED_ULPS * L::EPSILON).max(CONVERGED_FLOOR),
         });
-        if !problem.velocities.as_flattened().iter().all(|part| part.is_finite()) {
+        let finite = problem.velocities.as_flattened().iter().all(|part| part.is_finite());
+        if !finite || error >= island.change.lane(world) {
             return;
         }
 
@@ -108,6 +109,7 @@ impl<L: Lanes> Solver<'_, L> {
         }
         island.change.set_lane(world, error);
         if goal == Goal::Velocities {
+            set_flag(&mut island.exact, world, true);
             island.error.set_lane(world, error.max(speed * SPEED_ULPS * L::EPSILON));
         }
     }
@@ -230,7 +232,11 @@ fn gather<L: Lanes>(
         impulse,
         corners,
         count,
-        twist_share: (!at_points).then(|| law.support.twist_share.lane(lane)),
+        face: (!at_points).then(|| Face {
+            middle: law.support.middle.each_ref().map(|part| part.lane(lane)),
+            spread: law.support.spread.lane(lane),
+            twist_share: law.support.twist_share.lane(lane),
+        }),
         limit: match goal {
             Goal::Velocities => Limit::Cone(mu),
             Goal::Positions => Limit::Fixed(mu * impulse[0].max(0.0) / count as f64),
@@ -255,7 +261,7 @@ fn gather<L: Lanes>(
 fn scatter<L: Lanes>(contact: &mut Contact<L>, lane: usize, patch: &Patch) {
     let (own, law) = (&mut contact.constraint, &mut contact.law);
     set_six([&mut own.impulse.normal, &mut own.impulse.friction], lane, patch.total());
-    for corner in patch.corners().iter().filter(|_| patch.twist_share.is_none()) {
+    for corner in patch.corners().iter().filter(|_| patch.face.is_none()) {
         set_vector(&mut law.points[corner.slot], lane, &corner.now.impulse[..3]);
     }
     let loaded = || patch.corners().iter().filter(|corner| corner.now.impulse[0] > 0.0);

@@ -10,12 +10,12 @@ mod exchange;
 mod patch;
 mod problem;
 
+use super::super::body::Body;
 use super::Solver;
 use super::sweeps::Goal;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::rigid::Law;
 use crate::engine::rigid::tuning::{
-    COARSE_SHARE, CORRECTION_SHARE, MOTION_SHARE, THICKNESS_SHARE, TINY,
+    CORRECTION_SHARE, MOTION_SHARE, NOISE_FACTOR, REST_SHARE, THICKNESS_SHARE, TINY,
 };
 
 pub use problem::Problem;
@@ -23,26 +23,25 @@ pub use problem::Problem;
 impl<L: Lanes> Solver<'_, L> {
     #[inline(never)]
     pub(super) fn solve_loops(&mut self, goal: Goal) {
-        // Its law is Coulomb's, on the round cone.
-        let friction = &self.model.friction;
-        if friction.pyramid.is_some() || matches!(friction.law, Law::Anchors | Law::Convex) {
-            return;
-        }
         let rate = self.parameters.rate;
         let needed = kernel!(rate, {
             for island in &mut self.work.islands {
                 island.due =
                     island.chosen & self.parameters.rigid() & (island.running | island.coarse);
+                island.change = island.change.keep(!island.due);
             }
             self.measure_islands();
             for island in &mut self.work.islands {
                 let through = rate / island.thinness.max(TINY);
-                let mut harmless = (island.motion * MOTION_SHARE).min(through * THICKNESS_SHARE);
+                let passing = (island.motion * MOTION_SHARE / island.mass_ratio).keep(!island.cold);
+                let harmless = passing.min(through * THICKNESS_SHARE);
+                let mut rounding = (island.tolerance * NOISE_FACTOR).min(island.speed * REST_SHARE);
                 if goal == Goal::Positions {
-                    harmless = harmless.max(through * CORRECTION_SHARE.sqrt());
+                    rounding = rounding
+                        .max(island.length * rate * (CORRECTION_SHARE * NOISE_FACTOR))
+                        .max(through * REST_SHARE);
                 }
-                let hidden = island.tolerance.gt(harmless.max(island.speed * COARSE_SHARE));
-                island.due = island.due & ((island.running & island.change.gt(harmless)) | hidden);
+                island.due = island.due & island.change.gt(harmless.max(rounding));
             }
             self.any_island(|island| island.due)
         });
@@ -51,24 +50,34 @@ impl<L: Lanes> Solver<'_, L> {
         }
     }
 
-    /// Finds the scales of the islands that are due.
+    /// Finds the scales of the islands that are due, and as their `change` the error that is left.
     #[inline(always)]
     fn measure_islands(&mut self) {
         let islands = &mut self.work.islands[..];
         for contact in self.contacts.iter() {
-            let own = &contact.constraint;
-            let lanes = own.map.in_islands(islands, |island| island.due, contact.loaded());
-            if lanes.any() {
-                let (map, thinness) = (&own.map, contact.thickness.recip());
+            let (own, map) = (&contact.constraint, &contact.constraint.map);
+            let lanes = map.in_islands(islands, |island| island.due, own.active);
+            if !lanes.any() {
+                continue;
+            }
+            let error = contact.error(&own.residual(self.bodies.read(map, lanes, Body::solver)));
+            let lanes = lanes & (contact.loaded() | error.gt(0.0));
+            let (motion, thinness) = (own.speed_of(&own.start), contact.thickness.recip());
+            map.raise_islands(islands, |island| &mut island.change, error, lanes);
+            map.raise_islands(islands, |island| &mut island.motion, motion, lanes);
+            map.raise_islands(islands, |island| &mut island.speed, own.speed, lanes);
+            map.raise_islands(islands, |island| &mut island.thinness, thinness, lanes);
+            map.raise_islands(islands, |island| &mut island.length, own.length, lanes);
+            if map.free == [true; 2] {
                 map.raise_islands(
                     islands,
-                    |island| &mut island.motion,
-                    own.speed_of(&own.start),
+                    |island| &mut island.mass_ratio,
+                    contact.mass_ratio,
                     lanes,
                 );
-                map.raise_islands(islands, |island| &mut island.speed, own.speed, lanes);
-                map.raise_islands(islands, |island| &mut island.thinness, thinness, lanes);
             }
+            let still = motion.lt(own.speed * REST_SHARE) & error.gt(own.speed * REST_SHARE.sqrt());
+            map.flag_islands(islands, |island| &mut island.cold, lanes & still & !contact.resting);
         }
     }
 }

@@ -4,7 +4,7 @@
 //! twist radius. Their cones then add up to the patch's own limit. Both are those of the last round.
 
 use super::corner::{Corner, Limit, Six, tangential};
-use crate::engine::rigid::tuning::TWIST_LINE;
+use crate::engine::rigid::tuning::{SLIVER_SHARE, SUPPORT_SLACK, TINY, TWIST_LINE};
 
 pub type Block = [Six; 6];
 
@@ -19,6 +19,14 @@ pub fn add_scaled(sum: &mut Six, other: &Six, scale: f64) {
     }
 }
 
+/// As in `Support`.
+#[derive(Clone, Copy)]
+pub struct Face {
+    pub middle: [f64; 2],
+    pub spread: f64,
+    pub twist_share: f64,
+}
+
 pub struct Patch {
     /// A and B among the island's free bodies, each with the rows of J in its scaled velocities.
     pub ends: [Option<(usize, Block)>; 2],
@@ -27,8 +35,8 @@ pub struct Patch {
     pub impulse: Six,
     pub corners: [Corner; 4],
     pub count: usize,
-    /// As in `Support`, or `None` under point friction.
-    pub twist_share: Option<f64>,
+    /// `None` under point friction.
+    pub face: Option<Face>,
     pub limit: Limit,
     /// 1/K of its load, kg, and a length that turns a spin into a speed, m.
     pub mass: f64,
@@ -150,34 +158,30 @@ impl Patch {
         self.corners().iter().map(|corner| corner.impulse[0]).sum()
     }
 
-    /// Sets λ̄ from the sweeps' impulse. It need only be near: a load off the middle goes to the corners
-    /// on that side.
+    /// Sets λ̄ from the sweeps' impulse. The loads are the affine function of the place that has its
+    /// centre of pressure, over those corners at which that is positive.
     pub fn share_out(&mut self) {
         let [load, moment_x, moment_y, ..] = self.impulse;
         let corners = &mut self.corners[..self.count];
-        let mean = |axis: usize| {
-            corners.iter().map(|own| own.place[axis]).sum::<f64>() / self.count as f64
-        };
-        let middle = [mean(0), mean(1)];
-        let offset = [moment_x - middle[0] * load, moment_y - middle[1] * load];
-        let from_middle = |own: &Corner| [own.place[0] - middle[0], own.place[1] - middle[1]];
-        let (mut xx, mut xy, mut yy) = (0.0, 0.0, 0.0);
-        for [x, y] in corners.iter().map(from_middle) {
-            (xx, xy, yy) = (xx + x * x, xy + x * y, yy + y * y);
-        }
-        // The least-squares slope of the load over the polygon, which may be a line or a point.
-        let slack = (xx + yy) * 1e-9 + f64::MIN_POSITIVE.sqrt().sqrt();
-        let determinant = (xx + slack) * (yy + slack) - xy * xy;
-        let slope_x = ((yy + slack) * offset[0] - xy * offset[1]) / determinant;
-        let slope_y = ((xx + slack) * offset[1] - xy * offset[0]) / determinant;
-        let mut sum = 0.0;
-        for corner in corners.iter_mut() {
-            let [x, y] = from_middle(corner);
-            corner.impulse[0] = (load / self.count as f64 + slope_x * x + slope_y * y).max(0.0);
-            sum += corner.impulse[0];
-        }
-        for corner in corners.iter_mut().filter(|_| sum > 0.0) {
-            corner.impulse[0] *= load.max(0.0) / sum;
+        corners.iter_mut().for_each(|corner| corner.impulse[0] = load.max(0.0));
+        for _ in (0..self.count).filter(|_| load > 0.0) {
+            let loaded = || corners.iter().filter(|own| own.impulse[0] > 0.0).map(|own| own.place);
+            let count = loaded().count() as f64;
+            let middle = [0, 1].map(|axis| loaded().map(|place| place[axis]).sum::<f64>() / count);
+            let (mut xx, mut xy, mut yy) = (0.0, 0.0, 0.0);
+            for [x, y] in loaded().map(|[x, y]| [x - middle[0], y - middle[1]]) {
+                (xx, xy, yy) = (xx + x * x, xy + x * y, yy + y * y);
+            }
+            // The corners may make a line or a point.
+            let slack = (xx + yy) * SLIVER_SHARE * SLIVER_SHARE + TINY;
+            let offset = [moment_x - middle[0] * load, moment_y - middle[1] * load];
+            let determinant = (xx + slack) * (yy + slack) - xy * xy;
+            let slope_x = ((yy + slack) * offset[0] - xy * offset[1]) / determinant;
+            let slope_y = ((xx + slack) * offset[1] - xy * offset[0]) / determinant;
+            for Corner { place: [x, y], impulse, .. } in corners.iter_mut() {
+                let own = load / count + slope_x * (*x - middle[0]) + slope_y * (*y - middle[1]);
+                impulse[0] = if impulse[0] > 0.0 && own > load * SUPPORT_SLACK { own } else { 0.0 };
+            }
         }
         self.pool_friction(&{ self.impulse });
     }
@@ -201,7 +205,7 @@ impl Patch {
     /// Moves a patch's friction to the centre of its corners' loads, and shares the friction of these
     /// rows out in proportion to them. An unloaded patch keeps its centre, at first its origin.
     fn pool_friction(&mut self, rows: &Six) {
-        let Some(twist_share) = self.twist_share else { return };
+        let Some(face) = self.face else { return };
         let load = self.load();
         let corners = &mut self.corners[..self.count];
         if load <= 0.0 {
@@ -211,9 +215,13 @@ impl Patch {
             corners.iter().map(|own| own.impulse[0] * value(own.place)).sum::<f64>() / load
         };
         let (x, y) = (mean(&|[x, _]| x), mean(&|[_, y]| y));
-        let spread = mean(&|[own_x, own_y]| (own_x - x) * (own_x - x) + (own_y - y) * (own_y - y));
-        let loaded = corners.iter().filter(|own| own.impulse[0] > 0.0).count();
-        let radius = [0.0, 0.0, TWIST_LINE, twist_share, twist_share][loaded] * spread.sqrt();
+        let distance = |[to_x, to_y]: [f64; 2]| (to_x - x) * (to_x - x) + (to_y - y) * (to_y - y);
+        // As in `Support::pressure`.
+        let radius = match corners.iter().filter(|own| own.impulse[0] > 0.0).count() {
+            1 => 0.0,
+            2 => TWIST_LINE * mean(&distance).sqrt(),
+            _ => face.twist_share * (face.spread - distance(face.middle)).max(0.0).sqrt(),
+        };
         let twist = if radius > 0.0 { (rows[5] - x * rows[4] + y * rows[3]) / radius } else { 0.0 };
         for corner in corners {
             let share = corner.impulse[0] / load;

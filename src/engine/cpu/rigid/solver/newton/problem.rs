@@ -8,9 +8,11 @@
 
 use super::super::super::reused::held;
 use super::cholesky::Skyline;
-use super::corner::Six;
+use super::corner::{Six, tangential};
 use super::patch::{Block, Patch, add_scaled, dot};
-use crate::engine::rigid::tuning::{MOTION_SHARE, NEWTON_STEPS, PENALTY, PENALTY_GROWTH};
+use crate::engine::rigid::tuning::{
+    MOTION_SHARE, NEWTON_STEPS, PENALTY, PENALTY_GROWTH, REST_SHARE,
+};
 
 /// What counts as far less than something: a round's leftover against its own change, and the error at
 /// the end against the one that called for Newton's method.
@@ -31,9 +33,9 @@ pub struct Scales {
     /// The sum of its bodies' masses, kg, and its greatest speed, m/s.
     pub mass: f64,
     pub speed: f64,
-    /// The errors that are harmless at any motion and at none, m/s.
+    /// The most error that any motion makes harmless, and the error of rounding, m/s.
     pub most_error: f64,
-    pub least_error: f64,
+    pub rounding: f64,
 }
 
 impl Problem {
@@ -50,7 +52,7 @@ impl Problem {
                 self.factor();
             }
             let decrement = self.find_direction();
-            let rounding = scales.least_error * scales.least_error * SMALL * self.lightest();
+            let rounding = scales.rounding * scales.rounding * SMALL * self.lightest();
             if !moved || decrement > SMALL * SMALL * self.change() + rounding {
                 stale = decrement * 10.0 > last_decrement;
                 last_decrement = decrement;
@@ -61,9 +63,13 @@ impl Problem {
             let last_error = std::mem::replace(&mut error, self.error());
             let loaded = self.patches.iter().filter(|patch| patch.acts());
             let motion = loaded.map(Patch::motion).fold(0.0, f64::max);
-            let harmless = (motion * MOTION_SHARE).min(scales.most_error);
+            let harmless = (motion * MOTION_SHARE * SMALL)
+                .min(scales.most_error)
+                .max(scales.speed * REST_SHARE);
             stalls = if error > 0.95 * last_error { stalls + 1 } else { 0 };
-            if error <= (harmless * SMALL).max(scales.least_error) || stalls > 3 {
+            // Rounds that gain much are cheap, and what they leave the sweeps would have to finish.
+            let enough = error * 10.0 <= harmless && error * 3.0 > last_error;
+            if enough || error <= scales.rounding || stalls > 3 {
                 break;
             }
             let slips = self.patches.iter().map(Patch::slip_error).fold(0.0, f64::max);
@@ -71,7 +77,7 @@ impl Problem {
                 boost = (boost * PENALTY_GROWTH).min(PENALTY);
             }
             self.patches.iter_mut().for_each(Patch::accept);
-            self.patches.iter_mut().for_each(Patch::follow_slip);
+            self.extrapolate_slips();
             stale = self.set_penalties(scales, boost);
             (last_decrement, moved) = (f64::MAX, false);
         }
@@ -91,6 +97,29 @@ impl Problem {
             patch.penalty = wanted(patch);
         }
         outgrown
+    }
+
+    /// Sets each s for the next round. Taken as the last round's slip, it would settle slowly where μ is
+    /// high or a wedge is narrow, so it goes on along the secant of the last two rounds (Anderson mixing).
+    fn extrapolate_slips(&mut self) {
+        let (mut along, mut square, mut now, mut before) = (0.0, 0.0, 0.0, 0.0);
+        for patch in &self.patches {
+            for corner in patch.corners().iter().filter(|own| own.now.touches) {
+                let lag = tangential(corner.velocity(&patch.now)) - corner.slip;
+                let change = lag - corner.last_lag;
+                (along, square) = (along + lag * change, square + change * change);
+                (now, before) = (now + lag * lag, before + corner.last_lag * corner.last_lag);
+            }
+        }
+        let reach = if now < before { (-along / square).min(1.0 / SMALL) } else { 0.0 };
+        for patch in &mut self.patches {
+            for corner in &mut patch.corners[..patch.count] {
+                let slip = tangential(corner.velocity(&patch.now));
+                corner.last_lag = slip - corner.slip;
+                corner.slip = (slip + reach * (slip - corner.last_slip)).max(0.0);
+                corner.last_slip = slip;
+            }
+        }
     }
 
     /// Takes the guess with the lower cost. In an island at rest that is the velocity of the step's
