@@ -57,7 +57,7 @@ fn crossed_edges_carry_a_box() {
 }
 
 /// Even worlds must stay, and odd ones fall.
-fn every_second_falls(histories: &[History], body: usize) {
+pub fn every_second_falls(histories: &[History], body: usize) {
     for (index, history) in histories.iter().enumerate() {
         let turn = history.turned(body);
         assert!(

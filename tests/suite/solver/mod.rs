@@ -1,6 +1,7 @@
 //! The rigid solver against closed forms, through the public API, on every built-in engine.
 
 mod contact;
+mod cylinders;
 mod determinism;
 mod friction;
 mod impact;
