@@ -50,6 +50,9 @@ constants! {
     BISECTIONS: u32 = 20;
     /// A cylinder tilted by a smaller sine stands upright, and its rim points follow the load.
     UPRIGHT_SINE: f64 = 1e-5;
+    /// A load within this share of a cap's radius is central. Any four points of the rim hold it, with
+    /// room for it to move: they reach 0.71 of the radius in every direction.
+    CENTRAL_SHARE: f64 = 0.25;
     /// An overlap of this share of the thinner body's thinnest half-extent may go unforeseen for a
     /// step. Below 1 the nearest way out is still the way in; less takes more looks ahead.
     DEEP_SHARE: f64 = 0.25;

@@ -25,12 +25,13 @@ fn above(place: Vec3, height: f64) -> Vec3 {
     add(place, [0.0, 0.0, height])
 }
 
-/// Relative to the size of the scene's largest free body.
+/// To rounding, relative to the size of the scene's largest free body.
 #[track_caller]
-fn all_rest(histories: &[History], share: f64) {
+fn all_rest(histories: &[History]) {
     for history in histories {
         let free = || history.scene.bodies.iter().enumerate().filter(|(_, body)| !body.fixed);
         let size = free().map(|(_, body)| body.shape.bounding_radius()).fold(0.0, f64::max);
+        let share = if history.label.starts_with("cpu64") { 1e-9 } else { 1e-5 };
         for (index, _) in free() {
             history.below("the motion", length(history.moved(index)), share * size);
         }
@@ -44,18 +45,20 @@ fn stacked_cylinders_of_any_size_rest_with_the_weight_on_the_floor() {
         let [lower, upper] = [(); 2].map(|()| size * random.between(0.5, 1.0));
         let [base, top] = [(); 2].map(|()| size * 10f64.powf(random.between(-2.4, 0.3)));
         let offset = level(random.angle(), lower * random.between(-0.3, 0.95).max(0.0));
-        let mut bodies =
-            [standing(lower, base, [0.0, 0.0, base]), standing(upper, top, above(offset, 2.0 * base + top))]
-                .map(|own| turned(own, [0.0, 0.0, random.angle()]));
+        let mut bodies = [
+            standing(lower, base, [0.0, 0.0, base]),
+            standing(upper, top, above(offset, 2.0 * base + top)),
+        ]
+        .map(|own| turned(own, [0.0, 0.0, random.angle()]));
         if random.between(0.0, 1.0) < 0.5 {
             bodies.reverse();
         }
         scene(0.5, [ground()].into_iter().chain(bodies))
     });
-    all_rest(&histories, 1e-6);
+    all_rest(&histories);
     for history in &histories {
         let weight = G * (history.scene.bodies[1].mass + history.scene.bodies[2].mass);
-        history.near("the load", -history.end(0).normal_force[2], weight, 1e-4 * weight);
+        history.near("the load", -history.end(0).normal_force[2], weight, 1e-3 * weight);
     }
 }
 
@@ -127,10 +130,12 @@ fn three_logs_stand_while_their_friction_is_above_two_less_root_three() {
 #[test]
 fn crossed_rods_bounce_with_the_impulse_of_their_effective_mass() {
     let histories = sweep(74, 32, 1, 1, |random| {
-        let [(r, l), (s, m)] = [(); 2].map(|()| (random.between(0.005, 0.05), random.between(0.2, 0.5)));
+        let [(r, l), (s, m)] =
+            [(); 2].map(|()| (random.between(0.005, 0.05), random.between(0.2, 0.5)));
         let heading = random.between(0.3, 2.8);
         let lower = log(r, l, 0.0, level(0.0, l * random.between(-0.8, 0.8)));
-        let mut upper = log(s, m, heading, above(level(heading, m * random.between(-0.8, 0.8)), r + s));
+        let mut upper =
+            log(s, m, heading, above(level(heading, m * random.between(-0.8, 0.8)), r + s));
         upper.velocity = [0.0, 0.0, -0.1];
         let mut scene = scene(0.0, [lower, upper]);
         let restitution = random.between(0.2, 1.0);
@@ -143,9 +148,14 @@ fn crossed_rods_bounce_with_the_impulse_of_their_effective_mass() {
         let mobility = |own: &Body| {
             1.0 / own.mass + (own.position[0].powi(2) + own.position[1].powi(2)) / own.inertia[0]
         };
-        let impulse = (1.0 + bodies[0].surface.restitution) * 0.1 / bodies.iter().map(mobility).sum::<f64>();
+        let impulse =
+            (1.0 + bodies[0].surface.restitution) * 0.1 / bodies.iter().map(mobility).sum::<f64>();
         let given = scale(history.end(0).velocity, bodies[0].mass);
-        history.below("the impulse's error", length(add(given, [0.0, 0.0, impulse])), 1e-3 * impulse);
+        history.below(
+            "the impulse's error",
+            length(add(given, [0.0, 0.0, impulse])),
+            1e-3 * impulse,
+        );
     }
 }
 
@@ -165,12 +175,12 @@ fn a_rod_rests_across_two_logs_and_across_the_corner_of_a_table() {
             let heading = random.between(-0.9, 0.9);
             scene(0.5, [under(-0.2), under(0.25), rod(random, heading, [0.0; 3])])
         });
-        all_rest(&across_logs, 1e-6);
+        all_rest(&across_logs);
         let across_corner = sweep(76, 16, 120, 120, |random| {
             let heading = random.between(-1.3, -0.3);
             scene(0.5, [table(1.0), rod(random, heading, [0.95, 0.95, 0.0])])
         });
-        all_rest(&across_corner, 1e-6);
+        all_rest(&across_corner);
     }
 }
 

@@ -5,7 +5,7 @@ use super::collider::Shape;
 use crate::engine::cpu::lanes::{Lanes, kernel};
 use crate::engine::cpu::vector::{Axes, V3, v3};
 use crate::engine::rigid::ShapeType;
-use crate::engine::rigid::tuning::{BISECTIONS, TINY};
+use crate::engine::rigid::tuning::{BISECTIONS, GAP_ULPS, TINY};
 
 impl<L: Lanes> Shape<L> {
     /// The signed distance of a point, and the outward normal at the nearest surface.
@@ -124,7 +124,9 @@ impl<L: Lanes> Curve<L> {
                 }
             }
             let [low, high] = bracket;
-            let (below, above) = ((-low.slope).max(0.0), high.slope.max(0.0));
+            // A slope within rounding is none, so that a rod on a face gets just that face's normal.
+            let level = GAP_ULPS * L::EPSILON;
+            let (below, above) = ((-low.slope - level).max(0.0), (high.slope - level).max(0.0));
             let share = below / (below + above).max(TINY);
             Sample {
                 place: low.place + (high.place - low.place) * share,

@@ -46,6 +46,9 @@ pub fn collide<L: Lanes>(
     let mut manifold = pairs::manifold(&pair);
     let nearly = look_ahead(&mut pair, &mut manifold, persists);
     let doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
+    if kinds[1] == ShapeType::Cylinder {
+        pairs::enclose_cap(&pair, &mut manifold, persists);
+    }
     let length = match kinds[0] {
         ShapeType::Plane => b.shape.radius,
         _ => a.shape.radius.min(b.shape.radius),

@@ -4,9 +4,10 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::super::clip::Parallelogram;
 use super::super::collider::{Collider, CollisionPair};
+use super::super::manifold::Manifold;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::V3;
-use crate::engine::rigid::tuning::UPRIGHT_SINE;
+use crate::engine::rigid::tuning::{CENTRAL_SHARE, TWIST_DISK, UPRIGHT_SINE};
 
 /// Whether a face with this normal meets a cap rather than the side.
 #[inline(always)]
@@ -27,7 +28,7 @@ pub fn lowest<L: Lanes>(cylinder: Collider<'_, L>, normal: V3<L>, load_point: V3
     let axis = cylinder.pose.axes.z;
     let (tilt, load) = (across(across(-normal, axis), axis), across(load_point, axis));
     let upright =
-        cylinder.pose.axes.x.replace(load.length().gt(cylinder.shape.size.x * 0.25), load);
+        cylinder.pose.axes.x.replace(load.length().gt(cylinder.shape.size.x * CENTRAL_SHARE), load);
     upright.replace(tilt.length().gt(UPRIGHT_SINE), tilt).direction_or(cylinder.pose.axes.x)
 }
 
@@ -65,6 +66,43 @@ pub fn outline<L: Lanes>(
         u: (first + second).replace(lies, axis * size.z),
         v: (first - second).keep(!lies),
     }
+}
+
+/// Four points of a rim leave out a third of the cap. A load out there would tip the cylinder about
+/// a chord, the rim would sink in, and pushing it out again would keep it rocking. So a flat cap
+/// takes the rectangle that its points halve the sides of, if its load is off centre, or
+/// if it starts at rest under a load that is not yet known.
+/// The side through the first point lies across the load, which still tips it at the rim.
+#[inline(always)]
+pub fn enclose_cap<L: Lanes>(
+    pair: &CollisionPair<'_, L>,
+    manifold: &mut Manifold<L>,
+    loaded: L::Mask,
+) {
+    let Manifold { normal, points: [first, left, last, right], gaps, twist_share, .. } = *manifold;
+    let (middle, half) =
+        ((first + last) * pair.skin.splat(0.5), (first - last) * pair.skin.splat(0.5));
+    let (reach, least) = (half.length(), manifold.least_gap());
+    let rise = gaps[0].max(gaps[1]).max(gaps[2].max(gaps[3])) - least;
+    let skew = half.dot(left - middle).abs().max(half.dot(right - middle).abs());
+    let tolerance = pair.skin + pair.noise + reach * (2.0 * UPRIGHT_SINE);
+    let flat = twist_share.eq(TWIST_DISK) & rise.lt(tolerance) & skew.lt(reach * tolerance);
+
+    let (a, b) = (pair.a.pose, pair.b.pose);
+    let speed = (b.velocity - a.velocity).length() + (b.spin - a.spin).length() * reach;
+    let unknown = !loaded & (speed * pair.step).le(pair.noise);
+    let aside = across(pair.load_point - middle, normal).length().gt(reach * CENTRAL_SHARE);
+    let lanes = flat & stands(pair.b, normal) & (unknown | aside);
+    let height = (gaps[0] + gaps[2]) * 0.5;
+    let points = manifold.points;
+    for corner in 0..4 {
+        let next = (corner + 1) % 4;
+        let point = points[corner] + points[next] - middle;
+        let gap = (gaps[corner] + gaps[next] - height).max(least);
+        manifold.points[corner] = points[corner].replace(lanes, point);
+        manifold.gaps[corner] = gaps[corner].replace(lanes, gap);
+    }
+    manifold.twist_share = twist_share.replace(lanes, TWIST_DISK * FRAC_1_SQRT_2);
 }
 
 /// How far a cylinder extends from its centre along a unit direction.

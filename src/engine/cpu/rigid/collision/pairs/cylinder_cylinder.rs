@@ -6,11 +6,11 @@ use super::super::segment::chord;
 use super::cylinder::{across, cap_centre};
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::V3;
-use crate::engine::rigid::tuning::{TWIST_DISK, UPRIGHT_SINE};
+use crate::engine::rigid::tuning::{CENTRAL_SHARE, TWIST_DISK, UPRIGHT_SINE};
 
-/// The first chord runs from the middle of the overlap through the `deepest` point or, between
-/// parallel caps, through the load. So a cylinder tips when its load leaves the overlap, and no
-/// sooner. The second halves the first at a right angle.
+/// The first chord passes through the `deepest` point or, between parallel caps, through the load. So
+/// a cylinder tips when its load leaves the overlap, and no sooner. It meets the nearer rim at a right
+/// angle, but where the rims cross it leads to the middle. The second chord halves the first.
 #[inline(always)]
 pub fn cap_on_cap<L: Lanes>(
     pair: &CollisionPair<'_, L>,
@@ -33,9 +33,18 @@ pub fn cap_on_cap<L: Lanes>(
     let middle = toward * ((from + to) * 0.5);
     let tilted = up.cross(axis).length().gt(UPRIGHT_SINE);
     let aim = across(pair.load_point.replace(tilted, deepest), axis);
-    let aimed = (aim - middle).length().gt((to - from) * 0.125 + pair.skin);
-    let mut along = toward.replace(aimed, across(aim - middle, axis).direction_or(toward));
-    let mut through = middle.replace(tilted, aim);
+    let central = (to - from) * (0.5 * CENTRAL_SHARE) + pair.skin;
+    let aimed = (aim - middle).length().gt(central);
+    let on_a = (radius_a - (aim - offset).length()).lt(radius - aim.length());
+    let (own, other) = (offset.keep(on_a), offset.keep(!on_a));
+    let radial = across(aim - own, axis).direction_or(toward);
+    let rim = own + radial * radius.replace(on_a, radius_a);
+    // Of two caps that coincide, either rim will do.
+    let room = radius_a.replace(on_a, radius) - (rim - other).length();
+    let square = aimed & room.gt(central.min(distance * CENTRAL_SHARE) - pair.skin);
+    let inward = toward.replace(aimed, across(aim - middle, axis).direction_or(toward));
+    let mut along = inward.replace(square, radial);
+    let mut through = middle.replace(tilted | square, aim);
 
     let mut manifold = Manifold::new(normal, [cap; 4], [radius; 4]);
     for first in 0..2 {

@@ -96,18 +96,14 @@ impl<L: Lanes> Separation<L> {
         gap
     }
 
-    /// Tries B's side and rims, unless a point of B is already known to be as near as the gap says.
+    /// Tries B's side and rims, unless its lowest point is as near to A as the gap says.
     #[inline(always)]
     fn search(&mut self, pair: &CollisionPair<'_, L>, near: L::Mask) {
         let CollisionPair { a, b, between, .. } = *pair;
         let (axes, size, preference) = (&a.pose.axes, b.shape.size, pair.preference());
-        let (cap, side) = (cap_centre(b, self.normal), lowest(b, self.normal, between) * size.x);
-        self.deepest = cap + side;
-        let mut open = near;
-        for point in [cap + side, side.replace(stands(b, self.normal), cap)] {
-            let (distance, _) = a.shape.distance(axes.local(between + point));
-            open = open & distance.gt(self.gap + preference);
-        }
+        self.deepest = cap_centre(b, self.normal) + lowest(b, self.normal, between) * size.x;
+        let (distance, _) = a.shape.distance(axes.local(between + self.deepest));
+        let mut open = near & distance.gt(self.gap + preference);
         if !open.any() {
             return;
         }

@@ -55,8 +55,9 @@ fn nearest_on(curve: Curve, shape: Shape) -> Sample {
         if round == 0u || (round > 1u && found.slope < 0.0) { low = found; } else { high = found; }
     }
     spent += BISECTIONS + 3u;
-    let below = max(-low.slope, 0.0);
-    let share = below / max(below + max(high.slope, 0.0), TINY);
+    let level = GAP_ULPS * EPSILON;
+    let below = max(-low.slope - level, 0.0);
+    let share = below / max(below + max(high.slope - level, 0.0), TINY);
     let seen = low.seen + (high.seen - low.seen) * share;
     let place = low.place + (high.place - low.place) * share;
     return Sample(place, vec4f(direction_or(seen.xyz, low.seen.xyz), seen.w), 0.0);

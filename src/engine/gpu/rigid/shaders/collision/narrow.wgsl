@@ -17,7 +17,8 @@ fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> C
     let persists = hint.loaded && !a.pose.disturbed && !b.pose.disturbed;
     pair.load_point = select(weight_point(pair, gravity), hint.pressure_centre, persists);
     let ahead = look_ahead(pair, persists);
-    let manifold = ahead.placed.manifold;
+    var manifold = ahead.placed.manifold;
+    if EXTRAS && b.shape.kind == CYLINDER { enclose_cap(pair, &manifold, persists); }
     let doubtful = ahead.nearly && manifold.touching && a.shape.kind != PLANE;
     let size = select(min(a.shape.radius, b.shape.radius), b.shape.radius, a.shape.kind == PLANE);
     return Collision(

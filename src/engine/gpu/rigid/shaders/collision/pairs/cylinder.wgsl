@@ -9,7 +9,7 @@ fn lowest(cylinder: Collider, normal: vec3f, load_point: vec3f) -> vec3f {
     // The second projection removes the first's rounding error, so a compiler must not merge them.
     let tilt = across(opaque(across(-normal, axes[2])), axes[2]);
     let load = across(load_point, axes[2]);
-    let upright = select(axes[0], load, length(load) > cylinder.shape.size.x * 0.25);
+    let upright = select(axes[0], load, length(load) > cylinder.shape.size.x * CENTRAL_SHARE);
     return direction_or(select(upright, tilt, length(tilt) > UPRIGHT_SINE), axes[0]);
 }
 
@@ -41,4 +41,29 @@ fn extent_of(cylinder: Collider, direction: vec3f) -> f32 {
     let axis = cylinder.pose.axes[2];
     let size = cylinder.shape.size;
     return size.z * abs(dot(axis, direction)) + size.x * length(cross(axis, direction));
+}
+
+fn enclose_cap(pair: CollisionPair, manifold: ptr<function, Manifold>, loaded: bool) {
+    let own = *manifold;
+    let p = own.points;
+    let middle = (p[0] + p[2]) * 0.5;
+    let half = (p[0] - p[2]) * 0.5;
+    let reach = length(half);
+    let least = least_gap(own);
+    let rise = -min_of(-own.gaps) - least;
+    let skew = max(abs(dot(half, p[1] - middle)), abs(dot(half, p[3] - middle)));
+    let tolerance = pair.skin + pair.noise + reach * (2.0 * UPRIGHT_SINE);
+    let flat = own.twist_share == TWIST_DISK && rise < tolerance && skew < reach * tolerance;
+
+    let a = pair.a.pose;
+    let b = pair.b.pose;
+    let speed = length(b.velocity - a.velocity) + length(b.spin - a.spin) * reach;
+    let unknown = !loaded && speed * pair.step <= pair.noise;
+    let aside = length(across(pair.load_point - middle, own.normal)) > reach * CENTRAL_SHARE;
+    if !(flat && stands(pair.b, own.normal) && (unknown || aside)) { return; }
+    let sums = p + mat4x3f(p[1], p[2], p[3], p[0]);
+    let height = (own.gaps.x + own.gaps.z) * 0.5;
+    (*manifold).points = lifted(sums, -middle, own.normal, vec4f());
+    (*manifold).gaps = max(own.gaps + own.gaps.yzwx - height, vec4f(least));
+    (*manifold).twist_share = TWIST_DISK * sqrt(0.5);
 }

@@ -18,9 +18,17 @@ fn cap_on_cap(pair: CollisionPair, normal: vec3f, deepest: vec3f) -> Manifold {
     let middle = toward * ((near + far) * 0.5);
     let tilted = length(cross(up, axis)) > UPRIGHT_SINE;
     let aim = across(select(pair.load_point, deepest, tilted), axis);
-    let aimed = length(aim - middle) > (far - near) * 0.125 + pair.skin;
-    var along = select(toward, direction_or(across(aim - middle, axis), toward), aimed);
-    var through = select(middle, aim, tilted);
+    let central = (far - near) * (0.5 * CENTRAL_SHARE) + pair.skin;
+    let aimed = length(aim - middle) > central;
+    let on_a = radius_a - length(aim - offset) < radius - length(aim);
+    let centre = select(vec3f(), offset, on_a);
+    let radial = direction_or(across(aim - centre, axis), toward);
+    let rim = centre + radial * select(radius, radius_a, on_a);
+    let room = select(radius_a, radius, on_a) - length(rim - select(offset, vec3f(), on_a));
+    let square = aimed && room > min(central, distance * CENTRAL_SHARE) - pair.skin;
+    let inward = select(toward, direction_or(across(aim - middle, axis), toward), aimed);
+    var along = select(inward, radial, square);
+    var through = select(middle, aim, tilted || square);
 
     var points = mat4x3f();
     var gaps = vec4f();

@@ -58,14 +58,8 @@ fn search(best: ptr<function, Separation>, pair: CollisionPair) {
     let axes = pair.a.pose.axes;
     let size = b.shape.size;
     let preference = preference_of(pair);
-    let cap = cap_centre(b, (*best).normal);
-    let side = lowest(b, (*best).normal, pair.between) * size.x;
-    (*best).deepest = cap + side;
-    let middle = select(side, cap, stands(b, (*best).normal));
-    let known = min(
-        distance_to(shape, (pair.between + (cap + side)) * axes).w,
-        distance_to(shape, (pair.between + middle) * axes).w,
-    );
+    (*best).deepest = cap_centre(b, (*best).normal) + lowest(b, (*best).normal, pair.between) * size.x;
+    let known = distance_to(shape, (pair.between + (*best).deepest) * axes).w;
     if !(known > (*best).gap + preference) { return; }
 
     let core = Segment(pair.between * axes, b.pose.axes[2] * axes, size.z, size.x);
