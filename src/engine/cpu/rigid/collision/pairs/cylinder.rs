@@ -68,6 +68,12 @@ pub fn outline<L: Lanes>(
     }
 }
 
+/// A cap lies flat while its gaps differ by less than this across a width.
+#[inline(always)]
+pub fn flat_rise<L: Lanes>(pair: &CollisionPair<'_, L>, width: L) -> L {
+    pair.skin + pair.noise + width * UPRIGHT_SINE
+}
+
 /// Four points of a rim leave out a third of the cap. A load out there would tip the cylinder about
 /// a chord, the rim would sink in, and pushing it out again would keep it rocking. So a flat cap
 /// takes the rectangle that its points halve the sides of, if its load is off centre, or
@@ -85,7 +91,7 @@ pub fn enclose_cap<L: Lanes>(
     let (reach, least) = (half.length(), manifold.least_gap());
     let rise = gaps[0].max(gaps[1]).max(gaps[2].max(gaps[3])) - least;
     let skew = half.dot(left - middle).abs().max(half.dot(right - middle).abs());
-    let tolerance = pair.skin + pair.noise + reach * (2.0 * UPRIGHT_SINE);
+    let tolerance = flat_rise(pair, reach * 2.0);
     let flat = twist_share.eq(TWIST_DISK) & rise.lt(tolerance) & skew.lt(reach * tolerance);
 
     let (a, b) = (pair.a.pose, pair.b.pose);

@@ -3,7 +3,7 @@
 use super::super::collider::CollisionPair;
 use super::super::manifold::Manifold;
 use super::super::segment::chord;
-use super::cylinder::{across, cap_centre};
+use super::cylinder::{across, cap_centre, flat_rise};
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{CENTRAL_SHARE, TWIST_DISK, UPRIGHT_SINE};
@@ -31,7 +31,8 @@ pub fn cap_on_cap<L: Lanes>(
     let from = (distance - radius_a).max(-radius).min(radius);
     let to = (distance + radius_a).min(radius);
     let middle = toward * ((from + to) * 0.5);
-    let tilted = up.cross(axis).length().gt(UPRIGHT_SINE);
+    let sine = up.cross(axis).length();
+    let tilted = sine.gt(UPRIGHT_SINE);
     let aim = across(pair.load_point.replace(tilted, deepest), axis);
     let central = (to - from) * (0.5 * CENTRAL_SHARE) + pair.skin;
     let aimed = (aim - middle).length().gt(central);
@@ -39,9 +40,10 @@ pub fn cap_on_cap<L: Lanes>(
     let (own, other) = (offset.keep(on_a), offset.keep(!on_a));
     let radial = across(aim - own, axis).direction_or(toward);
     let rim = own + radial * radius.replace(on_a, radius_a);
-    // Of two caps that coincide, either rim will do.
     let room = radius_a.replace(on_a, radius) - (rim - other).length();
-    let square = aimed & room.gt(central.min(distance * CENTRAL_SHARE) - pair.skin);
+    // Near a crossing that chord is short, and a tilted cap would land beyond it.
+    let flat = (sine * (to - from)).lt(flat_rise(pair, to - from));
+    let square = aimed & room.gt(central.replace(flat, pair.skin));
     let inward = toward.replace(aimed, across(aim - middle, axis).direction_or(toward));
     let mut along = inward.replace(square, radial);
     let mut through = middle.replace(tilted | square, aim);

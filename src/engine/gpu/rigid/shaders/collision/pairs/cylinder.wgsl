@@ -43,6 +43,10 @@ fn extent_of(cylinder: Collider, direction: vec3f) -> f32 {
     return size.z * abs(dot(axis, direction)) + size.x * length(cross(axis, direction));
 }
 
+fn flat_rise(pair: CollisionPair, width: f32) -> f32 {
+    return pair.skin + pair.noise + width * UPRIGHT_SINE;
+}
+
 fn enclose_cap(pair: CollisionPair, manifold: ptr<function, Manifold>, loaded: bool) {
     let own = *manifold;
     let p = own.points;
@@ -52,7 +56,7 @@ fn enclose_cap(pair: CollisionPair, manifold: ptr<function, Manifold>, loaded: b
     let least = least_gap(own);
     let rise = -min_of(-own.gaps) - least;
     let skew = max(abs(dot(half, p[1] - middle)), abs(dot(half, p[3] - middle)));
-    let tolerance = pair.skin + pair.noise + reach * (2.0 * UPRIGHT_SINE);
+    let tolerance = flat_rise(pair, reach * 2.0);
     let flat = own.twist_share == TWIST_DISK && rise < tolerance && skew < reach * tolerance;
 
     let a = pair.a.pose;

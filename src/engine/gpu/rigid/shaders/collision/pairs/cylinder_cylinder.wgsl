@@ -16,7 +16,8 @@ fn cap_on_cap(pair: CollisionPair, normal: vec3f, deepest: vec3f) -> Manifold {
     let near = clamp(distance - radius_a, -radius, radius);
     let far = min(distance + radius_a, radius);
     let middle = toward * ((near + far) * 0.5);
-    let tilted = length(cross(up, axis)) > UPRIGHT_SINE;
+    let sine = length(cross(up, axis));
+    let tilted = sine > UPRIGHT_SINE;
     let aim = across(select(pair.load_point, deepest, tilted), axis);
     let central = (far - near) * (0.5 * CENTRAL_SHARE) + pair.skin;
     let aimed = length(aim - middle) > central;
@@ -25,7 +26,8 @@ fn cap_on_cap(pair: CollisionPair, normal: vec3f, deepest: vec3f) -> Manifold {
     let radial = direction_or(across(aim - centre, axis), toward);
     let rim = centre + radial * select(radius, radius_a, on_a);
     let room = select(radius_a, radius, on_a) - length(rim - select(offset, vec3f(), on_a));
-    let square = aimed && room > min(central, distance * CENTRAL_SHARE) - pair.skin;
+    let flat = sine * (far - near) < flat_rise(pair, far - near);
+    let square = aimed && room > select(central, pair.skin, flat);
     let inward = select(toward, direction_or(across(aim - middle, axis), toward), aimed);
     var along = select(inward, radial, square);
     var through = select(middle, aim, tilted || square);
