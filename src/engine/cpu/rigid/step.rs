@@ -28,11 +28,11 @@ pub fn step<L: Lanes>(
         let Worlds { bodies, parameters, audit, layout, cache, .. } = worlds;
         let Scratch { contacts, solver: work, .. } = scratch;
         let mut solver = Solver { bodies, contacts, layout, parameters, model, audit, work };
-        solver.warm_start();
+        solver.warm_start(begins == Some(0));
         solver.solve_velocities();
         solver.apply_restitution();
         solver.store_contacts(cache);
-        solver.correct_positions(cache, begins == Some(0));
+        solver.correct_positions(cache);
 
         integrate::advance(bodies, model, parameters.step, begins == Some(0));
     }

@@ -20,6 +20,8 @@ pub struct Contact<L: Lanes> {
     pub anchor: V3<L>,
     /// It carried a load in the last step, and did not bounce.
     pub resting: L::Mask,
+    /// It bounced in the last step, and in this one.
+    pub rebounding: L::Mask,
     pub bounced: L::Mask,
     /// The thinner collider's least half-extent, and how deep the two overlap, m.
     pub thickness: L,

@@ -50,6 +50,7 @@ pub fn prepare<L: Lanes>(
             resting: no,
             bounced: no,
             thickness: zero,
+            rebounding: no,
             overlap: zero,
             mass_ratio: zero,
             arrives: no,
@@ -92,6 +93,7 @@ pub fn prepare<L: Lanes>(
         (law.stuck, law.bearing) = (no, Bearing::face(no, zero));
         recall(own, law, cached, friction, *resting & parameters.warm_start & own.active);
 
+        contact.rebounding = cached.bounced;
         contact.thickness = collision.skin * (1.0 / SKIN_SHARE);
         contact.overlap = -(manifold.least_gap() + manifold.lead);
         if map.free == [true; 2] {
@@ -247,7 +249,8 @@ fn normal_target<L: Lanes>(
     let rigid = parameters.rigid();
     let (noise, zero) = (collision.noise.keep(rigid), collision.noise.zero());
     let least = manifold.least_gap() + manifold.lead;
-    let overlap = ((-least - noise).max(0.0) * parameters.push_share).keep(rigid);
+    let depth = (-least - noise).max(0.0).keep(rigid);
+    let mut overlap = v3(depth, zero, zero);
     let mut gap = v3(least.replace(rigid, (least - noise).max(0.0)), zero, zero);
     let mut stray = zero.mask(false);
     if support.corners > 1 {
@@ -265,13 +268,15 @@ fn normal_target<L: Lanes>(
             let height = slope.dot(support.row(corner));
             (low, high) = (low.min(height), high.max(height));
         }
-        // The share of the tilt that is more than rounding.
-        let real = ((high - low - noise) / (high - low).max(TINY)).max(0.0);
+        // Of the tilt that is more than rounding, what lies within the overlap makes that shallower.
+        let (tilt, range) = ((high - low - noise).max(0.0), (high - low).max(TINY).recip());
+        let height = v3(-low, slope.y, slope.z) * range;
         stray = was_flat & rigid & (gap.x + high - low).lt(collision.skin * STRAY_SKINS);
-        gap += v3(-low, slope.y, slope.z) * real;
+        gap += height * (tilt - depth).max(0.0);
+        overlap -= height * tilt.min(depth);
     }
     (
         -gap.keep(!stray) * parameters.rate,
-        (v3(overlap, zero, zero) - gap.keep(stray)) * parameters.rate,
+        (overlap * parameters.push_share - gap.keep(stray)) * parameters.rate,
     )
 }

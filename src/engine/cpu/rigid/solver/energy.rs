@@ -81,7 +81,7 @@ impl<L: Lanes> Solver<'_, L> {
             }
             let mut shares = Vec::with_capacity(sums.len());
             for (sums, island) in sums.into_iter().zip(&self.work.islands) {
-                shares.push(excess_share(sums).keep(island.bounced));
+                shares.push(excess_share(sums).replace(island.failed, 1.0).keep(island.bounced));
             }
             // The solves are over, so `dirty` is free to carry each body's share.
             for body in self.bodies.iter_mut() {

@@ -37,6 +37,8 @@ pub struct Island<L: Lanes> {
     pub cold: L::Mask,
     /// Newton's method has solved its velocities.
     pub exact: L::Mask,
+    /// It has left a gross error in the bounce, or in the correction that follows.
+    pub failed: L::Mask,
     /// These two are set by `Solver::hold_until_impact`.
     pub arrival: L,
     pub unsteady: L::Mask,
@@ -73,6 +75,7 @@ impl<L: Lanes> Solver<'_, L> {
             mass_ratio: zero.splat(1.0),
             cold: no,
             exact: no,
+            failed: no,
             arrival: zero,
             unsteady: no,
         };

@@ -4,6 +4,7 @@ mod arrival;
 pub(super) mod elimination;
 pub(super) mod energy;
 mod island;
+mod lead;
 pub(super) mod mobility;
 mod newton;
 mod position;

@@ -1,5 +1,4 @@
-//! Position correction: takes back overlaps and the displacement of anchors, and makes sure that a
-//! pose which has to catch up with a sudden change of velocity does not run into anything.
+//! Position correction: takes back overlaps and the displacement of anchors.
 //!
 //! A short solve, continued from the step's own, aims at each target plus its correction. Its result
 //! moves the bodies and is then forgotten, as with split impulses. In the velocities it would add
@@ -13,21 +12,18 @@ use crate::engine::rigid::tuning::{CORRECTION_FACTOR, CORRECTION_SHARE};
 
 impl<L: Lanes> Solver<'_, L> {
     /// Sets each body's `motion`. The solve runs in the islands where a correction stands out from
-    /// the solver's own error. The `first` substep has yet to give the poses their lead.
-    pub fn correct_positions(&mut self, cache: &mut [CachedContact<L>], first: bool) {
+    /// the solver's own error.
+    pub fn correct_positions(&mut self, cache: &mut [CachedContact<L>]) {
         kernel!(self.parameters.step, {
-            let mut disturbed = false;
             for body in self.bodies.iter_mut() {
                 body.deltas.motion = body.deltas.solver.change;
                 body.deltas.solver.dirty = body.radius.zero();
-                disturbed |= body.pose.disturbed.any();
-            }
-            if first || disturbed {
-                self.make_room_for_leads(cache, first);
             }
             if self.mark_displaced() {
                 for contact in self.contacts.iter_mut() {
                     contact.constraint.target += contact.constraint.correction;
+                    // Rolling friction would resist the correction of a tilt.
+                    contact.law.resists = false;
                 }
                 self.solve(Goal::Positions);
                 for body in self.bodies.iter_mut().filter(|body| body.free) {
@@ -43,25 +39,6 @@ impl<L: Lanes> Solver<'_, L> {
             }
             self.audit.add_contacts(self.contacts, self.layout);
             self.audit.end_step(self.parameters);
-        });
-    }
-
-    /// Has the correction take back whatever the contacts forbid of the motion that bodies owe.
-    #[inline(never)]
-    fn make_room_for_leads(&mut self, cache: &mut [CachedContact<L>], first: bool) {
-        kernel!(self.parameters.step, {
-            for (contact, cached) in self.contacts.iter_mut().zip(cache) {
-                let own = &mut contact.constraint;
-                let owed = if first {
-                    own.start * own.speed.splat(self.model.lead)
-                } else {
-                    let [a, b] = self.bodies.read(&own.map, own.active, |body| &mut body.owed);
-                    own.frame.relative(a, b)
-                };
-                own.correction = own.correction - owed;
-                let step = own.map.number_of_worlds(self.parameters.step);
-                cached.anchor.add(&own.frame, owed.friction * step, own.active);
-            }
         });
     }
 

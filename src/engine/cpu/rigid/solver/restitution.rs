@@ -27,6 +27,8 @@ pub struct Impact<L> {
     slack: V3<L>,
     /// The least slack of a corner that is still on its way.
     nearest: L,
+    /// The corner, as a row of the polygon.
+    place: V3<L>,
 }
 
 /// What a contact had before the second solve.
@@ -62,7 +64,7 @@ impl<L: Lanes> Impact<L> {
         }
         let (gain, gap_rate) = (-external.dot(place), (-own.target.normal.dot(place)).max(0.0));
         let fall = gain * (gap_rate * 2.0 + speed + gain * (0.25 - 0.5 * lead));
-        Self { speed, gain, arrival: (speed * speed + fall).max(0.0).sqrt(), slack, nearest }
+        Self { speed, gain, arrival: (speed * speed + fall).max(0.0).sqrt(), slack, nearest, place }
     }
 
     /// A slower impact could not lift the body clear of the surface for a whole step. A contact that is
@@ -106,7 +108,7 @@ impl<L: Lanes> Solver<'_, L> {
                 body.deltas.inelastic = body.deltas.solver.change;
             }
             for island in &mut self.work.islands {
-                island.chosen = island.bounced;
+                (island.chosen, island.failed) = (island.bounced, island.failed & !island.bounced);
             }
             let mut before = Vec::with_capacity(self.contacts.len());
             for contact in self.contacts.iter_mut() {
@@ -123,6 +125,9 @@ impl<L: Lanes> Solver<'_, L> {
                 let lanes =
                     own.map.in_islands(&self.work.islands, |island| island.bounced, own.active);
                 let [a, b] = self.bodies.read(&own.map, lanes, |body| &mut body.deltas);
+                // No impulses could turn back all that strikes, as in a wedge. They are no warm start.
+                let jammed = own.map.in_islands(&self.work.islands, |island| island.failed, lanes);
+                contact.bounced = contact.bounced | jammed;
                 self.work.bounces.push(Work::of(contact, before, [a, b]));
                 restore_target(
                     contact,
@@ -145,7 +150,7 @@ pub fn retarget<L: Lanes>(
     lanes: L::Mask,
 ) -> Before<L> {
     let (own, e) = (&contact.constraint, contact.law.material.restitution);
-    let Impact { speed, gain, arrival, slack, nearest } = Impact::of(contact, ends, lead);
+    let Impact { speed, gain, arrival, slack, nearest, place } = Impact::of(contact, ends, lead);
     let (old, zero) = (own.target.normal, e.zero());
     // A loaded contact has arrived: from here it may close only what is left of its gaps.
     let mut target = old.replace(contact.loaded(), -slack);
@@ -156,8 +161,13 @@ pub fn retarget<L: Lanes>(
     let leaves = own.start.normal * (-e * arrival / speed.max(TINY)) + v3(lift, zero, zero);
     target = target.replace(contact.bounced, leaves - out_of_reach);
     // An elastic contact that only this bounce would strike is switched off, and bounces in the next
-    // step. So an impulse runs down a row of balls, as in Newton's cradle.
-    let waits = e.gt(0.0) & !contact.resting & !contact.bounced;
+    // step. So an impulse runs down a row of balls, as in Newton's cradle. One that has just bounced is
+    // rattling, and may come back only at e times the speed that it left with: taken one to a step, such
+    // impacts would go on for far longer than they do.
+    let (spared, parting) = (e.gt(0.0) & !contact.bounced, own.start.normal.dot(place).max(0.0));
+    let rattles = spared & contact.rebounding & contact.loaded();
+    target.x -= (e * parting).keep(rattles);
+    let waits = spared & !contact.resting & !contact.rebounding;
     target = target.replace(waits, v3(zero.splat(-HUGE.sqrt()), zero, zero));
 
     contact.constraint.target.normal = old.replace(lanes, target);

@@ -10,10 +10,12 @@ use crate::engine::cpu::vector::v3;
 use crate::engine::rigid::ShapeType;
 
 impl<L: Lanes> Solver<'_, L> {
-    /// Finds the islands, and applies the impulses that the contacts start with.
-    pub fn warm_start(&mut self) {
+    /// Finds the islands, and applies the impulses that the contacts start with. `first` is set in the
+    /// first substep of a run.
+    pub fn warm_start(&mut self, first: bool) {
         kernel!(self.parameters.step, {
             self.find_islands();
+            self.make_room_for_leads(first);
             self.hold_until_impact();
             for contact in self.contacts.iter() {
                 let own = &contact.constraint;

@@ -12,7 +12,7 @@ use super::problem::Scales;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{
-    CONVERGED_FLOOR, NEWTON_BLOCKS, SLIVER_SHARE, SPEED_ULPS, THICKNESS_SHARE,
+    CONVERGED_FLOOR, MOTION_SHARE, NEWTON_BLOCKS, SLIVER_SHARE, SPEED_ULPS, THICKNESS_SHARE,
 };
 use crate::scene::math::{self, Vec3};
 
@@ -91,8 +91,11 @@ impl<L: Lanes> Solver<'_, L> {
                 / island.thinness.lane(world),
             rounding: speed * (SPEED_ULPS * L::EPSILON).max(CONVERGED_FLOOR),
         });
-        let finite = problem.velocities.as_flattened().iter().all(|part| part.is_finite());
-        if !finite || error >= island.change.lane(world) {
+        let left = island.change.lane(world);
+        if error.min(left) > island.motion.lane(world) * MOTION_SHARE * MOTION_SHARE {
+            set_flag(&mut island.failed, world, true);
+        }
+        if error * 2.0 > left {
             return;
         }
 

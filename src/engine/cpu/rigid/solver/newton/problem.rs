@@ -8,7 +8,7 @@
 
 use super::super::super::reused::held;
 use super::cholesky::Skyline;
-use super::corner::{Six, tangential};
+use super::corner::{Corner, Six, tangential};
 use super::patch::{Block, Patch, add_scaled, dot};
 use crate::engine::rigid::tuning::{
     MOTION_SHARE, NEWTON_STEPS, PENALTY, PENALTY_GROWTH, REST_SHARE,
@@ -26,6 +26,8 @@ pub struct Problem {
     pub matrix: Skyline,
     gradient: Vec<Six>,
     direction: Vec<Six>,
+    /// The velocities and the corners after the round with the least error.
+    best: (Vec<Six>, Vec<[Corner; 4]>),
 }
 
 /// The scales of an island.
@@ -39,13 +41,13 @@ pub struct Scales {
 }
 
 impl Problem {
-    /// Leaves the solution in `velocities` and in the corners, and gives its error, m/s.
+    /// Leaves the best round's solution in `velocities` and in the corners, and gives its error, m/s.
     pub fn solve(&mut self, scales: &Scales) -> f64 {
         let mut boost = 1.0;
         self.set_penalties(scales, boost);
         self.choose_start();
         let (mut stale, mut last_decrement, mut error) = (true, f64::MAX, f64::MAX);
-        let (mut stalls, mut moved) = (0, false);
+        let (mut stalls, mut moved, mut least_error) = (0, false, f64::MAX);
         for _ in 0..NEWTON_STEPS {
             stale |= self.evaluate();
             if std::mem::take(&mut stale) {
@@ -67,6 +69,12 @@ impl Problem {
                 .min(scales.most_error)
                 .max(scales.speed * REST_SHARE);
             stalls = if error > 0.95 * last_error { stalls + 1 } else { 0 };
+            if error < 0.95 * least_error {
+                least_error = error;
+                self.best.0.clone_from(&self.velocities);
+                self.best.1.clear();
+                self.best.1.extend(self.patches.iter().map(|patch| patch.corners));
+            }
             // Rounds that gain much are cheap, and what they leave the sweeps would have to finish.
             let enough = error * 10.0 <= harmless && error * 3.0 > last_error;
             if enough || error <= scales.rounding || stalls > 3 {
@@ -81,8 +89,13 @@ impl Problem {
             stale = self.set_penalties(scales, boost);
             (last_decrement, moved) = (f64::MAX, false);
         }
-        self.evaluate();
-        self.error()
+        if least_error < f64::MAX {
+            self.velocities.clone_from(&self.best.0);
+            for (patch, corners) in self.patches.iter_mut().zip(&self.best.1) {
+                patch.corners = *corners;
+            }
+        }
+        least_error
     }
 
     /// r follows the mass that a contact carries, as its load shows it: a light body between heavy ones
