@@ -93,9 +93,10 @@ fn a_launched_box_stops_where_it_should_on_any_heading_without_lifting_or_yawing
         }) {
             let (start, mu) =
                 (history.scene.bodies[1].velocity, history.scene.bodies[1].surface.friction);
-            // The steps' speeds are v − n·μ·g·dt, for as long as that is positive.
-            let distance: f64 =
-                (1..360).map(|n| (length(start) - f64::from(n) * mu * G * DT).max(0.0) * DT).sum();
+            // The step in which it stops is taken as one even slowing, which adds up to μ·g·dt²/8.
+            let (speed, loss) = (length(start), mu * G * DT);
+            let last = speed % loss;
+            let distance = speed * speed / (2.0 * mu * G) + last * (1.0 - last / loss) * DT / 2.0;
             let error = length(sub(history.moved(1), scale(start, distance / length(start))));
             let loose = if beta > 0.0 { 1.0 } else { 100.0 };
             history.below("the error of the resting place", error, loose * 1e-5 * distance);

@@ -5,6 +5,7 @@ mod cylinders;
 mod determinism;
 mod friction;
 mod impact;
+mod models;
 mod piles;
 mod rig;
 mod rotation;

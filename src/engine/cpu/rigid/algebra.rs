@@ -70,6 +70,11 @@ impl<L: Lanes> Symmetric<L> {
             zz: self.zz + o.zz,
         }
     }
+    /// With `d` added to its diagonal.
+    #[inline(always)]
+    pub fn raised(&self, d: V3<L>) -> Self {
+        Self { xx: self.xx + d.x, yy: self.yy + d.y, zz: self.zz + d.z, ..*self }
+    }
     #[inline(always)]
     pub fn replace(&self, mask: L::Mask, new: &Self) -> Self {
         Self {

@@ -11,7 +11,7 @@ pub(super) mod friction;
 mod law;
 mod prepare;
 pub(super) mod rim;
-mod rows;
+pub(super) mod rows;
 pub(super) mod state;
 pub(super) mod support;
 

@@ -4,7 +4,7 @@ use super::super::algebra::{Block, BlockFactor, Rows, Symmetric};
 use super::super::body::{Dynamics, InverseMass, SolverBody};
 use super::super::simd::LaneMap;
 use super::frame::ContactFrame;
-use crate::engine::cpu::lanes::{Lanes, unfused};
+use crate::engine::cpu::lanes::{Lanes, Mask, unfused};
 use crate::engine::cpu::vector::{Axes, V3, v3};
 use crate::engine::rigid::tuning::{NEGLIGIBLE, PIVOT_ULPS};
 
@@ -78,7 +78,8 @@ impl<L: Lanes> Constraint<L> {
     }
 
     /// Factors K. Pivots are kept above a few ulps of the size that they would have if no axis were
-    /// locked, since a locked axis makes rows singular.
+    /// locked. A locked axis can make K singular, and a pivot that is only rounding would amplify the
+    /// rounding of the residual in every sweep, so there the diagonal is raised by that much.
     #[inline(always)]
     pub fn set_factor(&mut self, [a, b]: [&Dynamics<L>; 2]) {
         let linear = a.pivot_scale[0] + b.pivot_scale[0];
@@ -86,7 +87,13 @@ impl<L: Lanes> Constraint<L> {
         let unlocked =
             Rows { normal: v3(linear, angular, angular), friction: v3(linear, linear, angular) };
         let least = (self.block.diagonal() + unlocked) * linear.splat(PIVOT_ULPS * L::EPSILON);
-        self.factor = BlockFactor::new::<false>(&self.block, &least);
+        let (mut block, locked) = (self.block, has_lock(a) | has_lock(b));
+        if locked.any() {
+            let Rows { normal, friction } = least;
+            block.normal = block.normal.replace(locked, &block.normal.raised(normal));
+            block.friction = block.friction.replace(locked, &block.friction.raised(friction));
+        }
+        self.factor = BlockFactor::new::<false>(&block, &least);
     }
 
     /// The relative velocity now, less the target.
@@ -139,6 +146,14 @@ impl<L: Lanes> Constraint<L> {
             friction: impulse.friction.times(k.friction),
         })
     }
+}
+
+/// Whether a body is free, but not along every axis.
+#[inline(always)]
+pub fn has_lock<L: Lanes>(body: &Dynamics<L>) -> L::Mask {
+    let (linear, angular) = (body.inverse_mass.linear, body.inverse_mass.angular.diagonal_of());
+    let least = linear.x.min(linear.y).min(linear.z).min(angular.x.min(angular.y).min(angular.z));
+    body.pivot_scale[0].gt(0.0) & least.le(0.0)
 }
 
 /// Adds one body's rotation to K. In the contact's `axes`, each row's moment arm is a unit vector or

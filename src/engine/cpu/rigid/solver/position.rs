@@ -4,10 +4,12 @@
 //! moves the bodies and is then forgotten, as with split impulses. In the velocities it would add
 //! energy, and in the warm start it would make a wall of bricks sway ever more.
 
+use super::super::body::Body;
 use super::super::collision::CachedContact;
 use super::Solver;
 use super::sweeps::{FIRST_SWEEP, Goal, mark_dirty};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
+use crate::engine::rigid::Law;
 use crate::engine::rigid::tuning::{CORRECTION_FACTOR, CORRECTION_SHARE};
 
 impl<L: Lanes> Solver<'_, L> {
@@ -21,7 +23,13 @@ impl<L: Lanes> Solver<'_, L> {
             }
             if self.mark_displaced() {
                 for contact in self.contacts.iter_mut() {
-                    contact.constraint.target += contact.constraint.correction;
+                    let own = &mut contact.constraint;
+                    // Anchors answer for the slip that the sweeps left, so this solve keeps it.
+                    if self.model.friction.law == Law::Anchors {
+                        let ends = self.bodies.read(&own.map, own.active, Body::solver);
+                        own.target.friction += own.residual(ends).friction;
+                    }
+                    own.target += own.correction;
                     // Rolling friction would resist the correction of a tilt.
                     contact.law.resists = false;
                 }

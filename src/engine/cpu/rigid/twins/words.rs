@@ -3,6 +3,7 @@
 use super::super::algebra::{Block, Rows, Symmetric, Twist};
 use super::super::body::{Deltas, Dynamics, InverseMass, Pose};
 use super::super::collision::{Anchor, CachedContact, Hint, Manifold, Shape, Shelter};
+use super::super::constraint::rows::has_lock;
 use super::super::constraint::state::ContactLaw;
 use super::super::constraint::support::{Bearing, Pressure, Support};
 use super::super::constraint::{Contact, ContactFrame, FeasibleStep, Material};
@@ -115,8 +116,9 @@ layouts! {
 pub fn contact_words(contact: &Contact<Real>, [a, b]: [&Dynamics<Real>; 2]) -> Vec<f32> {
     let own = &contact.constraint;
     let pivot_scale = [0, 1].map(|at| a.pivot_scale[at] + b.pivot_scale[at]);
-    let bodies = words![[0_usize, 1], own.map.free];
-    let constants = words![own.length, bodies, own.frame, own.block, own.speed, pivot_scale];
+    let (bodies, locked) = (words![[0_usize, 1], own.map.free], has_lock(a) | has_lock(b));
+    let constants =
+        words![own.length, bodies, own.frame, own.block, own.speed, pivot_scale, locked];
     let constraint = words![constants, own.start, own.target, own.correction, own.impulse];
     words![0_usize, contact.resting, contact.bounced, constraint, contact.law, contact.anchor]
 }

@@ -75,19 +75,24 @@ pub fn share<L: Lanes>(law: &ContactLaw<L>, index: usize) -> L {
     (pooled / count.max(1.0)).keep(law.anchors[index])
 }
 
-/// A corner's first turn in a visit.
-#[inline(always)]
-pub fn solve_load<L: Lanes>(corner: &Corner<'_, L>) -> Grip<L> {
-    Grip { load: point::load(corner), force: corner.force, holds: corner.load.mask(true) }
-}
+/// A visit passes over the corners for their loads, then for friction, which needs the pooled load,
+/// and for the loads again. So what it leaves unsolved is slip, which anchors take back, and not overlap.
+pub const PASSES: usize = 3;
 
-/// Its second, once all corners have their loads.
 #[inline(always)]
-pub fn solve_friction<L: Lanes>(
+pub fn solve<L: Lanes>(
     corner: &Corner<'_, L>,
     law: &ContactLaw<L>,
     index: usize,
+    pass: usize,
 ) -> Grip<L> {
+    if pass != 1 {
+        return Grip {
+            load: point::load(corner),
+            force: corner.force,
+            holds: corner.load.mask(true),
+        };
+    }
     let grip = point::on_disk(corner, share(law, index));
     Grip { holds: grip.holds | !law.anchors[index], ..grip }
 }

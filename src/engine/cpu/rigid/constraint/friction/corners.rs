@@ -12,7 +12,7 @@ use super::super::support::{Bearing, Pressure, Support};
 use super::{anchors, convex, coupled, point};
 use crate::engine::cpu::lanes::{Lanes, kernel, unfused};
 use crate::engine::cpu::vector::{V3, v3};
-use crate::engine::rigid::tuning::{PIVOT_ULPS, SLIVER_SHARE, TINY};
+use crate::engine::rigid::tuning::{HUGE, PIVOT_ULPS, SLIVER_SHARE, TINY};
 use crate::engine::rigid::{Law, Pyramid};
 
 /// One corner's three rows, with all other impulses held. The tangential vectors have a zero as z.
@@ -121,14 +121,16 @@ pub fn solve<L: Lanes>(
         let (zero, count) = (law.softness.zero(), law.support.corners);
         let (mut step, mut any_holds, mut all_hold) =
             (Rows::all(zero), zero.mask(false), zero.mask(true));
-        // Anchors need all loads first, so there the corners have a second turn.
-        let turns = if law.kind == Law::Anchors { 2 * count } else { count };
+        if count > 1 {
+            step = load_evenly(own, law, &residual, lanes);
+            residual += answer(own, &step);
+        }
+        let turns = if law.kind == Law::Anchors { anchors::PASSES * count } else { count };
         for turn in 0..turns {
             let index = turn % count;
             let corner = corner(own, law, index, &residual, pyramid, lanes);
             let grip = match law.kind {
-                Law::Anchors if turn < count => anchors::solve_load(&corner),
-                Law::Anchors => anchors::solve_friction(&corner, law, index),
+                Law::Anchors => anchors::solve(&corner, law, index, turn / count),
                 Law::Coupled => coupled::solve(&corner),
                 Law::Convex => convex::solve(&corner),
                 Law::Point | Law::Patch => point::solve(&corner),
@@ -145,6 +147,37 @@ pub fn solve<L: Lanes>(
         law.stuck = (law.stuck & !lanes) | (stuck & lanes);
         step + gather(own, law, &residual, lanes)
     })
+}
+
+/// Changes all corners' loads by the same amount, toward a mean residual of zero, and gives the change.
+///
+/// Rigid statics leaves open how two faces that press on one body, as in a grasp, spread their load.
+/// Taken in turn, the first corner would get it all, and the body would swing about that one.
+#[inline(always)]
+fn load_evenly<L: Lanes>(
+    own: &Constraint<L>,
+    law: &mut ContactLaw<L>,
+    residual: &Rows<L>,
+    lanes: L::Mask,
+) -> Rows<L> {
+    let (support, zero) = (&law.support, law.softness.zero());
+    let (mut row, mut pooled, mut least) = (V3::all(zero), zero, zero.splat(HUGE));
+    let mut distinct = [zero.mask(false); 4];
+    for (corner, distinct) in distinct.iter_mut().enumerate().take(support.corners) {
+        *distinct = is_distinct(support, corner, own.length);
+        row += support.row(corner).keep(*distinct);
+        pooled += law.points[corner].x.keep(*distinct);
+        least = least.replace(*distinct, least.min(law.points[corner].x));
+    }
+    // A gliding corner's residual is positive, and no reason to unload it.
+    let least = if law.kind == Law::Convex { zero } else { least };
+    let k = own.block.normal.mul(row).dot(row) + law.softness * row.x;
+    let more = -(residual.normal.dot(row) + law.softness * pooled) / k.max(TINY);
+    let more = more.max(-least).keep(lanes & k.gt(TINY));
+    for (point, distinct) in law.points.iter_mut().zip(distinct) {
+        point.x += more.keep(distinct);
+    }
+    Rows { normal: row * more, friction: row.zero() }
 }
 
 /// K·`impulse`

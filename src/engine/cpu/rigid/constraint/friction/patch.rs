@@ -162,8 +162,7 @@ fn shift<L: Lanes>(
 #[inline(always)]
 fn inverse_mass<L: Lanes>(k: &Block<L>, shift: &Axes<L>) -> Symmetric<L> {
     let left = k.friction.plus(&Symmetric::product(&k.coupling, shift));
-    let least = k.friction.diagonal_of() * left.xx.splat(PIVOT_ULPS * L::EPSILON);
-    Symmetric { xx: left.xx + least.x, yy: left.yy + least.y, zz: left.zz + least.z, ..left }
+    left.raised(k.friction.diagonal_of() * left.xx.splat(PIVOT_ULPS * L::EPSILON))
 }
 
 /// The exact load for the present friction: on the face if it can be, else on the boundary.

@@ -28,6 +28,7 @@ fn prepare(inputs: Inputs) -> Contact {
     own.block = block_of(frame, inputs.a.inverse_mass, inputs.b.inverse_mass);
     own.speed = inputs.a.speed + inputs.b.speed;
     own.pivot_scale = inputs.a.pivot_scale + inputs.b.pivot_scale;
+    own.locked = has_lock(inputs.a) || has_lock(inputs.b);
     own.targets = Rows(normal[0], vec3f());
     own.correction = Rows(normal[1], -anchor * (settings.anchor_beta * settings.rate));
 

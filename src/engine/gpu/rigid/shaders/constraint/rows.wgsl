@@ -11,6 +11,8 @@ struct Constraint {
     speed: f32,
     // The sum of the two bodies'.
     pivot_scale: vec2f,
+    // Either body has a locked axis.
+    locked: bool,
     start: Rows,
     // WGSL reserves the word `target`.
     targets: Rows,
@@ -27,7 +29,15 @@ fn block_of(frame: ContactFrame, a: InverseMass, b: InverseMass) -> Block {
 fn factor_of(own: Constraint) -> BlockFactor {
     let unlocked = Rows(own.pivot_scale.xyy, own.pivot_scale.xxy);
     let least = (block_diagonal(own.block) + unlocked) * (PIVOT_ULPS * EPSILON);
-    return factor_block(own.block, least, false);
+    var block = own.block;
+    block.normal += diagonal(least[NORMAL] * f32(own.locked));
+    block.friction += diagonal(least[FRICTION] * f32(own.locked));
+    return factor_block(block, least, false);
+}
+
+fn has_lock(body: Dynamics) -> bool {
+    let least = min(body.inverse_mass.linear, diagonal_of(body.inverse_mass.angular));
+    return body.pivot_scale.x > 0.0 && any(least <= vec3f());
 }
 
 // `a` and `b` are the changes of the bodies' velocities.

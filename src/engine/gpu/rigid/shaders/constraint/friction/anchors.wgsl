@@ -42,11 +42,11 @@ fn anchor_shares(law: ContactLaw) -> vec4f {
     return chosen * ((law.points * vec4f(1.0)).x / max(dot(chosen, chosen), 1.0));
 }
 
-fn solve_anchored_load(corner: Corner) -> CornerGrip {
-    return CornerGrip(point_load(corner), corner.force, true);
-}
+const ANCHOR_PASSES = 3u;
 
-fn solve_anchored_friction(corner: Corner, law: ContactLaw, index: u32) -> CornerGrip {
+// WGSL reserves the word `pass`.
+fn solve_anchored(corner: Corner, law: ContactLaw, index: u32, round: u32) -> CornerGrip {
+    if round != 1u { return CornerGrip(point_load(corner), corner.force, true); }
     if ((law.anchors >> index) & 1u) == 0u { return CornerGrip(corner.load, vec3f(), true); }
     return on_disk(corner, anchor_shares(law)[index]);
 }

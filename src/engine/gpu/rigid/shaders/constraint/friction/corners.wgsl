@@ -75,21 +75,20 @@ fn is_distinct(s: Support, corner: u32, size: f32) -> bool {
 
 fn solve_corners(contact: ptr<function, Contact>, first_residual: Rows, pyramid: Pyramid) -> Rows {
     let own = (*contact).constraint;
-    var law = (*contact).law;
-    let count = law.support.corners;
-    var residual = first_residual;
+    let count = (*contact).law.support.corners;
     var step = Rows();
+    if count > 1u { step = load_evenly(contact, first_residual); }
+    var law = (*contact).law;
+    var residual = first_residual + answer_to(own.block, step);
     var any_holds = false;
     var all_hold = true;
-    let turns = select(count, 2u * count, has_law(ANCHORS_LAW));
+    let turns = select(count, ANCHOR_PASSES * count, has_law(ANCHORS_LAW));
     for (var turn = 0u; turn < turns; turn++) {
         let index = turn % count;
         let corner = corner_of(own, law, index, residual, pyramid);
         var grip: CornerGrip;
-        if has_law(ANCHORS_LAW) && turn < count {
-            grip = solve_anchored_load(corner);
-        } else if has_law(ANCHORS_LAW) {
-            grip = solve_anchored_friction(corner, law, index);
+        if has_law(ANCHORS_LAW) {
+            grip = solve_anchored(corner, law, index, turn / count);
         } else if has_law(COUPLED_LAW) {
             grip = solve_coupled(corner);
         } else if has_law(CONVEX_LAW) {
@@ -109,6 +108,27 @@ fn solve_corners(contact: ptr<function, Contact>, first_residual: Rows, pyramid:
     (*contact).law.stuck = select(any_holds, all_hold, has_law(ANCHORS_LAW));
     spent += 4u + turns;
     return step + gather_corners(contact, residual);
+}
+
+fn load_evenly(contact: ptr<function, Contact>, residual: Rows) -> Rows {
+    let own = (*contact).constraint;
+    let law = (*contact).law;
+    let s = law.support;
+    let distinct = vec4(
+        true,
+        is_distinct(s, 1u, own.length),
+        s.corners > 2u && is_distinct(s, 2u, own.length),
+        s.corners > 2u && is_distinct(s, 3u, own.length),
+    );
+    let weights = vec4f(distinct);
+    let loads = transpose(law.points)[0];
+    let row = vec3f(dot(weights, weights), dot(weights, s.x), dot(weights, s.y));
+    let least = select(min_of(select(vec4f(HUGE), loads, distinct)), 0.0, has_law(CONVEX_LAW));
+    let k = dot(own.block.normal * row, row) + law.softness * row.x;
+    if !(k > TINY) { return Rows(); }
+    let more = max(-(dot(residual[NORMAL], row) + law.softness * dot(weights, loads)) / k, -least);
+    (*contact).law.points += transpose(mat3x4f(weights * more, vec4f(), vec4f()));
+    return Rows(row * more, vec3f());
 }
 
 fn corner_of(
