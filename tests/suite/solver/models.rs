@@ -65,7 +65,7 @@ fn with_sweeps_alone_points_creep_and_anchors_rest_at_an_offset_that_falls_as_on
         tilt(&mut scene, (0.95 * 0.5f64).atan(), random.angle());
         let settings = &mut scene.settings;
         (settings.warm_start, settings.direct) = (false, false);
-        (settings.iterations, settings.anchor_beta) = (6, beta);
+        (settings.iterations, settings.anchor_beta) = (4, beta);
         under(model, scene)
     };
     for engine in engines() {
@@ -79,7 +79,7 @@ fn with_sweeps_alone_points_creep_and_anchors_rest_at_an_offset_that_falls_as_on
                 let offset = left * DT / history.scene.settings.anchor_beta;
                 history.near("the offset", length(history.moved(1)), offset, 0.2 * offset);
                 let creep = sub(history.end(1).position, history.samples[1][1].position);
-                history.below("the creep in the second second", length(creep), 0.05 * offset);
+                history.below("the creep in the last second", length(creep), 0.01 * left);
             }
             let history = &run(engine.as_ref(), &[cold(POINT, seed, 0.2)], 480, 240)[0];
             let [first, whole] = [1, 2].map(|at| {
