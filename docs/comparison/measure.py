@@ -1,13 +1,13 @@
 """What the tables compare, and the runs that measure it."""
 
-import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-from library import ROOT, Json, Program, Results, cells, excerpt, runs_of, timing
+from library import ROOT, Program, Results, cells, excerpt, runs_of, timing
 
-# The step that MuJoCo takes unless a model sets one, s.
+# The steps that a study and a MuJoCo model take unless they set one, s.
+DEFAULT_STEP = 1 / 240
 MUJOCO_STEP = 0.002
 
 
@@ -15,6 +15,10 @@ class Contender(NamedTuple):
     engine: str
     # In place of the studies' default step.
     dt: float | None = None
+
+    @property
+    def step(self) -> float:
+        return self.dt or DEFAULT_STEP
 
     @property
     def folder(self) -> str:
@@ -43,9 +47,11 @@ class Figure(NamedTuple):
     unit: str
     study: str
     check: str
-    # The run whose scene is timed, and the parameters of the one case that is.
-    run: str
+    # The run whose scene is timed, if any, and the parameters of the one case that is.
+    run: str = ""
     case: str = ""
+    # Errors below this are those of the measurement, and tie.
+    resolution: float = 0.0
 
     @property
     def scene(self) -> str:
@@ -128,13 +134,86 @@ WHEEL = Figure(
     "flywheel",
 )
 
+HOUSE = Figure(
+    "Motion of a house of cards in 10 s", "m", "structures", "No card moves 1 µm in 10 s"
+)
+COARSE_HOUSE = Figure(
+    "The house at a step of 1/60 s",
+    "m",
+    "structures",
+    "No card moves 1 µm at a step of 1/60 s either",
+)
+TOWER = Figure(
+    "Top of a tower of 36 blocks",
+    "m",
+    "structures",
+    "The top of the tower moves less than 1 µm in 10 s",
+)
+PINCH = Figure(
+    "Pad's depth in a 1 mm plate",
+    "m",
+    "thin-parts",
+    "A pad enters the plate by less than 1% of its thickness",
+)
+PAPER = Figure(
+    "Block's depth in a sheet, over its thickness",
+    "",
+    "thin-parts",
+    "It sinks by less than 1% of the sheet's thickness",
+)
+SHIM = Figure(
+    "Motion of up to a tonne on a gram",
+    "m",
+    "thin-parts",
+    "The block moves less than 1% of the shim's thickness",
+)
+POST = Figure(
+    "Share of velocity lost in a near miss",
+    "",
+    "near-misses",
+    "A body that clears the post by 1 mm is untouched",
+)
+TILES = Figure("Share of speed lost to seams", "", "near-misses", "Flush tiles act as one slab")
+ROLLERS = Figure(
+    "Share of speed lost on rollers", "", "near-misses", "A crate keeps its speed on level rollers"
+)
+DRAWER = Figure(
+    "Offset at which a drawer jams",
+    "m",
+    "jamming",
+    "The drawer jams when it is pushed more than L / (2 μ) off centre",
+    resolution=1e-3,
+)
+WEDGE = Figure(
+    "Angle at which a wedge locks",
+    "rad",
+    "jamming",
+    "A wedge locks itself below its friction angle",
+    resolution=6e-4,
+)
+ROCKING = Figure(
+    "Spin that a rocking block keeps, relative",
+    "",
+    "rocking",
+    "The block keeps 1 − 1.5 sin²α of its spin at each blow",
+)
+ELASTIC = Figure(
+    "Energy of an elastic box, relative", "", "rocking", "An elastic box keeps its energy"
+)
+COIN = Figure("Tilt of a wobbling coin", "rad", "rocking", "It keeps its tilt")
+
+HARD_HEADLINE = [HOUSE, TOWER, SHIM, TILES, ROCKING, DRAWER]
 HEADLINE = [CREEP, SINKING, STACK, STOPPING, ROLLING]
 GROUPS = {
     "holding": [CREEP, SINKING, GRASP, STACK, STACK_SINKING],
     "sliding": [SLIDING, STOPPING, PUCK, LIFT],
     "turning": [ROLLING, SKID, TUMBLING, WHEEL],
+    "standing": [HOUSE, COARSE_HOUSE, TOWER, PINCH, PAPER, SHIM],
+    "passing": [POST, TILES, ROLLERS, DRAWER, WEDGE],
+    "rocking": [ROCKING, ELASTIC, COIN],
 }
 FIGURES = [figure for group in GROUPS.values() for figure in group]
+TIMED = [figure for figure in FIGURES if figure.run]
 
 
 def library_runs() -> dict[str, list[str]]:
@@ -146,60 +225,20 @@ def library_runs() -> dict[str, list[str]]:
     return {study: own for study, own in runs.items() if own}
 
 
-def measure_errors(program: Program, out: Path, contender: Contender) -> None:
-    studies = {name: excerpt(name, runs, contender.dt) for name, runs in library_runs().items()}
-    _run(program, out / "errors" / contender.folder, studies, contender)
+def measure_errors(program: Program, out: Path, contender: Contender, names: list[str]) -> Results:
+    runs = library_runs()
+    studies = {name: excerpt(name, runs[name], contender.dt) for name in names}
+    return _run(program, out / "errors" / contender.folder, studies, contender)
 
 
-def measure_costs(program: Program, out: Path, contender: Contender) -> None:
-    studies = {f.scene: timing(f.study, f.run, f.case, contender.dt) for f in FIGURES}
-    _run(program._replace(jobs=1), out / "costs" / contender.folder, studies, contender)
+def measure_costs(program: Program, out: Path, contender: Contender, names: list[str]) -> Results:
+    timed = (figure for figure in TIMED if figure.study in names)
+    studies = {f.scene: timing(f.study, f.run, f.case, contender.dt) for f in timed}
+    return _run(program._replace(jobs=1), out / "costs" / contender.folder, studies, contender)
 
 
-def _run(program: Program, folder: Path, studies: dict[str, str], contender: Contender) -> None:
+def _run(program: Program, folder: Path, studies: dict[str, str], contender: Contender) -> Results:
     began = time.monotonic()
-    program.run(folder, studies, contender.engine)
+    results = program.run(folder, studies, contender.engine)
     print(f"{folder}: {time.monotonic() - began:.0f} s", flush=True)
-
-
-class Measured:
-    """One contender's results, read from the folders that those runs wrote."""
-
-    def __init__(self, out: Path, contender: Contender) -> None:
-        self.contender = contender
-        self.errors, self.costs = (
-            Results(out / part / contender.folder / "reports") for part in ("errors", "costs")
-        )
-        for results in (self.errors, self.costs):
-            if not results.folder.is_dir():
-                sys.exit(f"{results.folder} is missing: run this script without arguments first")
-        studies = self.errors.studies()
-        self.provenance: Json = self.costs.studies()[0]["provenance"]
-        self.checks: dict[tuple[str, str], Json] = {
-            (study["name"], check["name"]): check for study in studies for check in study["checks"]
-        }
-
-    def check(self, figure: Figure) -> Json:
-        return self.checks[figure.study, figure.check]
-
-    def error(self, figure: Figure) -> float | None:
-        """None if a row crashed, since the others' worst would flatter the engine."""
-        check = self.check(figure)
-        crashed = any(r["status"] == "error" for r in self.errors.rows(figure.study, check["run"]))
-        return None if crashed or check["worst_error"] is None else max(check["worst_error"], 0.0)
-
-    def cost(self, figure: Figure) -> float | None:
-        """Seconds of one core for a simulated second."""
-        (row,) = self.costs.rows(figure.scene, "cost")
-        return float(row["cost"]) if row["cost"] else None
-
-    def step(self) -> float:
-        (row,) = self.costs.rows(STACK.scene, "cost")
-        return float(row["dt"])
-
-    def blames_adapter(self, study: str) -> bool:
-        """Whether some row of a study is unsupported for our adapter's sake alone."""
-        runs = {check["run"] for (own, _), check in self.checks.items() if own == study}
-        rows = (row for run in runs for row in self.errors.rows(study, run))
-        notes = (row["note"] for row in rows if row["status"] == "unsupported")
-        return any(all("adapter" in reason for reason in note.split("; ")) for note in notes)
+    return results

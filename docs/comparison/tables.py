@@ -15,14 +15,18 @@ from measure import (
     CONTENDERS,
     FIGURES,
     GROUPS,
+    HARD_HEADLINE,
     HEADLINE,
+    OURS,
     STACK,
+    TIMED,
     Figure,
-    Measured,
+    library_runs,
     measure_costs,
     measure_errors,
 )
-from search import RUNS, SPACES
+from record import Measured, Record
+from search import SPACES
 
 PAGES = [ROOT / "README.md", ROOT / "docs/engines.md"]
 PREFIXES = {0: "", -3: "m", -6: "µ", -9: "n", -12: "p", -15: "f", -18: "a"}
@@ -49,7 +53,7 @@ def milliseconds(cost: float | None) -> str:
 
 
 def step(own: Measured) -> str:
-    return f"{1000 * own.step():.3g} ms"
+    return f"{1000 * own.contender.step:.3g} ms"
 
 
 def name(own: Measured) -> str:
@@ -63,12 +67,11 @@ def table(head: list[str], rows: Iterable[list[str]]) -> str:
 
 def errors_table(everyone: list[Measured], figures: list[Figure]) -> str:
     def cell(own: Measured, figure: Figure) -> str:
-        verdict, error = own.check(figure)["verdict"], quantity(own.error(figure), figure.unit)
+        verdict, error = own.verdict(figure), quantity(own.error(figure), figure.unit)
         if verdict in ("unsupported", "skipped"):
-            return str(verdict)
-        return (
-            f"{error if verdict == 'pass' else f'**{error}**'} ({milliseconds(own.cost(figure))})"
-        )
+            return verdict
+        cost = f" ({milliseconds(own.cost(figure))})" if figure.run else ""
+        return (error if verdict == "pass" else f"**{error}**") + cost
 
     rows = (
         [f"`{own.contender.engine}`", step(own), *(cell(own, figure) for figure in figures)]
@@ -78,6 +81,10 @@ def errors_table(everyone: list[Measured], figures: list[Figure]) -> str:
 
 
 def losses_table(ours: Measured, peers: list[Measured]) -> str:
+    def resolved(own: Measured, figure: Figure) -> float | None:
+        error = own.error(figure)
+        return None if error is None else max(error, figure.resolution)
+
     def winners(values: dict[str, float | None], our_value: float | None) -> str:
         bar = math.inf if our_value is None else CLEARLY * our_value
         below = {who: x for who, x in values.items() if x is not None and x < bar}
@@ -86,35 +93,28 @@ def losses_table(ours: Measured, peers: list[Measured]) -> str:
     rows = (
         [
             figure.title,
-            winners({name(peer): peer.error(figure) for peer in peers}, ours.error(figure)),
-            winners({name(peer): peer.cost(figure) for peer in peers}, ours.cost(figure)),
+            winners({name(peer): resolved(peer, figure) for peer in peers}, resolved(ours, figure)),
+            winners({name(peer): peer.cost(figure) for peer in peers}, ours.cost(figure))
+            if figure.run
+            else "not timed",
         ]
         for figure in FIGURES
     )
     head = ["", "more exact than `cpu`, the best first", "cheaper than `cpu`"]
-    return table(head, (row for row in rows if row[1:] != ["none", "none"]))
+    return table(head, (row for row in rows if set(row[1:]) - {"none", "not timed"}))
 
 
-def verdicts_table(everyone: list[Measured]) -> str:
-    # A check of our own solver's settings selects no row of a peer.
-    peer = everyone[-1].checks
-    shared = [key for key, c in peer.items() if c["verdict"] != "skipped" and not c["parity"]]
+def verdicts_table(everyone: list[Measured], studies: list[str]) -> str:
+    def count(own: Measured, studies: list[str], prefix: str = "") -> str:
+        tallies = [own.tally(study) for study in studies]
+        passed, judged = (sum(t[prefix + key] for t in tallies) for key in ("passed", "judged"))
+        return f"{passed}/{judged}" if judged else str(tallies[0]["lacks"])
 
-    def count(own: Measured, keys: list[tuple[str, str]]) -> str:
-        verdicts = [own.checks[key]["verdict"] for key in keys]
-        judged = [verdict for verdict in verdicts if verdict not in ("unsupported", "skipped")]
-        if not judged:
-            return "adapter" if own.blames_adapter(keys[0][0]) else "engine"
-        return f"{judged.count('pass')}/{len(judged)}"
-
-    parts = {study: [k for k in shared if k[0] == study] for study, _ in shared}
-    parts["**all**"] = shared
-    parts["**of those, not in the search**"] = [
-        key for key in shared if peer[key]["run"] not in RUNS.get(key[0], [])
-    ]
     rows = [
         ["step", *map(step, everyone)],
-        *([title, *(count(own, keys) for own in everyone)] for title, keys in parts.items()),
+        *([study, *(count(own, [study]) for own in everyone)] for study in studies),
+        ["**all**", *(count(own, studies) for own in everyone)],
+        ["**of those, not in the search**", *(count(own, studies, "unseen_") for own in everyone)],
         ["cost of the stack", *(milliseconds(own.cost(STACK)) for own in everyone)],
     ]
     return table(["study", *(f"`{own.contender.engine}`" for own in everyone)], rows)
@@ -155,21 +155,22 @@ def spaces_table() -> str:
     return table(["engine", "starts from", "tries, with the default first"], rows)
 
 
-def versions(everyone: list[Measured]) -> str:
-    engines = (own.provenance["engines"][own.contender.engine] for own in everyone[1:])
-    named = dict.fromkeys(engine["version"] for engine in engines)
-    return f"{'; '.join(named)}. The processor: {everyone[0].provenance['cpu']}."
+def versions(peers: list[Measured], processor: str) -> str:
+    named = dict.fromkeys(own.kept["version"] for own in peers)
+    return f"{'; '.join(named)}. The processor: {processor}."
 
 
-def rewrite(everyone: list[Measured]) -> None:
+def rewrite(record: Record) -> None:
+    everyone = [record.of(contender) for contender in CONTENDERS]
     tables = {
         "headline": errors_table(everyone, HEADLINE),
+        "hard": errors_table(everyone, HARD_HEADLINE),
         **{group: errors_table(everyone, figures) for group, figures in GROUPS.items()},
         "losses": losses_table(everyone[0], everyone[1:]),
-        "verdicts": verdicts_table(everyone),
+        "verdicts": verdicts_table(everyone, sorted(set(record.shared()) & set(library_runs()))),
         "presets": presets_table(everyone),
         "spaces": spaces_table(),
-        "versions": versions(everyone),
+        "versions": versions(everyone[1:], record.kept["processor"]),
     }
     marked = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.S)
     texts = {page: page.read_text(encoding="utf-8") for page in PAGES}
@@ -183,20 +184,29 @@ def rewrite(everyone: list[Measured]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("engines", nargs="*", help="measure only these again, and keep the rest")
-    parser.add_argument("--timing-only", action="store_true", help="keep the last run's errors")
+    parser.add_argument("--only", nargs="+", metavar="STUDY", help="the same for studies")
+    part = parser.add_mutually_exclusive_group()
+    part.add_argument("--timing-only", action="store_true", help="keep the recorded errors")
+    part.add_argument("--errors-only", action="store_true", help="keep the recorded costs")
     parser.add_argument("--study", help="the binary; by default cargo builds this checkout's")
     parser.add_argument("-j", "--jobs", type=int, help="as for `study run`; timing takes one")
     parser.add_argument("--out", type=Path, default=ROOT / "target/comparison", help="for reports")
     arguments = parser.parse_args()
     if unknown := set(arguments.engines) - {contender.engine for contender in CONTENDERS}:
         parser.error(f"the tables have no {', '.join(sorted(unknown))}")
+    studies = arguments.only or list(library_runs())
+    if unknown := set(studies) - set(library_runs()):
+        parser.error(f"the tables have no study {', '.join(sorted(unknown))}")
     chosen = [c for c in CONTENDERS if c.engine in arguments.engines or not arguments.engines]
-    program = Program.find(arguments.study, arguments.jobs)
-    for contender in [] if arguments.timing_only else chosen:
-        measure_errors(program, arguments.out, contender)
-    for contender in chosen:
-        measure_costs(program, arguments.out, contender)
-    rewrite([Measured(arguments.out, contender) for contender in CONTENDERS])
+    program, record = Program.find(arguments.study, arguments.jobs), Record()
+    if not arguments.timing_only:
+        # Ours is counted on the checks that the others were held to, so it comes last.
+        for contender in sorted(chosen, key=lambda contender: contender == OURS):
+            record.add_errors(contender, measure_errors(program, arguments.out, contender, studies))
+    if not arguments.errors_only and any(figure.study in studies for figure in TIMED):
+        for contender in chosen:
+            record.add_costs(contender, measure_costs(program, arguments.out, contender, studies))
+    rewrite(record)
 
 
 if __name__ == "__main__":
