@@ -59,6 +59,9 @@ constants! {
     /// The most poses at which a pair is collided along its path. Newton's method needs a few, and
     /// up to half of them go to a body that turns by much more than its thickness.
     LOOKS: u32 = 16;
+    /// The most times that a step is solved, when bodies that it strikes outrun their reach. Each
+    /// time carries the blow across one more gap.
+    ATTEMPTS: u32 = 6;
     /// The mean distance from the centre under uniform pressure, over the corners' distance, for a
     /// square, a line and a disk. They give a patch its resistance to twist.
     TWIST_SQUARE: f64 = 0.541_075;

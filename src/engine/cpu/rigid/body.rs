@@ -40,16 +40,19 @@ pub struct Body<L: Lanes> {
 pub struct Pose<L: Lanes> {
     pub position: Compensated<L>,
     pub axes: Axes<L>,
-    /// The velocity as the step begins, and the spin that it would end with if it touched nothing.
+    /// The velocity that is expected in this step, and the spin that it would end with if it touched
+    /// nothing.
     pub velocity: V3<L>,
     pub spin: V3<L>,
+    /// What a blow adds to that velocity, once a solve has shown that it outruns its reach.
+    pub kick: V3<L>,
     /// How far from its surface it looks for contacts, m.
     pub reach: L,
     /// An event has acted on it in this step, so its contacts start afresh.
     pub disturbed: L::Mask,
 }
 
-by_lane!(Pose: position, axes, velocity, spin, reach, disturbed);
+by_lane!(Pose: position, axes, velocity, spin, kick, reach, disturbed);
 
 /// What the preparation of a constraint reads.
 #[derive(Clone, Copy)]
@@ -159,6 +162,7 @@ impl<L: Lanes> Body<L> {
                 axes: Axes::identity(zero),
                 velocity: none,
                 spin: none,
+                kick: none,
                 reach: radius * REACH_SHARE,
                 disturbed: zero.mask(false),
             },

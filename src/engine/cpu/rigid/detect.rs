@@ -23,23 +23,62 @@ pub struct Collisions<L: Lanes> {
     /// A register's map, its lanes that are in doubt, and those that touch.
     lanes: Vec<(LaneMap, u32, u32)>,
     neighbours: Neighbours,
+    /// The last step's contacts, if they were contact-major.
+    last: Vec<Entry>,
 }
 
 /// Replaces the scratch's contacts with those of this step.
 pub fn find_contacts<L: Lanes>(worlds: &mut Worlds<L>, scratch: &mut Scratch<L>, model: &Model) {
     let zero = worlds.zero;
-    kernel!(zero, {
-        let Worlds { layout, cache, bodies, shapes, .. } = worlds;
-        if worlds.steps_taken % REVIEW_STEPS == 1 {
-            let blank = || CachedContact::blank(zero);
-            layout.review(cache, blank, &mut scratch.schedule, model, L::WIDTH);
+    if worlds.steps_taken % REVIEW_STEPS == 1 {
+        let (blank, schedule) = (|| CachedContact::blank(zero), &mut scratch.schedule);
+        worlds.layout.review(&mut worlds.cache, blank, schedule, model, L::WIDTH);
+    }
+    detect(worlds, scratch, model);
+}
+
+/// If the solve has sent a body beyond its reach, undoes it, finds the contacts anew and says so.
+/// Islands with no such body get the contacts that they had, and so the same bits.
+pub fn look_further<L: Lanes>(
+    worlds: &mut Worlds<L>,
+    scratch: &mut Scratch<L>,
+    model: &Model,
+) -> bool {
+    // Of two colliders, the one that is struck has nothing else to run into.
+    if model.colliders.len() <= 2 {
+        return false;
+    }
+    kernel!(worlds.zero, {
+        let (step, mut outran) = (worlds.parameters.step, worlds.zero.mask(false));
+        for (collider, shape) in model.colliders.iter().zip(&worlds.shapes) {
+            let body = &mut worlds.bodies[collider.body];
+            if body.free {
+                outran = outran | collision::widen_reach(body, shape, step);
+            }
         }
-        for (body, _) in bodies.iter_mut().zip(&model.bodies).filter(|(_, kind)| kind.moves) {
-            body.pose.velocity = collision::expected_velocity(body);
+        if !outran.any() {
+            return false;
         }
+        for body in worlds.bodies.iter_mut() {
+            body.deltas.solver.change = body.deltas.external;
+        }
+        match &mut worlds.layout {
+            Layout::WorldMajor(pairs) => std::mem::swap(pairs, &mut scratch.broad_phase.near),
+            Layout::ContactMajor(entries) => std::mem::swap(entries, &mut scratch.collisions.last),
+        }
+        detect(worlds, scratch, model);
+        true
+    })
+}
+
+/// Takes the layout from the last step's contacts to this step's. The old list stays in the scratch.
+#[inline(never)]
+fn detect<L: Lanes>(worlds: &mut Worlds<L>, scratch: &mut Scratch<L>, model: &Model) {
+    kernel!(worlds.zero, {
         scratch.contacts.clear();
         scratch.collisions.clear();
-        let step = worlds.parameters.step;
+        let step = horizon(worlds, model);
+        let Worlds { layout, bodies, shapes, .. } = worlds;
         scratch.broad_phase.find_near(bodies, shapes, model, step, worlds.occupied);
         // Taken out, so that it can be rewritten while the worlds are borrowed.
         let mut layout = std::mem::replace(layout, Layout::WorldMajor(Vec::new()));
@@ -49,6 +88,12 @@ pub fn find_contacts<L: Lanes>(worlds: &mut Worlds<L>, scratch: &mut Scratch<L>,
         }
         worlds.layout = layout;
     });
+}
+
+/// The time for which the poses will move. The first step also gives them their lead.
+#[inline(always)]
+fn horizon<L: Lanes>(worlds: &Worlds<L>, model: &Model) -> L {
+    worlds.parameters.step * if worlds.steps_taken == 0 { 1.0 + model.lead } else { 1.0 }
 }
 
 /// `touching` goes from the last step's contacts to this step's.
@@ -61,10 +106,10 @@ fn world_major<L: Lanes>(
 ) {
     debug_assert_eq!(touching.len(), worlds.cache.len(), "the cache has an item for each contact");
     let Scratch { broad_phase, collisions, contacts, .. } = scratch;
-    let (zero, near) = (worlds.zero, &mut broad_phase.near);
+    let (zero, step, near) = (worlds.zero, horizon(worlds, model), &mut broad_phase.near);
     let (mut count, mut last, mut doubtful) = (zero, 0, zero.mask(false));
     for pair in near.iter_mut() {
-        let Worlds { bodies, shapes, cache, forces, parameters, .. } = worlds;
+        let Worlds { bodies, shapes, cache, forces, .. } = worlds;
         let hint = pair.find(touching, &mut last).map_or(Hint::blank(zero), |at| cache[at].hint);
         let colliders = model.ordered(pair.key.1, pair.key.0);
         let lanes = worlds.occupied.with_bits(pair.worlds);
@@ -72,7 +117,7 @@ fn world_major<L: Lanes>(
             bodies.read(&LaneMap::world_major(colliders, model), lanes, |body| &mut body.pose);
         let ends = Collider::pair([&shapes[colliders[0]], &shapes[colliders[1]]], poses);
         let (mut manifold, collision) =
-            collision::collide(ends, lanes, &hint, forces.gravity, parameters.step);
+            collision::collide(ends, lanes, &hint, forces.gravity, step);
 
         count += zero.splat(1.0).keep(manifold.touching);
         let overflow = count.gt(model.capacity as f64);
@@ -127,7 +172,7 @@ fn shelter_world_major<L: Lanes>(
             shape: &worlds.shapes[index],
             pose: &worlds.bodies[model.colliders[index].body].pose,
         };
-        let (all, step) = (worlds.occupied, worlds.parameters.step);
+        let (all, step) = (worlds.occupied, horizon(worlds, model));
         for pair in pairs {
             let [a, b] = model.ordered(pair.key.1, pair.key.0);
             let pair = CollisionPair::new([collider(a), collider(b)], all, step);
@@ -152,7 +197,7 @@ fn contact_major<L: Lanes>(
     model: &Model,
     touching: &mut Vec<Entry>,
 ) {
-    let (zero, all) = (worlds.zero, worlds.occupied);
+    let (zero, all, step) = (worlds.zero, worlds.occupied, horizon(worlds, model));
     kernel!(zero, {
         let Scratch { broad_phase, schedule, collisions, contacts, .. } = scratch;
         schedule.place_for_narrow_phase(&broad_phase.near, touching, model, L::WIDTH);
@@ -162,7 +207,7 @@ fn contact_major<L: Lanes>(
             let poses = worlds.bodies.read(&map, lanes, |body| &mut body.pose);
             let hint = &register.of_cache(&worlds.cache, |all| &all.hint, Hint::blank(zero));
             let gravity = map.of_worlds(worlds.forces.gravity);
-            let step = map.number_of_worlds(worlds.parameters.step);
+            let step = map.number_of_worlds(step);
             let ends = Collider::pair(shapes.each_ref(), poses);
             collisions.found.push(collision::collide(ends, lanes, hint, gravity, step));
             collisions.add_shelters(&CollisionPair::new(ends, lanes, step), map);
@@ -176,11 +221,12 @@ fn contact_major<L: Lanes>(
                 let shapes = register.of_colliders(&worlds.shapes, lanes);
                 let poses = worlds.bodies.read(map, lanes, |body| &mut body.pose);
                 let ends = Collider::pair(shapes.each_ref(), poses);
-                let step = map.number_of_worlds(worlds.parameters.step);
+                let step = map.number_of_worlds(step);
                 collisions.shelter(index, &CollisionPair::new(ends, lanes, step));
             }
         }
 
+        std::mem::swap(touching, &mut collisions.last);
         let lanes = |register: usize| collisions.found[register].0.touching;
         let overflow = schedule.list_touching(touching, lanes, model);
         worlds.report(Trouble::Overflow, all.with_bits(overflow));
@@ -206,11 +252,21 @@ fn contact_major<L: Lanes>(
 impl<L: Lanes> Collisions<L> {
     pub fn new() -> Self {
         let neighbours = Neighbours::default();
-        Self { found: Vec::new(), shelters: Vec::new(), lanes: Vec::new(), neighbours }
+        Self {
+            found: Vec::new(),
+            shelters: Vec::new(),
+            lanes: Vec::new(),
+            neighbours,
+            last: Vec::new(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.found) + held(&self.shelters) + held(&self.lanes) + self.neighbours.bytes()
+        held(&self.found)
+            + held(&self.shelters)
+            + held(&self.lanes)
+            + held(&self.last)
+            + self.neighbours.bytes()
     }
 
     fn clear(&mut self) {
@@ -232,7 +288,7 @@ impl<L: Lanes> Collisions<L> {
     fn shelter(&mut self, index: usize, pair: &CollisionPair<'_, L>) {
         kernel!(pair.step, {
             let (map, found) = (&self.lanes[index].0, &mut self.found[index]);
-            let mut search = Search::new(pair, &self.shelters[index][1]);
+            let mut search = Search::new(pair, found.0.normal);
             for end in (0..2).filter(|&end| map.free[end]) {
                 self.neighbours.visit(
                     map,

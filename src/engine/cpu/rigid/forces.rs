@@ -2,6 +2,7 @@
 
 use super::algebra::Twist;
 use super::body::Body;
+use super::collision::expected_velocity;
 use super::parameters::Parameters;
 use super::reused::held;
 use super::simd::{Fill, Knot};
@@ -123,12 +124,14 @@ impl<L: Lanes> Forces<L> {
                 spring.pull(bodies, ends, parameters, drives, model.lead);
             }
             for (body, _) in bodies.iter_mut().zip(&model.bodies).filter(|(_, kind)| kind.moves) {
-                let Body { pose, dynamics, deltas, radius, .. } = body;
+                let Body { pose, dynamics, deltas, radius, free, .. } = body;
                 deltas.solver.change = deltas.external;
                 let twist = dynamics.twist() + deltas.external;
                 dynamics.speed = twist.linear.length() + twist.angular.length() * *radius;
                 pose.reach = dynamics.speed * step * REACH_STEPS + *radius * REACH_SHARE;
-                (pose.velocity, pose.spin) = (dynamics.velocity.high, twist.angular);
+                pose.spin = twist.angular;
+                (pose.velocity, pose.kick) =
+                    (expected_velocity(dynamics, deltas, *free), twist.linear.zero());
             }
         });
     }

@@ -1,5 +1,7 @@
 //! The outline of a step. docs/solver.md describes each stage.
 
+use super::collision::CachedContact;
+use super::reused::Reused;
 use super::scratch::Scratch;
 use super::simd::Drives;
 use super::solver::Solver;
@@ -7,6 +9,7 @@ use super::worlds::Worlds;
 use super::{detect, integrate};
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::rigid::Model;
+use crate::engine::rigid::tuning::ATTEMPTS;
 
 /// One step of `dt`, whose first knot in `drives` is `knot`.
 #[inline(always)]
@@ -24,17 +27,29 @@ pub fn step<L: Lanes>(
         forces.apply(bodies, model, parameters, &drives, begins);
 
         detect::find_contacts(worlds, scratch, model);
-
-        let Worlds { bodies, parameters, audit, layout, cache, .. } = worlds;
-        let Scratch { contacts, solver: work, .. } = scratch;
-        let mut solver = Solver { bodies, contacts, layout, parameters, model, audit, work };
-        solver.warm_start(begins == Some(0));
-        solver.solve_velocities();
-        solver.apply_restitution();
+        for attempt in 1..=ATTEMPTS {
+            let mut solver = solver(worlds, scratch, model).0;
+            solver.warm_start(begins == Some(0));
+            solver.solve_velocities();
+            solver.apply_restitution();
+            if attempt == ATTEMPTS || !detect::look_further(worlds, scratch, model) {
+                break;
+            }
+        }
+        let (mut solver, cache) = solver(worlds, scratch, model);
         solver.store_contacts(cache);
         solver.correct_positions(cache);
 
-        integrate::advance(bodies, model, parameters.step, begins == Some(0));
+        integrate::advance(&mut worlds.bodies, model, worlds.parameters.step, begins == Some(0));
     }
     worlds.steps_taken += 1;
+}
+
+#[inline(always)]
+fn solver<'a, L: Lanes>(
+    Worlds { bodies, parameters, audit, layout, cache, .. }: &'a mut Worlds<L>,
+    Scratch { contacts, solver: work, .. }: &'a mut Scratch<L>,
+    model: &'a Model,
+) -> (Solver<'a, L>, &'a mut Reused<CachedContact<L>>) {
+    (Solver { bodies, contacts, layout, parameters, model, audit, work }, cache)
 }

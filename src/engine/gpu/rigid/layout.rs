@@ -42,6 +42,7 @@ regions! {
     HEADER = state.header: "progress: Progress, parameters: Parameters, cursor: Cursor";
     BODIES = state.bodies: "inertia: Inertia, position: Compensated, orientation: Orientation,
         velocity: Velocity, belt: Belt, inverse_mass: InverseMass, external: External,
+        heading: Heading,
         solver_body: SolverBody, motion: Twist, recorded_impulses: RecordedImpulses, node: Node,
         earliest_level: u32";
     COLLIDERS = state.colliders: "shape: Shape, bounds: Bounds";

@@ -74,7 +74,7 @@ macro_rules! files {
 pub const FILES: &str = files! {
     "": "step" "algebra" "body" "parameters" "forces" "detect" "integrate" "sample";
     "collision/": "ahead" "broad" "cache" "clip" "collider" "distance" "extent" "manifold" "narrow"
-        "path" "segment" "shelter";
+        "path" "reach" "segment" "shelter";
     "collision/pairs/": "mod" "box_box" "box_cylinder" "capsule" "cylinder" "cylinder_cylinder"
         "plane" "solid_cylinder" "sphere";
     "constraint/": "anchor" "cone" "contact" "feasible" "frame" "law" "prepare" "rim" "rows"

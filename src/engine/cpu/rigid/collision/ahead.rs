@@ -22,20 +22,22 @@ struct Look<L: Lanes> {
     /// The gaps above the overlap that the pair began with, and by how much a whole step closes them.
     gaps: [L; 4],
     closing: [L; 4],
+    /// As [`Path::swing`].
+    swing: L,
     /// The time from here in which the turns cannot carry a part that the manifold does not show
     /// deep into the other shape.
     safe: L,
 }
 
 /// Revises the `manifold` of now, and the pair's `between` to go with it. Gives the lanes in which
-/// the path comes near to crossing the first plane.
+/// the pair moves, and by enough to close its gap if it were to change direction.
 #[inline(always)]
 pub fn look_ahead<L: Lanes>(
     pair: &mut CollisionPair<'_, L>,
     manifold: &mut Manifold<L>,
     persists: L::Mask,
 ) -> L::Mask {
-    let (path, none) = (Path::of(pair), pair.step.mask(false));
+    let (path, none) = (Path::of(pair).kicked(pair, manifold.normal), pair.step.mask(false));
     // Without a turn, a plane's manifold is the same all along the path.
     let on_plane = pair.a.shape.kind == ShapeType::Plane;
     let turn = path.turns[0].abs() + path.turns[1].abs();
@@ -59,9 +61,8 @@ fn follow<L: Lanes>(
             (manifold.least_gap().min(0.0).keep(manifold.touching), pair.step.zero());
         let mut look = Look::new(pair, path, *manifold, zero, overlap);
         let (slack, arrived) = (pair.noise * 3.0, pair.preference());
-        // A round body's normal tilts by degrees as it leaves a tile, while that still bears a load.
-        let leaving = persists & zero.mask(pair.b.shape.kind != ShapeType::Box);
-        let nearly = lanes & (leaving | look.least_after(zero.splat(REACH_STEPS)).lt(-slack));
+        let way = (path.travel.length() + look.swing) * REACH_STEPS;
+        let nearly = lanes & (least_of(look.gaps) + slack).lt(way);
         // A contact that bears a load and is not parting has its moment of impact behind it.
         let stays = persists & manifold.touching & look.least_after(zero.splat(1.0)).lt(pair.deep);
         let mut running = lanes & !stays;
@@ -146,7 +147,7 @@ impl<L: Lanes> Look<L> {
         let safe = (separation.max(0.0) + pair.deep) / (swing + approach.max(0.0)).max(TINY);
         // Half of the looks are enough to reach the end of any path.
         let safe = safe.max(2.0 / f64::from(LOOKS)).replace(swing.le(pair.deep), HUGE);
-        Self { time, manifold, gaps, closing, safe }
+        Self { time, manifold, gaps, closing, swing, safe }
     }
 
     /// The least gap this much later, at the present rates.

@@ -101,7 +101,13 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
     /// How much wider the gap along another axis must be for it to replace the preferred one.
     #[inline(always)]
     pub fn preference(&self) -> L {
-        self.skin * PREFERENCE + self.noise + self.a.shape.radius * (GAP_ULPS * L::EPSILON)
+        self.skin * PREFERENCE + self.rounding()
+    }
+
+    /// The rounding error of a gap that is measured across the whole of both shapes.
+    #[inline(always)]
+    pub fn rounding(&self) -> L {
+        self.noise + self.a.shape.radius * (GAP_ULPS * L::EPSILON)
     }
 }
 

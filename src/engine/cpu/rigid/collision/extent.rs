@@ -6,7 +6,7 @@ use super::manifold::Manifold;
 use crate::engine::cpu::lanes::{Lanes, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::ShapeType;
-use crate::engine::rigid::tuning::TINY;
+use crate::engine::rigid::tuning::{TINY, UPRIGHT_SINE};
 
 impl<L: Lanes> Collider<'_, L> {
     /// The support function: the largest `direction`·p of its points p, from its centre. A plane is
@@ -22,6 +22,17 @@ impl<L: Lanes> Collider<'_, L> {
             }
             ShapeType::Capsule => size.z * axes.z.dot(direction).abs() + size.x,
             ShapeType::Sphere => size.x,
+        }
+    }
+
+    /// Whether a flat side of it looks along the unit `direction`.
+    #[inline(always)]
+    pub fn has_face(self, direction: V3<L>) -> L::Mask {
+        let V3 { x, y, z } = self.pose.axes.local(direction).abs();
+        match self.shape.kind {
+            ShapeType::Box => (x + y).min(y + z).min(z + x).le(UPRIGHT_SINE),
+            ShapeType::Cylinder => (x + y).le(UPRIGHT_SINE),
+            kind => x.mask(kind == ShapeType::Plane),
         }
     }
 

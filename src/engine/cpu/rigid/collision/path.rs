@@ -1,6 +1,6 @@
 //! The motion that is expected of a pair in this step. Time along it runs from 0 to 1.
 
-use super::super::body::{Body, Pose};
+use super::super::body::{Deltas, Dynamics, Pose};
 use super::collider::{Collider, CollisionPair};
 use super::manifold::Manifold;
 use crate::engine::cpu::lanes::Lanes;
@@ -11,16 +11,20 @@ use crate::engine::rigid::ShapeType;
 /// change of velocity, so that it falls if it fell and stays up if it was carried. A change of more
 /// than twice what the forces give was an impact, which does not repeat.
 #[inline(always)]
-pub fn expected_velocity<L: Lanes>(body: &Body<L>) -> V3<L> {
-    let (forced, last) = (body.deltas.external.linear, body.deltas.motion.linear);
+pub fn expected_velocity<L: Lanes>(
+    dynamics: &Dynamics<L>,
+    deltas: &Deltas<L>,
+    free: bool,
+) -> V3<L> {
+    let (forced, last) = (deltas.external.linear, deltas.motion.linear);
     let steady = last.dot(last).le(forced.dot(forced) * 4.0);
-    body.dynamics.velocity.high + if body.free { last.keep(steady) } else { forced }
+    dynamics.velocity.high + if free { last.keep(steady) } else { forced }
 }
 
 pub struct Path<L> {
     /// Of B's centre against A's, m.
     pub travel: V3<L>,
-    /// A's and B's rotation vectors, without the part that leaves the shape where it is.
+    /// A's and B's rotation vectors, by their visible spins.
     pub turns: [V3<L>; 2],
 }
 
@@ -30,8 +34,16 @@ impl<L: Lanes> Path<L> {
         let CollisionPair { a, b, step, .. } = *pair;
         Self {
             travel: (b.pose.velocity - a.pose.velocity) * step,
-            turns: [visible_spin(a) * step, visible_spin(b) * step],
+            turns: [visible_spin(a, a.pose.spin) * step, visible_spin(b, b.pose.spin) * step],
         }
+    }
+
+    /// Adds the blows that the bodies take in this step, where they drive the two together along
+    /// `normal`. A pair that they part has dealt them, and met before they took effect.
+    #[inline(always)]
+    pub fn kicked(self, pair: &CollisionPair<'_, L>, normal: V3<L>) -> Self {
+        let kick = (pair.b.pose.kick - pair.a.pose.kick) * pair.step;
+        Self { travel: self.travel + kick.keep(kick.dot(normal).lt(0.0)), ..self }
     }
 
     /// By how much the whole path closes each gap of a manifold, at the present rate:
@@ -58,12 +70,13 @@ impl<L: Lanes> Path<L> {
     }
 }
 
+/// A spin without the part that leaves the shape where it is.
 #[inline(always)]
-fn visible_spin<L: Lanes>(Collider { shape, pose }: Collider<'_, L>) -> V3<L> {
+pub fn visible_spin<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, spin: V3<L>) -> V3<L> {
     match shape.kind {
-        ShapeType::Plane | ShapeType::Box => pose.spin,
-        ShapeType::Sphere => pose.spin.zero(),
-        _ => pose.spin - pose.axes.z * pose.axes.z.dot(pose.spin),
+        ShapeType::Plane | ShapeType::Box => spin,
+        ShapeType::Sphere => spin.zero(),
+        _ => spin - pose.axes.z * pose.axes.z.dot(spin),
     }
 }
 

@@ -17,17 +17,15 @@ use crate::engine::rigid::tuning::{GAP_ULPS, HUGE};
 pub struct Shelter<L: Lanes> {
     /// Toward that body.
     pub normal: V3<L>,
-    /// Of its centre above the other collider, as the step begins and ends.
+    /// Of its centre above the other collider as the step begins and ends, less their rounding.
     pub heights: [L; 2],
-    /// It touches, or bore a load in the last step and has hardly parted since.
-    pub closed: L::Mask,
-    /// Which of two comes first: its gap if it is closed, and else when on its path it closes.
-    pub order: L,
-    /// It bore no load in the last step, so the path does not allow for it.
-    pub is_new: L::Mask,
+    /// Of several shelters the least counts: a face before an edge, and then the first to close.
+    pub rank: L,
+    /// It closes in this step and bore no load in the last, so the path does not allow for it.
+    pub lands: L::Mask,
 }
 
-by_lane!(Shelter: normal, heights, closed, order, is_new);
+by_lane!(Shelter: normal, heights, rank, lands);
 
 impl<L: Lanes> Shelter<L> {
     /// For A and for B.
@@ -37,21 +35,26 @@ impl<L: Lanes> Shelter<L> {
         (manifold, collision): &(Manifold<L>, Collision<L>),
     ) -> [Self; 2] {
         let (path, normal) = (Path::of(pair), manifold.normal);
-        let (of_a, of_b) = (heights(pair, &path, 0, -normal), heights(pair, &path, 1, normal));
-        // The manifold may not show the nearest points of all.
-        let separation = of_a[0] + of_b[0] - normal.dot(pair.between);
-        let approach = -normal.dot(path.travel);
-        let mut time = separation.splat(HUGE).replace(approach.gt(0.0), separation / approach);
+        let gap = manifold.least_gap() + manifold.lead;
+        // When it closes, in steps, up to 2. One that bears a load is as early as its gap is small.
+        let mut time = gap.splat(2.0).replace(collision.persists, gap / pair.deep).min(2.0);
         for (&gap, closing) in manifold.gaps.iter().zip(path.closing(manifold, collision.between)) {
             time = time.replace(closing.gt(0.0), time.min((gap + manifold.lead) / closing));
         }
-        let (gap, is_new) = (manifold.least_gap() + manifold.lead, !collision.persists);
-        let closed = gap.lt(pair.deep.replace(is_new, pair.preference()));
-        let order = time.replace(closed, gap);
-        [
-            Self { normal: -normal, heights: of_a, closed, order, is_new },
-            Self { normal, heights: of_b, closed, order, is_new },
-        ]
+        let (time, rounding) = (time.max(0.0), pair.rounding());
+        let mut both = [Self {
+            normal,
+            heights: [time; 2],
+            rank: time,
+            lands: !collision.persists & time.lt(1.0),
+        }; 2];
+        both[0].normal = -normal;
+        for (end, (own, other)) in both.iter_mut().zip([pair.b, pair.a]).enumerate() {
+            let [now, later] = heights(pair, &path, end, own.normal);
+            own.heights = [now - rounding, later - rounding];
+            own.rank = time.replace(!other.has_face(normal), time + 3.0);
+        }
+        both
     }
 }
 
@@ -68,54 +71,51 @@ fn heights<L: Lanes>(
     [now - other.extent(normal), later - other.extent(normal - path.turns[1 - end].cross(normal))]
 }
 
-/// The search among a contact's neighbours for the earliest plane that shelters it.
+/// The search among a contact's neighbours for the best plane that shelters it.
 pub struct Search<'a, L: Lanes> {
     pair: &'a CollisionPair<'a, L>,
     path: Path<L>,
-    /// The best so far, from A to B, and its place in the order.
+    /// The contact's own normal, and the best so far with its rank. Both are from A to B.
+    own: V3<L>,
     normal: V3<L>,
-    closed: L::Mask,
-    order: L,
-    found: L::Mask,
+    rank: L,
 }
 
 impl<'a, L: Lanes> Search<'a, L> {
-    /// `own` is the contact's own plane, as B sees it.
     #[inline(always)]
-    pub fn new(pair: &'a CollisionPair<'a, L>, own: &Shelter<L>) -> Self {
-        let Shelter { normal, closed, order, .. } = *own;
-        let (order, found) = (order.min(1.0).replace(closed, order), order.mask(false));
-        Self { pair, path: Path::of(pair), normal, closed, order, found }
+    pub fn new(pair: &'a CollisionPair<'a, L>, own: V3<L>) -> Self {
+        Self { pair, path: Path::of(pair), own, normal: own, rank: own.x.splat(HUGE) }
     }
 
-    /// Tries another contact of A (`end` 0) or B. A collider that lies well behind a lasting
-    /// contact's plane is not sheltered: the path allows for that contact, and still leads there.
+    /// Tries another contact of A (`end` 0) or B. The collider may stand out of its plane by the skin,
+    /// but by less where the two planes are nearly one, or a tilted one could replace a level one.
+    /// Well behind the plane it is sheltered only from a landing: the path allows for any other
+    /// contact, and still leads there.
     #[inline(always)]
     pub fn offer(&mut self, end: usize, other: &Shelter<L>, lanes: L::Mask) {
-        let [now, later] = heights(self.pair, &self.path, end, other.normal);
+        let (pair, normal) = (self.pair, if end == 0 { -other.normal } else { other.normal });
+        let [now, later] = heights(pair, &self.path, end, other.normal);
         let (now, later) = (now - other.heights[0], later - other.heights[1]);
-        let flush = self.pair.skin + self.pair.preference();
-        let behind = now.min(later).gt(-flush) & (other.is_new | now.lt(flush));
-        let sooner = other.order.le(self.order);
-        let first = (other.closed & (sooner | !self.closed)) | (sooner & !self.closed);
-        let better = lanes & behind & first;
-        let normal = if end == 0 { -other.normal } else { other.normal };
+        let proud = pair.skin * (normal - self.own).length() + pair.rounding();
+        let flush = now.lt(pair.skin + pair.rounding() * 2.0);
+        let behind = now.min(later).gt(-proud) & (other.lands | flush);
+        let better = lanes & behind & other.rank.lt(self.rank);
         self.normal = self.normal.replace(better, normal);
-        self.closed = self.closed | (better & other.closed);
-        self.order = self.order.replace(better, other.order);
-        self.found = self.found | better;
+        self.rank = self.rank.replace(better, other.rank);
     }
 
     /// Gives the contact the plane that was found.
     #[inline(always)]
     pub fn apply(&self, (manifold, collision): &mut (Manifold<L>, Collision<L>)) {
         let (pair, normal) = (self.pair, self.normal);
-        let lanes = self.found & (normal - manifold.normal).length().gt(GAP_ULPS * L::EPSILON);
+        let lanes = collision.doubtful & (normal - self.own).length().gt(GAP_ULPS * L::EPSILON);
         if lanes.any() {
             // At the height that the pair has now, above the place where it would have met.
             let ahead = collision.between - pair.between;
             let between = collision.between - normal * normal.dot(ahead);
-            let (new, between) = CollisionPair { between, ..*pair }.recast(manifold, normal);
+            let (mut new, between) = CollisionPair { between, ..*pair }.recast(manifold, normal);
+            let overlap = (manifold.least_gap() + manifold.lead).min(0.0);
+            new.lead = (overlap - new.least_gap()).max(0.0);
             manifold.take(lanes, &new);
             collision.between = collision.between.replace(lanes, between);
         }

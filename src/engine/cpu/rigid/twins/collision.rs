@@ -8,7 +8,6 @@ use super::cases::{Collided, Draw, Encounter, SHAPES, flags};
 use super::real::Real;
 use super::words::{Words, words};
 use crate::engine::cpu::lanes::Lanes;
-use crate::engine::cpu::vector::V3;
 use crate::engine::gpu::harness::gpu;
 use crate::engine::rigid::ShapeType;
 use crate::scene::Settings;
@@ -94,13 +93,12 @@ fn a_neighbour_shelters_a_contact_alike() {
         let pair = Encounter::new(&mut draw, shapes, &Settings::default());
         let (collided, end) = (pair.collide(pair.worlds.parameters.step), draw.pick(&[0, 1]));
         let own = Shelter::both(&pair_of(&pair), &collided)[end];
-        let V3 { x: lower, y: order, .. } = draw.vector(0.02);
+        let lower = draw.vector(0.02).x + 0.01;
         let other = Shelter {
             normal: (own.normal + draw.vector(0.1)).direction_or(own.normal),
-            heights: own.heights.map(|height| height - lower - 0.01),
-            closed: draw.chance(0.5),
-            order: order * 20.0,
-            is_new: draw.chance(0.7),
+            heights: own.heights.map(|height| height - lower),
+            lands: draw.chance(0.7),
+            ..own
         };
         collided.0.touching.then_some(Sheltered { pair, collided, other, end })
     };
@@ -114,9 +112,9 @@ fn a_neighbour_shelters_a_contact_alike() {
             fn twin(given: Given) -> Found {
                 let pair = collision_pair(given.a, given.b, given.step);
                 let both = shelters_of(pair, given.collision);
-                let search = offer_shelter(search_from(both[1]), pair, given.of_b, given.other);
+                let search = offer_shelter(search_from(given.collision.manifold.normal), pair, given.of_b, given.other);
                 var collision = given.collision;
-                if changes_plane(search, collision.manifold.normal) {
+                if collision.doubtful && changes_plane(search) {
                     collision = sheltered(pair, collision, search.normal);
                 }
                 return Found(both[0], both[1], collision);
@@ -128,14 +126,14 @@ fn a_neighbour_shelters_a_contact_alike() {
         twin: |case| {
             let (pair, mut collided) = (pair_of(&case.pair), case.collided);
             let both = Shelter::both(&pair, &collided);
-            let mut search = Search::new(&pair, &both[1]);
+            let mut search = Search::new(&pair, collided.0.normal);
             search.offer(case.end, &case.other, true);
             search.apply(&mut collided);
             let tilts = (collided.0.normal - case.collided.0.normal).length().gt(0.0);
-            let description = flags([("sheltered", tilts), ("kept", !tilts), ("closed", both[1].closed)]);
+            let description = flags([("sheltered", tilts), ("kept", !tilts), ("lands", both[1].lands)]);
             (words![both, collided], description)
         },
-        branches: &["[sheltered] [closed]", "[sheltered]", "[kept]"],
+        branches: &["[sheltered] [lands]", "[sheltered]", "[kept]"],
     }
     .check(&cases[0].pair.model, &cases);
 }

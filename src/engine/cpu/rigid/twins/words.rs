@@ -67,9 +67,9 @@ fields! {
     Rows: normal, friction;
     Block: normal, coupling, friction;
     InverseMass: linear, angular;
-    Pose: position, axes, velocity, spin, reach, disturbed;
+    Pose: position, axes, velocity, spin, kick, reach, disturbed;
     Shape: kind, size, radius, thickness;
-    Shelter: normal, heights, closed, order, is_new;
+    Shelter: normal, heights, rank, lands;
     Hint: loaded, pressure_centre;
     Anchor: holds, shift, twist;
     Material: static_friction, kinetic_friction, restitution, rolling_friction, spin_friction;

@@ -22,6 +22,7 @@ struct Pose {
     axes: mat3x3f,
     velocity: vec3f,
     spin: vec3f,
+    kick: vec3f,
     reach: f32,
     disturbed: bool,
 }

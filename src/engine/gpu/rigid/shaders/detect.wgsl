@@ -85,7 +85,7 @@ fn find_shelter(index: u32, normal: ptr<function, vec3f>) -> u32 {
     let pair = collision_pair(load_collider(ends.x), load_collider(ends.y), parameters.step);
     let a = select(NONE, own.a, load_collider_model(ends.x).free);
     let b = select(NONE, own.b, load_collider_model(ends.y).free);
-    var search = search_from(own.of_b);
+    var search = search_from(own.of_b.normal);
     for (var at = 0u; at < cursor.contacts; at++) {
         let bodies = vec2u(load_shelters(at).a, load_shelters(at).b);
         let of_b = any(bodies == vec2u(b));
@@ -96,7 +96,7 @@ fn find_shelter(index: u32, normal: ptr<function, vec3f>) -> u32 {
     }
     spent += cursor.contacts;
     *normal = search.normal;
-    return select(NONE, own.key, changes_plane(search, own.of_b.normal));
+    return select(NONE, own.key, changes_plane(search));
 }
 
 // Two colliders as A and B, as in `Model::ordered`.

@@ -39,9 +39,15 @@ fn apply_forces() {
         let speed = length(twist[LINEAR]) + length(twist[ANGULAR]) * radius;
         let reach = speed * parameters.step * REACH_STEPS + radius * REACH_SHARE;
         store_external(body, External(change, speed, reach));
+        let expected = expected_velocity(
+            load_velocity(body).linear.high, change[LINEAR], load_motion(body)[LINEAR],
+            load_body_model(body).free,
+        );
+        store_heading(body, Heading(expected, vec3f()));
         store_solver_body(body, SolverBody(change, FIRST_SWEEP * u32(load_body_model(body).free)));
     }
     spent += 2u * share_of(job.body_count);
+    cursor.attempts = 0u;
     enter(BOUNDS);
 }
 

@@ -31,6 +31,7 @@ fn substep() {
     if is_at_a_solve() { solve(); }
     if is_at(RESTITUTION) { apply_restitution(); }
     if is_at(FORBID_GAIN) { forbid_gain(); }
+    if is_at(STORE) { look_further(); }
     if is_at(STORE) { store_contacts(); correct_positions(); }
     if is_at(END_CORRECTION) { end_correction(); }
     if is_at(INTEGRATE) { advance(); }

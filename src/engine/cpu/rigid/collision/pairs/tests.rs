@@ -152,6 +152,7 @@ impl Case {
             axes: Axes { x: vector(own.axis(0)), y: vector(own.axis(1)), z: vector(own.axis(2)) },
             velocity: V3::all(zero),
             spin: V3::all(zero),
+            kick: V3::all(zero),
             reach: zero.splat(1e4),
             disturbed: zero.mask(false),
         });

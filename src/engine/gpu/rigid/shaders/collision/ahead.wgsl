@@ -1,11 +1,11 @@
 // The look ahead along a pair's path, which chooses the plane that its contact stands for.
 
-struct Look { time: f32, manifold: Manifold, gaps: vec4f, closing: vec4f, safe: f32 }
+struct Look { time: f32, manifold: Manifold, gaps: vec4f, closing: vec4f, swing: f32, safe: f32 }
 struct Ahead { placed: Placed, nearly: bool }
 
 // It also finds the manifold of now, in the same loop, so that the pairs are inlined only once.
 fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
-    let path = path_of(now);
+    var path = path_of(now);
     let slack = now.noise * 3.0;
     var pair = now;
     var found: Ahead;
@@ -17,14 +17,15 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
         let manifold = manifold_of(pair);
         if count == 0u {
             found.placed = Placed(manifold, pair.between);
+            path = kicked(path, now, manifold.normal);
             if !(is_moving(now, path) && has_normal(manifold)) { break; }
             overlap = select(0.0, min(least_gap(manifold), 0.0), manifold.touching);
         }
         let look = look_at(pair, path, manifold, time, overlap);
         let crosses = least_after(look, 1.0 - time) < -slack;
         if count == 0u {
-            let leaving = persists && now.b.shape.kind != BOX;
-            found.nearly = leaving || least_after(look, REACH_STEPS) < -slack;
+            let way = (length(path.travel) + look.swing) * REACH_STEPS;
+            found.nearly = min_of(look.gaps) + slack < way;
             if persists && manifold.touching && least_after(look, 1.0) < now.deep { break; }
         } else if crosses || crossed {
             found.placed = Placed(traced_back(look, overlap), pair.between);
@@ -58,7 +59,7 @@ fn along_path(pair: CollisionPair, path: Path, look: Look, before: vec3f, overla
     let away = max(dot(after, path.travel), 0.0);
     let placed = recast(pair, look.manifold, direction_or(before * away + after * toward, after));
     let closing = closing_of(path, placed.manifold, placed.between);
-    let parallel = Look(look.time, placed.manifold, placed.manifold.gaps, closing, look.safe);
+    let parallel = Look(look.time, placed.manifold, placed.manifold.gaps, closing, 0.0, 0.0);
     var traced = traced_back(parallel, overlap);
     traced.lead -= min(least_after(parallel, 1.0 - look.time), 0.0);
     return Placed(traced, placed.between);
@@ -74,7 +75,7 @@ fn look_at(pair: CollisionPair, path: Path, manifold: Manifold, time: f32, overl
     let swing = swing_of(path, pair, manifold.normal);
     let safe = (max(separation, 0.0) + pair.deep) / max(swing + max(approach, 0.0), TINY);
     let limited = select(max(safe, 2.0 / f32(LOOKS)), HUGE, swing <= pair.deep);
-    return Look(time, manifold, gaps, closing, limited);
+    return Look(time, manifold, gaps, closing, swing, limited);
 }
 
 fn least_after(look: Look, time: f32) -> f32 {

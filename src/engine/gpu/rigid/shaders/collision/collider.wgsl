@@ -33,7 +33,11 @@ fn collision_pair(a: Collider, b: Collider, step: f32) -> CollisionPair {
 }
 
 fn preference_of(pair: CollisionPair) -> f32 {
-    return pair.skin * PREFERENCE + pair.noise + pair.a.shape.radius * (GAP_ULPS * EPSILON);
+    return pair.skin * PREFERENCE + rounding_of(pair);
+}
+
+fn rounding_of(pair: CollisionPair) -> f32 {
+    return pair.noise + pair.a.shape.radius * (GAP_ULPS * EPSILON);
 }
 
 fn margin_of(a: Collider, b: Collider, between: vec3f, step: f32) -> f32 {

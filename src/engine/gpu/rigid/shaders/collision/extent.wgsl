@@ -10,6 +10,13 @@ fn extent_along(own: Collider, direction: vec3f) -> f32 {
     return size.z * abs(dot(axis, direction)) + size.x * share;
 }
 
+fn has_face(own: Collider, direction: vec3f) -> bool {
+    let parts = abs(direction * own.pose.axes);
+    let tilts = parts + parts.yzx;
+    let tilt = select(tilts.x, -max_of(-tilts), own.shape.kind == BOX);
+    return own.shape.kind == PLANE || (own.shape.kind <= CYLINDER && tilt <= UPRIGHT_SINE);
+}
+
 fn foremost(own: Collider, world_direction: vec3f, world_point: vec3f) -> vec3f {
     let axes = own.pose.axes;
     let size = own.shape.size;

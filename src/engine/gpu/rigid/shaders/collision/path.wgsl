@@ -1,5 +1,8 @@
 // The motion that is expected of a pair in this step. Time along it runs from 0 to 1.
 
+// The parts of a pose that say where it is heading.
+struct Heading { velocity: vec3f, kick: vec3f }
+
 fn expected_velocity(velocity: vec3f, forced: vec3f, last: vec3f, free: bool) -> vec3f {
     let steady = dot(last, last) <= dot(forced, forced) * 4.0;
     return velocity + select(forced, select(vec3f(), last, steady), free);
@@ -9,7 +12,13 @@ struct Path { travel: vec3f, turn_a: vec3f, turn_b: vec3f }
 
 fn path_of(pair: CollisionPair) -> Path {
     let travel = (pair.b.pose.velocity - pair.a.pose.velocity) * pair.step;
-    return Path(travel, visible_spin(pair.a) * pair.step, visible_spin(pair.b) * pair.step);
+    let turn_a = visible_spin(pair.a, pair.a.pose.spin) * pair.step;
+    return Path(travel, turn_a, visible_spin(pair.b, pair.b.pose.spin) * pair.step);
+}
+
+fn kicked(path: Path, pair: CollisionPair, normal: vec3f) -> Path {
+    let kick = (pair.b.pose.kick - pair.a.pose.kick) * pair.step;
+    return Path(path.travel + select(vec3f(), kick, dot(kick, normal) < 0.0), path.turn_a, path.turn_b);
 }
 
 fn closing_of(path: Path, manifold: Manifold, between: vec3f) -> vec4f {
@@ -23,9 +32,9 @@ fn swing_of(path: Path, pair: CollisionPair, normal: vec3f) -> f32 {
     return length(cross(path.turn_a, normal)) * arm_a + length(cross(path.turn_b, normal)) * arm_b;
 }
 
-fn visible_spin(own: Collider) -> vec3f {
-    if own.shape.kind <= BOX { return own.pose.spin; }
-    return select(across(own.pose.spin, own.pose.axes[2]), vec3f(), own.shape.kind == SPHERE);
+fn visible_spin(own: Collider, spin: vec3f) -> vec3f {
+    if own.shape.kind <= BOX { return spin; }
+    return select(across(spin, own.pose.axes[2]), vec3f(), own.shape.kind == SPHERE);
 }
 
 // Only the axes of the Rust `turned`.

@@ -1,6 +1,6 @@
 // Makes flush tiles, or level rollers, act as one floor.
 
-struct Shelter { normal: vec3f, heights: vec2f, closed: bool, order: f32, is_new: bool }
+struct Shelter { normal: vec3f, heights: vec2f, rank: f32, lands: bool }
 // A contact's, for A and for B, with what a search needs to find them.
 struct Shelters { key: u32, a: u32, b: u32, doubtful: bool, of_a: Shelter, of_b: Shelter }
 
@@ -8,22 +8,17 @@ fn shelters_of(pair: CollisionPair, collision: Collision) -> array<Shelter, 2> {
     let path = path_of(pair);
     let manifold = collision.manifold;
     let normal = manifold.normal;
-    let of_a = heights_over(pair, path, false, -normal);
-    let of_b = heights_over(pair, path, true, normal);
-    let separation = of_a.x + of_b.x - dot(normal, pair.between);
-    let approach = -dot(normal, path.travel);
+    let gap = least_gap(manifold) + manifold.lead;
+    let latest = select(2.0, min(gap / pair.deep, 2.0), collision.persists);
     let closing = closing_of(path, manifold, collision.between);
     let times = (manifold.gaps + manifold.lead) / max(closing, vec4f(TINY));
-    let time = min(
-        select(HUGE, separation / max(approach, TINY), approach > 0.0),
-        min_of(select(vec4f(HUGE), times, closing > vec4f())),
-    );
-    let gap = least_gap(manifold) + manifold.lead;
-    let is_new = !collision.persists;
-    let closed = gap < select(pair.deep, preference_of(pair), is_new);
-    let order = select(time, gap, closed);
+    let time = max(min(latest, min_of(select(vec4f(HUGE), times, closing > vec4f()))), 0.0);
+    let lands = !collision.persists && time < 1.0;
+    let of_a = heights_over(pair, path, false, -normal) - rounding_of(pair);
+    let of_b = heights_over(pair, path, true, normal) - rounding_of(pair);
     return array(
-        Shelter(-normal, of_a, closed, order, is_new), Shelter(normal, of_b, closed, order, is_new),
+        Shelter(-normal, of_a, select(time + 3.0, time, has_face(pair.b, normal)), lands),
+        Shelter(normal, of_b, select(time + 3.0, time, has_face(pair.a, normal)), lands),
     );
 }
 
@@ -39,23 +34,24 @@ fn heights_over(pair: CollisionPair, path: Path, of_b: bool, normal: vec3f) -> v
     );
 }
 
-struct Search { normal: vec3f, closed: bool, order: f32, found: bool }
+struct Search { own: vec3f, normal: vec3f, rank: f32 }
 
-fn search_from(own: Shelter) -> Search {
-    return Search(own.normal, own.closed, select(min(own.order, 1.0), own.order, own.closed), false);
+fn search_from(own: vec3f) -> Search {
+    return Search(own, own, HUGE);
 }
 
 fn offer_shelter(search: Search, pair: CollisionPair, of_b: bool, other: Shelter) -> Search {
+    let normal = select(-other.normal, other.normal, of_b);
     let excess = heights_over(pair, path_of(pair), of_b, other.normal) - other.heights;
-    let flush = pair.skin + preference_of(pair);
-    let behind = min(excess.x, excess.y) > -flush && (other.is_new || excess.x < flush);
-    let first = select(other.closed, other.order <= search.order, other.closed == search.closed);
-    if !(behind && first) { return search; }
-    return Search(select(-other.normal, other.normal, of_b), other.closed, other.order, true);
+    let proud = pair.skin * length(normal - search.own) + rounding_of(pair);
+    let flush = excess.x < pair.skin + rounding_of(pair) * 2.0;
+    let behind = min(excess.x, excess.y) > -proud && (other.lands || flush);
+    if !(behind && other.rank < search.rank) { return search; }
+    return Search(search.own, normal, other.rank);
 }
 
-fn changes_plane(search: Search, normal: vec3f) -> bool {
-    return search.found && length(search.normal - normal) > GAP_ULPS * EPSILON;
+fn changes_plane(search: Search) -> bool {
+    return length(search.normal - search.own) > GAP_ULPS * EPSILON;
 }
 
 // The Rust `Search::apply`.
@@ -65,6 +61,8 @@ fn sheltered(pair: CollisionPair, collision: Collision, normal: vec3f) -> Collis
     let placed = recast(above, collision.manifold, normal);
     var changed = collision;
     changed.manifold = placed.manifold;
+    let overlap = min(least_gap(collision.manifold) + collision.manifold.lead, 0.0);
+    changed.manifold.lead = max(overlap - least_gap(placed.manifold), 0.0);
     changed.between = placed.between;
     return changed;
 }

@@ -26,6 +26,8 @@ struct Cursor {
     // Some contact may need a shelter, and the narrow phase is looking for those.
     doubts: bool,
     sheltering: bool,
+    // How often this substep has been solved.
+    attempts: u32,
     levels: u32,
     // The error of the last solve for velocities, and the change that counts as none so far.
     error: f32,

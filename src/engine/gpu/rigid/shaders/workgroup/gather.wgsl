@@ -20,15 +20,15 @@ fn store_body(body: u32, value: Body) {
 }
 
 fn load_collider(collider: u32) -> Collider {
-    let model = load_collider_model(collider);
-    let body = model.body;
+    let body = load_collider_model(collider).body;
     let twist = twist_of(load_velocity(body));
     let ahead = load_external(body);
     return Collider(load_shape(collider), Pose(
         load_position(body),
         load_axes(body),
-        expected_velocity(twist[LINEAR], ahead.change[LINEAR], load_motion(body)[LINEAR], model.free),
+        load_heading(body).velocity,
         twist[ANGULAR] + ahead.change[ANGULAR],
+        load_heading(body).kick,
         ahead.reach,
         load_belt(body).disturbed,
     ));
