@@ -65,18 +65,19 @@ fn follow<L: Lanes>(
         let nearly = lanes & (least_of(look.gaps) + slack).lt(way);
         // A contact that bears a load and is not parting has its moment of impact behind it.
         let stays = persists & manifold.touching & look.least_after(zero.splat(1.0)).lt(pair.deep);
+        let stays = stays & (least_of(look.gaps).lt(pair.skin) | look.swing.le(pair.deep));
         let mut running = lanes & !stays;
-        let (mut between, mut crossed) = (pair.between, zero.mask(false));
+        let mut between = pair.between;
         for count in 1..=LOOKS {
-            let crosses = running & look.least_after(-look.time + 1.0).lt(-slack);
-            let hits = crosses & look.manifold.touching & least_of(look.gaps).lt(arrived);
-            let time = look.time + look.safe.min(look.until_closed(crosses));
-            running = running & !hits & time.lt(1.0);
+            let crossed = running & look.crosses(slack);
+            let hits = crossed & look.manifold.touching & least_of(look.gaps).lt(arrived);
+            let time = look.time + look.safe.min(look.until_closed(crossed));
+            running = running & !hits & time.replace(crossed, look.time).lt(1.0);
             if count == LOOKS || !running.any() {
                 break;
             }
-            crossed = (crossed & !running) | (crosses & running);
-            let (time, seconds) = (time.keep(running), time.keep(running) * pair.step);
+            let time = time.min(1.0).keep(running);
+            let seconds = time * pair.step;
             let poses = [turned(pair.a, seconds), turned(pair.b, seconds)];
             let [a, b] = Collider::pair([pair.a.shape, pair.b.shape], [&poses[0], &poses[1]]);
             let (moved, margin) = (pair.between + path.travel * time, zero.splat(HUGE));
@@ -84,7 +85,7 @@ fn follow<L: Lanes>(
             let before = look.manifold.normal;
             look = Look::new(&ahead, path, pairs::manifold(&ahead), time, overlap);
 
-            let crosses = look.least_after(-time + 1.0).lt(-slack);
+            let crosses = look.crosses(slack);
             let mut traced = look.traced_back(overlap);
             let overshot = running & crossed & !crosses & look.least_after(-time).lt(-slack);
             let mut place = moved;
@@ -148,6 +149,13 @@ impl<L: Lanes> Look<L> {
         // Half of the looks are enough to reach the end of any path.
         let safe = safe.max(2.0 / f64::from(LOOKS)).replace(swing.le(pair.deep), HUGE);
         Self { time, manifold, gaps, closing, swing, safe }
+    }
+
+    /// Whether the rest of the path crosses its plane, or ends so near it that a slightly quicker
+    /// one would.
+    #[inline(always)]
+    fn crosses(&self, slack: L) -> L::Mask {
+        self.least_after((-self.time + 1.0) * (1.0 + 1.0 / f64::from(LOOKS))).lt(-slack)
     }
 
     /// The least gap this much later, at the present rates.

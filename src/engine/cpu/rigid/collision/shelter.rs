@@ -12,6 +12,9 @@ use crate::engine::cpu::lanes::{Lanes, Mask, by_lane};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{GAP_ULPS, HUGE};
 
+/// The rank of an edge that is closed: after every face, whose ranks are times of up to 2 steps.
+const EDGE_RANK: f64 = 3.0;
+
 /// A contact's plane, as one of its bodies sees it.
 #[derive(Clone, Copy)]
 pub struct Shelter<L: Lanes> {
@@ -52,7 +55,7 @@ impl<L: Lanes> Shelter<L> {
         for (end, (own, other)) in both.iter_mut().zip([pair.b, pair.a]).enumerate() {
             let [now, later] = heights(pair, &path, end, own.normal);
             own.heights = [now - rounding, later - rounding];
-            own.rank = time.replace(!other.has_face(normal), time + 3.0);
+            own.rank = time.replace(!other.has_face(normal), time + EDGE_RANK);
         }
         both
     }
@@ -87,8 +90,8 @@ impl<'a, L: Lanes> Search<'a, L> {
         Self { pair, path: Path::of(pair), own, normal: own, rank: own.x.splat(HUGE) }
     }
 
-    /// Tries another contact of A (`end` 0) or B. The collider may stand out of its plane by the skin,
-    /// but by less where the two planes are nearly one, or a tilted one could replace a level one.
+    /// Tries another contact of A (`end` 0) or B. The collider may stand out of a face's plane by the
+    /// skin. An edge's allows less where the two are nearly one, or a tilted plane could replace a level one.
     /// Well behind the plane it is sheltered only from a landing: the path allows for any other
     /// contact, and still leads there.
     #[inline(always)]
@@ -96,7 +99,8 @@ impl<'a, L: Lanes> Search<'a, L> {
         let (pair, normal) = (self.pair, if end == 0 { -other.normal } else { other.normal });
         let [now, later] = heights(pair, &self.path, end, other.normal);
         let (now, later) = (now - other.heights[0], later - other.heights[1]);
-        let proud = pair.skin * (normal - self.own).length() + pair.rounding();
+        let share = (normal - self.own).length().replace(other.rank.lt(EDGE_RANK), 1.0);
+        let proud = pair.skin * share + pair.rounding();
         let flush = now.lt(pair.skin + pair.rounding() * 2.0);
         let behind = now.min(later).gt(-proud) & (other.lands | flush);
         let better = lanes & behind & other.rank.lt(self.rank);

@@ -22,11 +22,12 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
             overlap = select(0.0, min(least_gap(manifold), 0.0), manifold.touching);
         }
         let look = look_at(pair, path, manifold, time, overlap);
-        let crosses = least_after(look, 1.0 - time) < -slack;
+        let crosses = least_after(look, (1.0 - time) * (1.0 + 1.0 / f32(LOOKS))) < -slack;
         if count == 0u {
             let way = (length(path.travel) + look.swing) * REACH_STEPS;
             found.nearly = min_of(look.gaps) + slack < way;
-            if persists && manifold.touching && least_after(look, 1.0) < now.deep { break; }
+            let stays = persists && manifold.touching && least_after(look, 1.0) < now.deep;
+            if stays && (min_of(look.gaps) < now.skin || look.swing <= now.deep) { break; }
         } else if crosses || crossed {
             found.placed = Placed(traced_back(look, overlap), pair.between);
             if !crosses && least_after(look, -time) < -slack && now.a.shape.kind != PLANE {
@@ -35,7 +36,8 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
         }
         time += min(look.safe, select(HUGE, until_closed(look), crosses));
         let hits = crosses && manifold.touching && min_of(look.gaps) < preference_of(now);
-        if hits || !(time < 1.0) { break; }
+        if hits || !(select(time, look.time, crosses) < 1.0) { break; }
+        time = min(time, 1.0);
         crossed = crosses;
         before = manifold.normal;
         pair.a.pose.axes = turned(now.a, time * now.step);

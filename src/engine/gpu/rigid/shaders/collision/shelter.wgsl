@@ -1,5 +1,7 @@
 // Makes flush tiles, or level rollers, act as one floor.
 
+const EDGE_RANK = 3.0;
+
 struct Shelter { normal: vec3f, heights: vec2f, rank: f32, lands: bool }
 // A contact's, for A and for B, with what a search needs to find them.
 struct Shelters { key: u32, a: u32, b: u32, doubtful: bool, of_a: Shelter, of_b: Shelter }
@@ -17,8 +19,8 @@ fn shelters_of(pair: CollisionPair, collision: Collision) -> array<Shelter, 2> {
     let of_a = heights_over(pair, path, false, -normal) - rounding_of(pair);
     let of_b = heights_over(pair, path, true, normal) - rounding_of(pair);
     return array(
-        Shelter(-normal, of_a, select(time + 3.0, time, has_face(pair.b, normal)), lands),
-        Shelter(normal, of_b, select(time + 3.0, time, has_face(pair.a, normal)), lands),
+        Shelter(-normal, of_a, select(time + EDGE_RANK, time, has_face(pair.b, normal)), lands),
+        Shelter(normal, of_b, select(time + EDGE_RANK, time, has_face(pair.a, normal)), lands),
     );
 }
 
@@ -43,7 +45,8 @@ fn search_from(own: vec3f) -> Search {
 fn offer_shelter(search: Search, pair: CollisionPair, of_b: bool, other: Shelter) -> Search {
     let normal = select(-other.normal, other.normal, of_b);
     let excess = heights_over(pair, path_of(pair), of_b, other.normal) - other.heights;
-    let proud = pair.skin * length(normal - search.own) + rounding_of(pair);
+    let share = select(length(normal - search.own), 1.0, other.rank < EDGE_RANK);
+    let proud = pair.skin * share + rounding_of(pair);
     let flush = excess.x < pair.skin + rounding_of(pair) * 2.0;
     let behind = min(excess.x, excess.y) > -proud && (other.lands || flush);
     if !(behind && other.rank < search.rank) { return search; }
