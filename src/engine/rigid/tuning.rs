@@ -97,7 +97,7 @@ constants! {
     CORRECTION_FACTOR: f64 = 2.0;
     /// They are also corrected once that would move a contact by this share of the smaller body's
     /// radius. Under a large load the error's estimate is so high that the first rule would never apply.
-    CORRECTION_SHARE: f64 = 5e-7;
+    CORRECTION_SHARE: f64 = 2.5e-7;
     /// To be removed with the shaders' old solver.
     CORRECTION_LENGTH: f64 = 2e-8;
     /// The most sweeps of a correction: enough for one direct solve, for a heavy box on a light
@@ -139,7 +139,8 @@ constants! {
     /// step has jumped to another corner.
     PIVOT_TRAVEL: f64 = 0.5;
     /// Newton's method takes over when sweeps leave an error of this share of the speed at which an
-    /// island's bodies move against each other. Below it, the motion soon changes the problem anyway.
+    /// island's bodies move against each other, once they have calmed down. Until then the error has to
+    /// exceed that speed, as the motion soon changes the problem anyway.
     MOTION_SHARE: f64 = 0.3;
     /// Or an error that would move a contact by this share of the thinnest body within the step.
     THICKNESS_SHARE: f64 = 1e-2;
@@ -150,7 +151,7 @@ constants! {
     REST_SHARE: f64 = 1e-4;
     /// Newton's first penalty, over the mass that a contact carries, and the factor by which it grows
     /// when a round has not cut the error tenfold. A higher one takes fewer rounds of more iterations.
-    PENALTY: f64 = 1e3;
+    PENALTY: f64 = 1e2;
     /// See [`PENALTY`].
     PENALTY_GROWTH: f64 = 10.0;
     /// The most iterations of Newton's method for an island, in all of its rounds.
@@ -158,7 +159,10 @@ constants! {
     /// An island whose matrix would take more products of 6×6 blocks to factor is left to the sweeps.
     /// That is about half a second.
     NEWTON_BLOCKS: f64 = 4e6;
-    /// An overlap has lasted once it has stayed for this long, s: many times what a push out takes.
+    /// A large island has to have a large error to be worth it. This many contacts are worth one of
+    /// [`THICKNESS_SHARE`], and a tenth as many a hundredth of that, as the cost is about their square.
+    NEWTON_CONTACTS: f64 = 2e4;
+    /// An overlap or a calm has lasted once it has stayed for this long, s: many times what a push out takes.
     LASTING_TIME: f64 = 0.25;
     /// A longer turn, rad, is taken in parts. The midpoint rule slows the other axes by its sinc.
     ROTATION_ANGLE: f64 = 0.4;

@@ -15,6 +15,8 @@ pub struct CachedContact<L: Lanes> {
     /// One point bore it, and ended the step with this velocity along the two tangents and the normal.
     pub pivoted: L::Mask,
     pub pivot_velocity: V3<L>,
+    /// For how long its bodies have moved against each other by less than a step of their forces adds, s.
+    pub calm_time: L,
     /// Nothing arrived in its island, so its impulse holds no impact.
     pub steady: L::Mask,
     /// The share of that impulse that the next step has to hold.
@@ -27,7 +29,7 @@ pub struct CachedContact<L: Lanes> {
     pub points: [V3<L>; 4],
 }
 
-by_lane!(CachedContact: hint, sliding, bounced, on_face, pivoted, pivot_velocity, steady, owed, anchor, wrench, resistance, points);
+by_lane!(CachedContact: hint, sliding, bounced, on_face, pivoted, pivot_velocity, calm_time, steady, owed, anchor, wrench, resistance, points);
 
 /// The part that the narrow phase reads.
 #[derive(Clone, Copy)]
@@ -70,6 +72,7 @@ impl<L: Lanes> CachedContact<L> {
             on_face: no,
             pivoted: no,
             pivot_velocity: none,
+            calm_time: zero,
             steady: no,
             owed: zero,
             anchor: Anchor { holds: no, shift: none, twist: zero },

@@ -31,7 +31,8 @@ pub struct Contact<L: Lanes> {
     /// A corner is about to strike, in this contact and anywhere in its island.
     pub arrives: L::Mask,
     pub struck: L::Mask,
-    /// These two are as in `CachedContact`.
+    /// These three are as in `CachedContact`.
+    pub calm_time: L,
     pub steady: L::Mask,
     pub owed: L,
     pub held: Option<Held<L>>,

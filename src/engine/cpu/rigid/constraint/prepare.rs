@@ -55,6 +55,7 @@ pub fn prepare<L: Lanes>(
             mass_ratio: zero,
             arrives: no,
             struck: no,
+            calm_time: zero,
             steady: no,
             owed: zero,
             held: None,
@@ -93,6 +94,9 @@ pub fn prepare<L: Lanes>(
         (law.stuck, law.bearing) = (no, Bearing::face(no, zero));
         recall(own, law, cached, friction, *resting & parameters.warm_start & own.active);
 
+        let own = &contact.constraint;
+        let calm = (own.speed_of(&own.start) * 4.0).le(own.speed);
+        contact.calm_time = (cached.calm_time + parameters.step).keep(calm);
         contact.rebounding = cached.bounced;
         contact.thickness = collision.skin * (1.0 / SKIN_SHARE);
         contact.overlap = -(manifold.least_gap() + manifold.lead);
@@ -247,7 +251,8 @@ fn normal_target<L: Lanes>(
 ) -> (V3<L>, V3<L>) {
     // A compliant contact's overlap is its spring, so it counts in full.
     let rigid = parameters.rigid();
-    let (noise, zero) = (collision.noise.keep(rigid), collision.noise.zero());
+    // Collision compares two gaps, so one has half of its rounding error.
+    let (noise, zero) = ((collision.noise * 0.5).keep(rigid), collision.noise.zero());
     let least = manifold.least_gap() + manifold.lead;
     let depth = (-least - noise).max(0.0).keep(rigid);
     let mut overlap = v3(depth, zero, zero);

@@ -24,6 +24,26 @@ impl IslandFinder {
     pub fn find<C>(
         &mut self,
         contacts: &mut [C],
+        contact: impl Fn(&mut C) -> (&mut LaneMap, u32) + Copy,
+        bodies: usize,
+    ) -> usize {
+        // A new map has island 0, which is right if each contact joins on to the ones before it.
+        let (mut joined, mut all_lanes) = (0u64, 0);
+        for own in contacts.iter_mut() {
+            let (map, lanes) = contact(own);
+            let ends = map.free_bodies();
+            if ends == 0 || (joined != 0 && (joined & ends == 0 || lanes != all_lanes)) {
+                return self.unite(contacts, contact, bodies);
+            }
+            (joined, all_lanes) = (joined | ends, lanes);
+        }
+        usize::from(joined != 0)
+    }
+
+    #[inline(always)]
+    fn unite<C>(
+        &mut self,
+        contacts: &mut [C],
         contact: impl Fn(&mut C) -> (&mut LaneMap, u32),
         bodies: usize,
     ) -> usize {

@@ -65,6 +65,17 @@ impl LaneMap {
         matches!(self.kind, Kind::WorldMajor(_))
     }
 
+    /// A bit for each of its free bodies, or zero unless it is world-major and they are among the first 64.
+    #[inline(always)]
+    pub(super) fn free_bodies(&self) -> u64 {
+        match self.kind {
+            Kind::WorldMajor([a, b]) if a.max(b) < 64 => {
+                u64::from(self.free[0]) << a | u64::from(self.free[1]) << b
+            }
+            _ => 0,
+        }
+    }
+
     /// Each of these lanes, with its world and its bodies A and B.
     #[inline(always)]
     pub fn members(&self, lanes: u32) -> impl Iterator<Item = (usize, usize, [usize; 2])> {

@@ -33,8 +33,11 @@ pub struct Island<L: Lanes> {
     pub length: L,
     /// The greatest of two touching bodies. Sweeps are slower by about this factor.
     pub mass_ratio: L,
-    /// A contact that began at rest, with no impulse to start from, is left with an error.
-    pub cold: L::Mask,
+    /// Some contact began at rest and is left with an error, and some has an impulse from the last step.
+    pub stirred: L::Mask,
+    pub warm: L::Mask,
+    /// Some contact has not been calm for long, so the errors of this step will pass.
+    pub restless: L::Mask,
     /// Newton's method has solved its velocities.
     pub exact: L::Mask,
     /// It has left a gross error in the bounce, or in the correction that follows.
@@ -73,14 +76,18 @@ impl<L: Lanes> Solver<'_, L> {
             thinness: zero,
             length: zero,
             mass_ratio: zero.splat(1.0),
-            cold: no,
+            stirred: no,
+            warm: no,
+            restless: no,
             exact: no,
             failed: no,
             arrival: zero,
             unsteady: no,
         };
         self.work.islands.clear();
-        self.work.islands.resize(count, island);
+        for _ in 0..count {
+            self.work.islands.push(island);
+        }
     }
 
     /// Whether the mask is set for any island.

@@ -79,14 +79,14 @@ impl<L: Lanes> Solver<'_, L> {
         });
     }
 
-    /// Runs in the islands that have not converged. If one has come before, that has to have helped:
+    /// Runs in the islands that have not converged. If one has come before, that has to have cut the error tenfold:
     /// where contacts form loops it does little, and costs several sweeps.
     #[inline(always)]
     fn solve_trees(&mut self, again: bool, next_sweep: f64) {
         for island in &mut self.work.islands {
             let unconverged = island.running & island.change.gt(island.tolerance);
             if again {
-                let helped = (island.change * 2.0).lt(island.last_change);
+                let helped = (island.change * 10.0).lt(island.last_change);
                 island.hopeful = island.hopeful & (helped | !unconverged);
             }
             island.due = island.hopeful & unconverged;

@@ -59,7 +59,7 @@ impl<L: Lanes> Solver<'_, L> {
                 (cached.sliding, cached.bounced) = (sliding, contact.bounced);
                 cached.on_face = contact.lies_flat();
                 cached.anchor = contact.next_anchor(slip * map.number_of_worlds(step), slips);
-                cached.resistance = law.resistance;
+                (cached.resistance, cached.calm_time) = (law.resistance, contact.calm_time);
                 cached.pivoted = contact.pivots() & !contact.bounced;
                 if cached.pivoted.any() || contact.shape == ShapeType::Cylinder {
                     let at = contact.pressure();

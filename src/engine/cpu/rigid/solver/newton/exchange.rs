@@ -12,7 +12,8 @@ use super::problem::Scales;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{
-    CONVERGED_FLOOR, MOTION_SHARE, NEWTON_BLOCKS, SLIVER_SHARE, SPEED_ULPS, THICKNESS_SHARE,
+    CONVERGED_FLOOR, MOTION_SHARE, NEWTON_BLOCKS, NEWTON_CONTACTS, SLIVER_SHARE, SPEED_ULPS,
+    THICKNESS_SHARE,
 };
 use crate::scene::math::{self, Vec3};
 
@@ -50,6 +51,12 @@ impl<L: Lanes> Solver<'_, L> {
 
     fn solve_island(&mut self, members: &[Member], goal: Goal) {
         let Member { world, island, .. } = members[0];
+        let own = &self.work.islands[island];
+        let most_error =
+            THICKNESS_SHARE * self.parameters.rate.lane(world) / own.thinness.lane(world);
+        if members.len() as f64 > NEWTON_CONTACTS * (own.change.lane(world) / most_error).sqrt() {
+            return;
+        }
         let mut free: Vec<_> = members.iter().flat_map(|own| own.bodies).collect();
         free.retain(|&body| self.bodies[body].free);
         free.sort_unstable();
@@ -87,8 +94,7 @@ impl<L: Lanes> Solver<'_, L> {
         let error = problem.solve(&Scales {
             mass: free.iter().map(mass).sum(),
             speed,
-            most_error: THICKNESS_SHARE * self.parameters.rate.lane(world)
-                / island.thinness.lane(world),
+            most_error,
             rounding: speed * (SPEED_ULPS * L::EPSILON).max(CONVERGED_FLOOR),
         });
         let left = island.change.lane(world);

@@ -15,7 +15,8 @@ use super::Solver;
 use super::sweeps::Goal;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::tuning::{
-    CORRECTION_SHARE, MOTION_SHARE, NOISE_FACTOR, REST_SHARE, THICKNESS_SHARE, TINY,
+    CORRECTION_SHARE, LASTING_TIME, MOTION_SHARE, NOISE_FACTOR, REST_SHARE, SKIN_SHARE,
+    THICKNESS_SHARE, TINY,
 };
 
 pub use problem::Problem;
@@ -33,13 +34,14 @@ impl<L: Lanes> Solver<'_, L> {
             self.measure_islands();
             for island in &mut self.work.islands {
                 let through = rate / island.thinness.max(TINY);
-                let passing = (island.motion * MOTION_SHARE / island.mass_ratio).keep(!island.cold);
+                let share = rate.splat(MOTION_SHARE).replace(island.restless, 1.0);
+                let passing =
+                    (island.motion * share / island.mass_ratio).keep(island.warm | !island.stirred);
                 let harmless = passing.min(through * THICKNESS_SHARE);
                 let mut rounding = (island.tolerance * NOISE_FACTOR).min(island.speed * REST_SHARE);
                 if goal == Goal::Positions {
-                    rounding = rounding
-                        .max(island.length * rate * (CORRECTION_SHARE * NOISE_FACTOR))
-                        .max(through * REST_SHARE);
+                    let noise = island.length * rate * CORRECTION_SHARE;
+                    rounding = noise.max((through * SKIN_SHARE).keep(island.restless));
                 }
                 island.due = island.due & island.change.gt(harmless.max(rounding));
             }
@@ -77,7 +79,10 @@ impl<L: Lanes> Solver<'_, L> {
                 );
             }
             let still = motion.lt(own.speed * REST_SHARE) & error.gt(own.speed * REST_SHARE.sqrt());
-            map.flag_islands(islands, |island| &mut island.cold, lanes & still & !contact.resting);
+            map.flag_islands(islands, |island| &mut island.stirred, lanes & still);
+            map.flag_islands(islands, |island| &mut island.warm, lanes & contact.resting);
+            let restless = lanes & contact.calm_time.lt(LASTING_TIME);
+            map.flag_islands(islands, |island| &mut island.restless, restless);
         }
     }
 }

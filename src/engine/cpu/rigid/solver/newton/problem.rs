@@ -10,9 +10,7 @@ use super::super::super::reused::held;
 use super::cholesky::Skyline;
 use super::corner::{Corner, Six, tangential};
 use super::patch::{Block, Patch, add_scaled, dot};
-use crate::engine::rigid::tuning::{
-    MOTION_SHARE, NEWTON_STEPS, PENALTY, PENALTY_GROWTH, REST_SHARE,
-};
+use crate::engine::rigid::tuning::{NEWTON_STEPS, PENALTY, PENALTY_GROWTH, REST_SHARE};
 
 /// What counts as far less than something: a round's leftover against its own change, and the error at
 /// the end against the one that called for Newton's method.
@@ -55,7 +53,7 @@ impl Problem {
             }
             let decrement = self.find_direction();
             let rounding = scales.rounding * scales.rounding * SMALL * self.lightest();
-            if !moved || decrement > SMALL * SMALL * self.change() + rounding {
+            if !moved || decrement > SMALL * self.change() + rounding {
                 stale = decrement * 10.0 > last_decrement;
                 last_decrement = decrement;
                 self.search(decrement);
@@ -65,9 +63,7 @@ impl Problem {
             let last_error = std::mem::replace(&mut error, self.error());
             let loaded = self.patches.iter().filter(|patch| patch.acts());
             let motion = loaded.map(Patch::motion).fold(0.0, f64::max);
-            let harmless = (motion * MOTION_SHARE * SMALL)
-                .min(scales.most_error)
-                .max(scales.speed * REST_SHARE);
+            let harmless = (motion * SMALL).min(scales.most_error).max(scales.speed * REST_SHARE);
             stalls = if error > 0.95 * last_error { stalls + 1 } else { 0 };
             if error < 0.95 * least_error {
                 least_error = error;
@@ -76,13 +72,14 @@ impl Problem {
                 self.best.1.extend(self.patches.iter().map(|patch| patch.corners));
             }
             // Rounds that gain much are cheap, and what they leave the sweeps would have to finish.
-            let enough = error * 10.0 <= harmless && error * 3.0 > last_error;
+            let enough = error * 10.0 <= harmless
+                && (error * 3.0 > last_error || motion > scales.speed * REST_SHARE);
             if enough || error <= scales.rounding || stalls > 3 {
                 break;
             }
             let slips = self.patches.iter().map(Patch::slip_error).fold(0.0, f64::max);
             if error * 10.0 > last_error && slips * 10.0 < error {
-                boost = (boost * PENALTY_GROWTH).min(PENALTY);
+                boost = (boost * PENALTY_GROWTH).min(PENALTY * PENALTY);
             }
             self.patches.iter_mut().for_each(Patch::accept);
             self.extrapolate_slips();
