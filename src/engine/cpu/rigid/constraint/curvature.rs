@@ -12,7 +12,7 @@ use super::state::ContactLaw;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::ShapeType;
-use crate::engine::rigid::tuning::PIVOT_TRAVEL;
+use crate::engine::rigid::tuning::{PIVOT_TRAVEL, TINY};
 
 /// Adds −d/2 to the targets. Friction gets it only while it sticks.
 #[inline(always)]
@@ -25,11 +25,14 @@ pub fn follow<L: Lanes>(own: &mut Constraint<L>, law: &ContactLaw<L>, inputs: &I
             (bend * (inputs.parameters.step * -0.5)).keep(!law.kinetic & !pivoted);
     }
     if pivoted.any() {
-        let (change, same) = measure(own, law, inputs);
-        let half = change * change.x.splat(-0.5);
-        let sticks = pivoted & same & !law.kinetic;
-        own.target.friction = own.target.friction.replace(sticks, V3 { z: half.x.zero(), ..half });
-        own.target.normal.x += half.z.keep(pivoted & same);
+        let (now, same) = pivot_velocity(own, law, inputs);
+        let half = (inputs.cached.pivot_velocity - now) * now.x.splat(0.5);
+        // No target may do more than turn back the velocity that there is, so none can add energy.
+        let (slip, aim) = (V3 { z: now.z.zero(), ..now }, V3 { z: now.z.zero(), ..half });
+        let aim = aim * (slip.length() / aim.length().max(TINY)).min(1.0);
+        own.target.friction = own.target.friction.replace(pivoted & same & !law.kinetic, aim);
+        let rise = half.z.min((-now.z).max(0.0)).max((-now.z).min(0.0));
+        own.target.normal.x += rise.keep(pivoted & same);
     }
 }
 
@@ -39,11 +42,11 @@ fn bend<L: Lanes>(body: &Dynamics<L>, arm: V3<L>) -> V3<L> {
     body.spin.high.cross(body.spin.high.cross(arm))
 }
 
-/// A single point of contact may travel over both bodies, as round a coin's rim, so there d is taken
-/// from the last step. Gives it along the tangents and the normal, and the lanes in which the lowest
-/// corner is near enough to the last step's pivot to be the same.
+/// A single point of contact may travel over both bodies, as round a coin's rim, so there d is the change
+/// since the last step. Gives the lowest corner's velocity along the tangents and the normal, and the lanes
+/// in which it is near enough to the last step's pivot to be the same.
 #[inline(always)]
-fn measure<L: Lanes>(
+fn pivot_velocity<L: Lanes>(
     own: &Constraint<L>,
     law: &ContactLaw<L>,
     inputs: &Inputs<'_, L>,
@@ -58,5 +61,5 @@ fn measure<L: Lanes>(
     let (travel, most) = (pivot - cached.hint.pressure_centre, own.length * PIVOT_TRAVEL);
     let slip = law.heading;
     let now = v3(slip.x - row.z * slip.z, slip.y + row.y * slip.z, own.start.normal.dot(row));
-    (now - cached.pivot_velocity, travel.dot(travel).lt(most * most))
+    (now, travel.dot(travel).lt(most * most))
 }

@@ -73,7 +73,9 @@ impl<L: Lanes> Impact<L> {
     pub fn bounces(&self, contact: &Contact<L>, [a, b]: [&Deltas<L>; 2]) -> L::Mask {
         let pressed = a.external.linear.length().max(b.external.linear.length());
         let gain = self.gain.max(pressed.keep(contact.resting));
-        self.speed.gt(gain * BOUNCE_STEPS + contact.constraint.speed * IMPACT_SHARE)
+        // Nor is it an impact if a curved path has brought it about, which leaves a target of half as much.
+        let curving = contact.constraint.target.normal.dot(self.place).max(0.0) * 2.0;
+        self.speed.gt(gain * BOUNCE_STEPS + curving + contact.constraint.speed * IMPACT_SHARE)
     }
 }
 

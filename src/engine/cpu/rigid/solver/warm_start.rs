@@ -60,7 +60,7 @@ impl<L: Lanes> Solver<'_, L> {
                 cached.on_face = contact.lies_flat();
                 cached.anchor = contact.next_anchor(slip * map.number_of_worlds(step), slips);
                 (cached.resistance, cached.calm_time) = (law.resistance, contact.calm_time);
-                cached.pivoted = contact.pivots() & !contact.bounced;
+                cached.pivoted = contact.pivots();
                 if cached.pivoted.any() || contact.shape == ShapeType::Cylinder {
                     let at = contact.pressure();
                     cached.hint.pressure_centre = frame.arm_b + frame.x * at.x + frame.y * at.y;

@@ -13,7 +13,7 @@ use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{
     CONVERGED_FLOOR, MOTION_SHARE, NEWTON_BLOCKS, NEWTON_CONTACTS, SLIVER_SHARE, SPEED_ULPS,
-    THICKNESS_SHARE,
+    THICKNESS_SHARE, TINY,
 };
 use crate::scene::math::{self, Vec3};
 
@@ -194,7 +194,7 @@ fn gather<L: Lanes>(
     let (own, law) = (&contact.constraint, &contact.law);
     let [normal, x, y] =
         [&own.frame.normal, &own.frame.x, &own.frame.y].map(|axis| axis.lane(lane));
-    let (target, impulse) = (rows_of(&own.target, lane), rows_of(&own.impulse, lane));
+    let (mut target, impulse) = (rows_of(&own.target, lane), rows_of(&own.impulse, lane));
     let mut residual = rows_of(&own.start, lane);
     add_scaled(&mut residual, &target, -1.0);
     let ends = [(0, -1.0, &own.frame.arm_a), (1, 1.0, &own.frame.arm_b)].map(|(end, sign, arm)| {
@@ -234,8 +234,21 @@ fn gather<L: Lanes>(
     let slides = law.kinetic.lane(lane) && opposed;
     let mu = if slides { &law.material.kinetic_friction } else { &law.material.static_friction }
         .lane(lane);
+    if goal == Goal::Velocities && !contact.bounced.lane(lane) {
+        // The target of a curved path may ask a corner to rise, which bodies in a jam cannot all do.
+        let rise =
+            corners[..count].iter().map(|corner| corner.velocity(&target)[0]).fold(0.0, f64::max);
+        (target[0], residual[0]) = (target[0] - rise, residual[0] + rise);
+    }
     let inverse_mass = own.block.normal.xx.lane(lane);
+    let resistance = law.resistance.lane(lane);
+    let needed = |torque: f64, length: &L| torque / length.lane(lane).max(TINY);
+    let rolling = (resistance[0] * resistance[0] + resistance[1] * resistance[1]).sqrt();
+    let resisted_load = needed(rolling, &law.material.rolling_friction)
+        .max(needed(resistance[2].abs(), &law.material.spin_friction));
     let mut patch = Patch {
+        resistance,
+        resisted_load,
         ends,
         residual,
         impulse,
@@ -254,7 +267,7 @@ fn gather<L: Lanes>(
             / inverse_mass
                 .max(own.block.friction.xx.lane(lane))
                 .max(own.block.friction.yy.lane(lane))
-                .max(1e-30),
+                .max(TINY),
         length,
         target,
         penalty: 0.0,
@@ -270,6 +283,7 @@ fn gather<L: Lanes>(
 fn scatter<L: Lanes>(contact: &mut Contact<L>, lane: usize, patch: &Patch) {
     let (own, law) = (&mut contact.constraint, &mut contact.law);
     set_six([&mut own.impulse.normal, &mut own.impulse.friction], lane, patch.total());
+    set_vector(&mut law.resistance, lane, &patch.resistance);
     for corner in patch.corners().iter().filter(|_| patch.face.is_none()) {
         set_vector(&mut law.points[corner.slot], lane, &corner.now.impulse[..3]);
     }

@@ -15,8 +15,7 @@ use super::Solver;
 use super::sweeps::Goal;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::tuning::{
-    CORRECTION_SHARE, LASTING_TIME, MOTION_SHARE, NOISE_FACTOR, REST_SHARE, SKIN_SHARE,
-    THICKNESS_SHARE, TINY,
+    CORRECTION_SHARE, LASTING_TIME, MOTION_SHARE, NOISE_FACTOR, REST_SHARE, THICKNESS_SHARE, TINY,
 };
 
 pub use problem::Problem;
@@ -41,7 +40,8 @@ impl<L: Lanes> Solver<'_, L> {
                 let mut rounding = (island.tolerance * NOISE_FACTOR).min(island.speed * REST_SHARE);
                 if goal == Goal::Positions {
                     let noise = island.length * rate * CORRECTION_SHARE;
-                    rounding = noise.max((through * SKIN_SHARE).keep(island.restless));
+                    let shallow = through * self.parameters.push_share * (THICKNESS_SHARE / 2.0);
+                    rounding = noise.max(shallow.keep(island.restless));
                 }
                 island.due = island.due & island.change.gt(harmless.max(rounding));
             }

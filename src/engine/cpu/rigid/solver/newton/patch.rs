@@ -33,6 +33,10 @@ pub struct Patch {
     /// The residual and the impulse that the sweeps left.
     pub residual: Six,
     pub impulse: Six,
+    /// The torques of rolling and spin friction, which stay as the sweeps left them, and the load that
+    /// they need.
+    pub resistance: [f64; 3],
+    pub resisted_load: f64,
     pub corners: [Corner; 4],
     pub count: usize,
     /// `None` under point friction.
@@ -184,6 +188,17 @@ impl Patch {
             }
         }
         self.pool_friction(&{ self.impulse });
+    }
+
+    /// Gives up the torques if the load no longer warrants half of them, and says so.
+    pub fn drop_resistance(&mut self) -> bool {
+        let drops = self.total()[0] * 2.0 < self.resisted_load;
+        if drops {
+            let [x, y, twist] = std::mem::take(&mut self.resistance);
+            add_scaled(&mut self.impulse, &[0.0, x, y, 0.0, 0.0, twist], 1.0);
+            self.resisted_load = 0.0;
+        }
+        drops
     }
 
     /// Starts a round from the present impulses.

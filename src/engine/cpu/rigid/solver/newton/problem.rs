@@ -41,6 +41,13 @@ pub struct Scales {
 impl Problem {
     /// Leaves the best round's solution in `velocities` and in the corners, and gives its error, m/s.
     pub fn solve(&mut self, scales: &Scales) -> f64 {
+        // Loads far beyond the island's momentum only strain against each other, and are no guess.
+        if self.patches.iter().any(|patch| patch.load() * SMALL.sqrt() > scales.mass * scales.speed)
+        {
+            for corner in self.patches.iter_mut().flat_map(|patch| &mut patch.corners) {
+                corner.impulse = [0.0; 4];
+            }
+        }
         let mut boost = 1.0;
         self.set_penalties(scales, boost);
         self.choose_start();
@@ -58,6 +65,10 @@ impl Problem {
                 last_decrement = decrement;
                 self.search(decrement);
                 moved = true;
+                continue;
+            }
+            if self.patches.iter_mut().fold(false, |any, patch| patch.drop_resistance() | any) {
+                (error, least_error, last_decrement, moved) = (f64::MAX, f64::MAX, f64::MAX, false);
                 continue;
             }
             let last_error = std::mem::replace(&mut error, self.error());
