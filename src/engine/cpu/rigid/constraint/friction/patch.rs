@@ -21,7 +21,7 @@ use crate::engine::rigid::tuning::{PIVOT_ULPS, TINY};
 /// Updates the impulse in these lanes, and gives the change.
 ///
 /// It first tries λ − K⁻¹·r, which brings all six rows to their targets and is exact while a
-/// face sticks. If the polygon or the cone forbids that, it solves on the part that bears.
+/// face or a ball sticks. If the polygon or the cone forbids that, it solves on the part that bears.
 #[inline(always)]
 pub fn solve<L: Lanes>(
     own: &mut Constraint<L>,
@@ -45,11 +45,36 @@ pub fn solve<L: Lanes>(
         law.bearing.on_edge = law.bearing.on_edge & !holds;
         law.stuck = law.stuck | holds;
         rest = lanes & !holds;
+    } else if law.support.corners == 1 {
+        let sound;
+        (step, sound) = stick_at_point(&own.block, residual);
+        let trial = own.impulse + step;
+        let limit = law.coefficient(trial.friction.dot(law.heading).lt(0.0)) * trial.normal.x;
+        let holds =
+            lanes & sound & limit.gt(0.0) & demand(trial.friction, pyramid).lt(limit * limit);
+        own.impulse = unfused(&own.impulse).replace(holds, trial);
+        (law.stuck, rest) = (law.stuck | holds, lanes & !holds);
     }
     if rest.any() {
         step = step.replace(rest, on_bearing(own, law, residual, pyramid, rest));
     }
     step
+}
+
+/// −K⁻¹·r for the three rows of a single point, and the lanes in which locked axes leave them regular.
+#[inline(always)]
+fn stick_at_point<L: Lanes>(k: &Block<L>, residual: &Rows<L>) -> (Rows<L>, L::Mask) {
+    let (mass, a, b) = (k.normal.xx.max(TINY).recip(), k.coupling.x.x, k.coupling.y.x);
+    let (load, Symmetric { xx, xy, yy, .. }) = (-residual.normal.x * mass, k.friction);
+    let (along, across) = (residual.friction.x + a * load, residual.friction.y + b * load);
+    let least = (xx + yy) * (xx + yy) * (PIVOT_ULPS * L::EPSILON);
+    let (xx, xy, yy) = (xx - a * a * mass, xy - a * b * mass, yy - b * b * mass);
+    let determinant = xx * yy - xy * xy;
+    let friction = v3(xy * across - yy * along, xy * along - xx * across, mass.zero())
+        * determinant.max(TINY).recip();
+    let load = load - (a * friction.x + b * friction.y) * mass;
+    let sound = determinant.gt(least) & k.normal.xx.gt(TINY);
+    (Rows { normal: v3(load, mass.zero(), mass.zero()), friction }, sound)
 }
 
 /// Finds the face, edge or corner that bears the load under the present friction, and solves for load

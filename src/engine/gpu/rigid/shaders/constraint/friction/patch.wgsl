@@ -15,9 +15,34 @@ fn solve_patch(contact: ptr<function, Contact>, residual: Rows, pyramid: Pyramid
             (*contact).law.stuck = true;
             return step;
         }
+    } else if law.support.corners == 1u {
+        let sticking = stick_at_point((*contact).constraint.block, residual);
+        let trial = old + sticking.step;
+        let limit = coefficient(law, dot(trial[FRICTION], law.heading) < 0.0) * trial[NORMAL].x;
+        if sticking.sound && limit > 0.0 && demand(trial[FRICTION], pyramid) < limit * limit {
+            (*contact).constraint.impulse = trial;
+            (*contact).law.stuck = true;
+            return sticking.step;
+        }
     }
     on_bearing(contact, f, residual, pyramid);
     return (*contact).constraint.impulse - old;
+}
+
+struct Sticking { step: Rows, sound: bool }
+
+fn stick_at_point(k: Block, residual: Rows) -> Sticking {
+    let mass = 1.0 / max(k.normal[0].x, TINY);
+    let a = vec2f(k.coupling[0].x, k.coupling[1].x);
+    let load = -residual[NORMAL].x * mass;
+    let slip = residual[FRICTION].xy + a * load;
+    let trace = k.friction[0].x + k.friction[1].y;
+    let x = k.friction[0].xy - a * a.x * mass;
+    let y = k.friction[1].xy - a * a.y * mass;
+    let determinant = cross2(x, y);
+    let friction = vec2f(cross2(y, slip), cross2(slip, x)) / max(determinant, TINY);
+    let sound = determinant > trace * trace * (PIVOT_ULPS * EPSILON) && k.normal[0].x > TINY;
+    return Sticking(Rows(vec3f(load - dot(a, friction) * mass, 0.0, 0.0), vec3f(friction, 0.0)), sound);
 }
 
 fn on_bearing(contact: ptr<function, Contact>, f: BlockFactor, residual: Rows, pyramid: Pyramid) {
