@@ -73,3 +73,10 @@ pub fn angle(from: Quat, to: Quat) -> f64 {
     let [w, x, y, z] = compose(to, inverse(from));
     2.0 * libm::atan2(length([x, y, z]), w.abs())
 }
+
+/// Its direction, if it has one.
+pub fn unit(vector: Vec3) -> Option<Vec3> {
+    let length = length(vector);
+    // Below this, its square has lost digits to underflow.
+    (length > 1e-100).then(|| vector.map(|part| part / length))
+}

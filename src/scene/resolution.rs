@@ -16,6 +16,9 @@ use super::math::{self, Vec3, dot, length, scale, sub};
 use super::penetration::Solid;
 use super::{Action, Body, Scene, Shape, SpringEnd, Target};
 
+/// Surfaces are flush if they are level within this share of a body's least half-extent.
+const FLUSH_SHARE: f64 = 0.01;
+
 /// What limits the step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cause {
@@ -106,7 +109,9 @@ fn blows(scene: &Scene, duration: f64) -> Vec<Limit> {
     let hardest = |(index, body): (usize, &Body)| {
         let others = bodies.iter().enumerate().filter(|&(other, _)| other != index);
         let speeds = others.filter_map(|(other, far)| {
-            Some((other, closing_speed(body, far, falls[index].max(falls[other]), duration)?))
+            let speed = closing_speed(body, far, falls[index].max(falls[other]), scene)?;
+            let gap = far.clearance(body.position) - body.shape.bounding_radius();
+            (gap < speed * duration).then_some((other, speed))
         });
         let (other, speed) = speeds.max_by(|a, b| a.1.total_cmp(&b.1))?;
         // A body that lies still is held flat by what it lies on, so only its turning counts.
@@ -118,37 +123,36 @@ fn blows(scene: &Scene, duration: f64) -> Vec<Limit> {
 }
 
 /// How fast a free body may strike another, if falling gives them the speed `fall`.
-fn closing_speed(body: &Body, other: &Body, fall: f64, duration: f64) -> Option<f64> {
+fn closing_speed(body: &Body, other: &Body, fall: f64, scene: &Scene) -> Option<f64> {
     let relative = sub(body.velocity, other.velocity);
-    let (thrown, gap) = match (body.shape, other.shape) {
+    let thrown = match (body.shape, other.shape) {
         // This gap is linear in the ball's position, so no step is too long for it.
         (Shape::Sphere { .. }, Shape::Plane { .. }) => return None,
         (_, Shape::Plane { normal }) => {
-            let normal = math::rotate(other.orientation, normal);
-            (dot(relative, normal).abs(), other.clearance(body.position))
+            dot(relative, math::rotate(other.orientation, normal)).abs()
         }
+        _ if relative == [0.0; 3] => 0.0,
         _ => {
-            // Bodies that touch already slide along each other, and strike only head on.
+            // Only the speed across a plane between them counts, if they slide along that plane or
+            // the other holds it still.
             let (own, far) = (Solid::of(body), Solid::of(other));
-            let normal = far.outward(body.position);
-            let touch = dot(normal, sub(own.support(scale(normal, -1.0)), far.support(normal)))
-                <= body.shape.inner_radius();
-            let thrown = if touch { dot(relative, normal).abs() } else { length(relative) };
-            (thrown, other.clearance(body.position))
+            let flush = FLUSH_SHARE * body.shape.inner_radius();
+            let separates = |&normal: &Vec3| {
+                let gap = dot(normal, sub(own.support(scale(normal, -1.0)), far.support(normal)));
+                gap >= -flush && (gap <= flush || other.velocity == [0.0; 3])
+            };
+            let axes = far.axes().into_iter().chain(math::unit(scene.gravity));
+            let normals = axes.flat_map(|axis| [axis, scale(axis, -1.0)]).filter(separates);
+            normals.map(|normal| dot(relative, normal).abs()).fold(length(relative), f64::min)
         }
     };
-    let speed = length([thrown, fall, 0.0]);
-    (gap - body.shape.bounding_radius() < speed * duration).then_some(speed)
+    Some(length([thrown, fall, 0.0]))
 }
 
 /// How far each body falls before it lands, m; 0 if there is nothing to land on.
 fn drops(scene: &Scene) -> Vec<f64> {
-    let (bodies, gravity) = (&scene.bodies, length(scene.gravity));
-    let mut drops = vec![0.0; bodies.len()];
-    if gravity == 0.0 {
-        return drops;
-    }
-    let up = scale(scene.gravity, -1.0 / gravity);
+    let (bodies, mut drops) = (&scene.bodies, vec![0.0; scene.bodies.len()]);
+    let Some(up) = math::unit(scale(scene.gravity, -1.0)) else { return drops };
     let level = math::cross(up, if up[0].abs() < 0.5 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
     let level = scale(level, 1.0 / length(level));
     let extents = |body: &Body| {

@@ -36,3 +36,14 @@ fn its_report_folder_can_be_compared_and_run_into() {
     assert!(folder.read("old/index.html").contains("fall/index.html"));
     folder.study("run --engine cpu64 --out old").exits(0);
 }
+
+#[test]
+fn a_snapshot_of_its_own_that_differs_says_how_to_upgrade() {
+    let folder = folder();
+    let study = folder.read("studies/fall.md");
+    folder.write("studies/fall.md", study.replace("-ball.vz", "1e-5 - ball.vz"));
+    folder.study("verify --engine cpu64").exits(1).says("set `solver.positions = \"euler\"`");
+    folder.study("verify --engine cpu64 --accept").exits(0);
+    folder.write("studies/fall.md", study);
+    assert!(!folder.study("verify --engine cpu64").exits(1).text.contains("solver.positions"));
+}

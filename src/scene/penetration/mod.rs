@@ -6,7 +6,7 @@ mod polytope;
 #[cfg(test)]
 mod tests;
 
-use super::math::{self, IDENTITY, Quat, Vec3, add, cross, dot, length, scale, sub};
+use super::math::{self, IDENTITY, Quat, Vec3, add, cross, dot, length, scale, sub, unit};
 use super::{Body, Scene, Shape};
 
 const AXES: [Vec3; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
@@ -79,7 +79,7 @@ impl Solid {
         Self { orientation: math::normalized(self.orientation), ..*self }
     }
 
-    fn axes(&self) -> [Vec3; 3] {
+    pub fn axes(&self) -> [Vec3; 3] {
         AXES.map(|axis| math::rotate(self.orientation, axis))
     }
 
@@ -88,16 +88,6 @@ impl Solid {
         let local = math::rotate(math::inverse(self.orientation), sub(point, self.position));
         let [a, b, c] = self.shape.clearances(local);
         length([a, b, c].map(|gap| gap.max(0.0))) + a.max(b).max(c).min(0.0)
-    }
-
-    /// The unit vector in which the distance from it grows fastest at a point.
-    pub fn outward(&self, point: Vec3) -> Vec3 {
-        let nudge = f64::EPSILON.sqrt() * length(sub(point, self.position));
-        let slope = |axis| {
-            let [behind, ahead] = [-nudge, nudge].map(|by| add(point, scale(axis, by)));
-            self.distance(ahead) - self.distance(behind)
-        };
-        unit(AXES.map(slope)).unwrap_or(AXES[2])
     }
 
     /// A point that lies farthest along a unit vector. A plane has none, and gives its position.
@@ -165,10 +155,4 @@ impl Solid {
         let size = self.shape.bounding_radius() + other.shape.bounding_radius();
         polytope::depth(support, (scale(between, -1.0), arms), size, [harmless, least])
     }
-}
-
-fn unit(vector: Vec3) -> Option<Vec3> {
-    let length = length(vector);
-    // Below this, its square has lost digits to underflow.
-    (length > 1e-100).then(|| vector.map(|part| part / length))
 }

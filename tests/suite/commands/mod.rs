@@ -7,3 +7,4 @@ mod preview;
 mod reruns;
 mod snapshots;
 mod starting;
+mod stress;

@@ -121,6 +121,17 @@ fn a_control_reruns_the_study_and_takes_only_its_own_values() {
 }
 
 #[test]
+fn the_dotted_settings_have_controls_too() {
+    let preview = Preview::of(&starter());
+    let page = preview.page_with("data-name=\"solver.friction_mode\"");
+    assert!(page.contains("<option value=\"anchors\">") && page.contains("set-solver.direct"));
+    assert_eq!(preview.post("parameters", r#"{"solver.friction": "glue"}"#).0, 400);
+    preview.post("parameters", r#"{"solver.direct": false, "solver.friction": "point"}"#);
+    preview.page_with("solver.friction = point (set for this study)");
+    assert!(preview.get("/slide.csv").1.contains(",point,fixed_normal,false,"));
+}
+
+#[test]
 fn a_study_that_starts_broken_shows_its_error_until_it_is_mended() {
     let preview = Preview::of(&starter().replace("friction =", "fricton ="));
     preview.page_with("did you mean `friction`");

@@ -7,3 +7,4 @@ mod faults;
 mod own_adapters;
 mod peers;
 mod penetration;
+mod suspect_rows;

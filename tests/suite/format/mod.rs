@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cases_files;
+mod coarse_steps;
 mod damage;
 mod encodings;
 mod formulas;
@@ -11,6 +12,7 @@ mod lints;
 mod parameters;
 mod saved_files;
 mod scenes;
+mod settings;
 
 use stiction::{Diagnostic, Study};
 
