@@ -95,8 +95,8 @@ impl Trial {
         let (mut scene, fineness) = (Scene::default(), family.fineness as f64);
         let g = math::length(scene.gravity);
         let [fastest, slowest] = SIZES.map(|size| fineness / (size / g).sqrt());
-        let rate = draws.log_uniform(slowest.max(RATES[0]), fastest.min(RATES[1])).round();
-        scene.dt = 1.0 / rate;
+        let (least, most) = (slowest.max(RATES[0]), fastest.min(RATES[1]));
+        scene.dt = 1.0 / draws.log_uniform(least, most).round().clamp(least.ceil(), most.floor());
         let size = g * (fineness * scene.dt) * (fineness * scene.dt);
 
         // Thinner bodies need finer steps, and a scene that its step does not resolve proves little.

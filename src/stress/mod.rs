@@ -37,6 +37,12 @@ pub struct Finding {
     pub outcome: Result<Vec<Violation>, String>,
 }
 
+impl Finding {
+    fn new(trial: &Trial, outcome: Result<Vec<Violation>, String>) -> Self {
+        Self { number: trial.number, resolved: trial.is_resolved(), outcome }
+    }
+}
+
 /// Runs the scenes with these numbers, on rayon's current thread pool.
 pub fn run(
     engine: &dyn Engine,
@@ -48,9 +54,16 @@ pub fn run(
     let numbers: Vec<u64> = numbers.collect();
     let families = numbers.chunk_by(|a, b| a / generate::FAMILY == b / generate::FAMILY);
     let run_family = |numbers: &[u64]| {
-        let trials: Vec<Trial> = numbers.iter().map(|&number| Trial::draw(seed, number)).collect();
-        let size = guarded(|| Ok(engine.batch_size(&trials[0].scene))).unwrap_or(1).max(1);
-        let findings = Vec::from_iter(trials.chunks(size).flat_map(|batch| examine(engine, batch)));
+        let (mut trials, mut findings) = (Vec::new(), Vec::new());
+        for trial in numbers.iter().map(|&number| Trial::draw(seed, number)) {
+            match guarded(|| Ok(engine.unsupported(&trial.scene, &plan(&trial)))) {
+                Ok(Some(why)) => findings.push(Finding::new(&trial, Err(why))),
+                _ => trials.push(trial),
+            }
+        }
+        let size = |first: &Trial| guarded(|| Ok(engine.batch_size(&first.scene))).ok();
+        let size = trials.first().and_then(size).unwrap_or(1).max(1);
+        findings.extend(trials.chunks(size).flat_map(|batch| examine(engine, batch)));
         progress.advance(numbers.len() as u64);
         findings
     };
@@ -68,26 +81,22 @@ fn examine(engine: &dyn Engine, trials: &[Trial]) -> Vec<Finding> {
         };
         vec![outcome; trials.len()]
     });
-    let finding = |(trial, outcome): (&Trial, _)| Finding {
-        number: trial.number,
-        resolved: trial.is_resolved(),
-        outcome,
-    };
-    trials.iter().zip(outcomes).map(finding).collect()
+    trials.iter().zip(outcomes).map(|(trial, outcome)| Finding::new(trial, outcome)).collect()
+}
+
+/// Records each free body's [`Motion`].
+fn plan(trial: &Trial) -> Plan {
+    let kinds = [Probe::Position, Probe::Orientation, Probe::Velocity, Probe::Spin];
+    let probes = trial.free().flat_map(|body| kinds.map(|probe| probe(body))).collect();
+    Plan { probes, ..Plan::default() }
 }
 
 fn simulate(
     engine: &dyn Engine,
     trials: &[Trial],
 ) -> Result<Vec<Result<Vec<Violation>, String>>, EngineError> {
-    let (bodies, steps) = (trials[0].free(), trials[0].steps);
-    let kinds = [Probe::Position, Probe::Orientation, Probe::Velocity, Probe::Spin];
-    let probes = bodies.clone().flat_map(|body| kinds.map(|probe| probe(body))).collect();
-    let plan = Plan { probes, ..Plan::default() };
+    let (bodies, steps, plan) = (trials[0].free(), trials[0].steps, plan(&trials[0]));
     let scenes: Vec<Scene> = trials.iter().map(|trial| trial.scene.clone()).collect();
-    if let Some(why) = scenes.iter().find_map(|scene| engine.unsupported(scene, &plan)) {
-        return Err(EngineError::Unsupported(why));
-    }
     let mut simulation = engine.start(&scenes, &plan)?;
     let mut judges: Vec<Judge<'_>> = trials.iter().map(Judge::new).collect();
     let (mut samples, mut motions) = (Samples::default(), Vec::new());

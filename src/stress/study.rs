@@ -105,10 +105,10 @@ fn figure(trial: &Trial, violation: &Violation, energy: &str) -> (String, String
     let alone = |keys: String| (String::new(), keys);
     match violation.invariant {
         Invariant::Finish(_) => alone(format!("value = \"0 * ({energy})\"")),
-        Invariant::Energy { earlier } => (
-            format!("earlier = {{ {} }}\n", over(energy, "max", earlier)),
-            at(&format!("{energy} - earlier"), last),
-        ),
+        Invariant::Energy { earlier } => {
+            let most = if earlier == [0, 0] { at(energy, 0) } else { over(energy, "max", earlier) };
+            (format!("earlier = {{ {most} }}\n"), at(&format!("{energy} - earlier"), last))
+        }
         Invariant::DeepOverlap([body, _]) => {
             alone(at(&format!("{}.penetration", name(body)), last))
         }

@@ -130,6 +130,11 @@ fn a_state_that_is_not_finite_does_not_finish() {
 fn a_body_that_rises_by_itself_gains_energy() {
     let gain = breaks(&["energy"], |motion, time| shift(motion, 2, 0.002, ramp(time, 1.0, 2.0)));
     assert!((gain[0] / (1.0 * 9.81 * 0.002) - 1.0).abs() < 1e-3, "{gain:?}");
+    // Also where it only wins back what it had lost.
+    breaks(&["energy"], |motion, time| {
+        shift(motion, 2, -0.001, ramp(time, 1.3, 1.5));
+        shift(motion, 2, 0.001, ramp(time, 2.0, 2.2));
+    });
 }
 
 #[test]
