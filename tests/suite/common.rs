@@ -131,8 +131,11 @@ pub fn assert_near(value: f64, expected: f64, tolerance: f64) {
     assert!((value - expected).abs() <= tolerance, "{value} is not {expected} ± {tolerance}");
 }
 
-/// A ball that flies freely along x at 2 m/s. Semi-implicit Euler gets its velocity exactly.
+/// A ball that flies freely along x at 2 m/s. Every integrator gets its velocity exactly.
 pub const FLIGHT: &str = "[body.ball]\nsphere = 0.1\nmass = 2\nvelocity = [2, 0, 0]";
+
+/// A `params` cell under which that ball falls too far by `g · dt / 2` in a second.
+pub const EULER: (&str, &str) = ("params", "solver.positions = 'euler'");
 
 /// A study of these cells, each given as its kind and its text.
 pub fn cells(cells: &[(&str, &str)]) -> String {

@@ -167,7 +167,8 @@ fn inline_values_and_pivots_come_from_the_table() {
     let folder = Folder::with_study(&format!("{PUCK}{table}{prose}"));
     folder.study("run --engine cpu64").exits(0);
     let (page, distances) = (article(&folder, "s"), folder.table("s", "slide").numbers("distance"));
-    let sentence = format!("{:.3} mm</span>, at <span class=\"value\">45°", 1e3 * distances[2]);
+    let millimetres = (1e6 * distances[2]).round() / 1e3;
+    let sentence = format!("{millimetres} mm</span>, at <span class=\"value\">45°");
     assert!(page.contains(&sentence), "{}", between(&page, "At most", "</p>"));
     let cells = between(&page, "<figure>", "</figure>").split("data-sort=\"").skip(1);
     let cells: Vec<f64> =

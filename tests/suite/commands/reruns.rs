@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use crate::common::{FLIGHT, Folder, Ran, cells};
+use crate::common::{EULER, FLIGHT, Folder, Ran, cells};
 
 /// Runs the first command in a run's output through a shell, as a user would paste it.
 #[track_caller]
@@ -21,7 +21,7 @@ fn rerun(folder: &Folder, printed: &Ran) -> (String, Ran) {
 fn fails_alike(run: &str, check: &str, narrowed: &str) {
     let run = run.replace("[measure]", "[measure]\nv = '-ball.vz'\nz = '-ball.z'");
     let folder =
-        Folder::with_study(&cells(&[("scene", FLIGHT), ("run r", &run), ("check", check)]));
+        Folder::with_study(&cells(&[EULER, ("scene", FLIGHT), ("run r", &run), ("check", check)]));
     let first = folder.study("run --engine cpu64,cpu").exits(1);
     let (command, again) = rerun(&folder, &first);
     let finding = first.text.split("measured").nth(1).unwrap().lines().next().unwrap();
@@ -80,6 +80,7 @@ fn a_name_with_a_leading_dash_is_not_taken_for_an_option() {
 #[test]
 fn the_values_of_one_run_do_not_reach_another() {
     let folder = Folder::with_study(&cells(&[
+        EULER,
         ("scene", FLIGHT),
         ("run brief", "duration = 0.01"),
         ("run coarse", "[sweep]\ndt = [0.01, 0.5]\n[measure]\nz = '-ball.z'"),

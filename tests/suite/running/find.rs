@@ -2,7 +2,7 @@
 
 use stiction::results::{Outcome, Status, Verdict};
 
-use crate::common::{FLIGHT, assert_near, cells, column, run_exactly};
+use crate::common::{EULER, FLIGHT, assert_near, cells, column, run_exactly};
 
 /// Searches gravity for a ball that reaches a speed of `g · duration`.
 fn search(find: &str, overrides: &[&str]) -> Outcome {
@@ -66,7 +66,7 @@ fn a_whole_setting_is_searched_in_whole_numbers() {
     // With n substeps the ball falls too far by g·dt / (2·n).
     let run = "[measure]\nexcess = '-ball.z - g / 2'\n\
                [find]\nparam = 'substeps'\nbetween = [1, 100]\nuntil = 'excess < g * dt / 2 / 36.5'";
-    let outcome = run_exactly(&cells(&[("scene", FLIGHT), ("run r", run)]), &[]);
+    let outcome = run_exactly(&cells(&[EULER, ("scene", FLIGHT), ("run r", run)]), &[]);
     assert_eq!(column(&outcome, "substeps"), [37.0]);
 }
 

@@ -28,7 +28,7 @@ fn expect(scene: &str, tolerance: f64, measures: &[(&str, f64)]) {
 fn signals_of_a_spinning_flight_follow_their_definitions() {
     let scene = "[body.b]\nbox = [0.1, 0.2, 0.3]\nmass = 3\ninertia = [2, 3, 4]\npos = [1, 2, 3]\n\
                  rotate = [\"pi / 2\", 0, 0]\nvelocity = [2, 0, 0]\nspin = [0, 0, 0.01]";
-    let fallen = G * (1.0 + DT) / 2.0;
+    let fallen = G / 2.0;
     expect(
         scene,
         1e-9,
@@ -191,7 +191,8 @@ fn a_load_that_reads_signals_is_sampled_and_held() {
         &[
             ("'ball.vx'", 2.0 * 0.85_f64.powi(10)),
             ("{ value = 'ball.vx', at = 0.15 }", 1.7 * 0.925),
-            ("'ball.vy'", 1.0 - DT),
+            // A load is read in the middle of each step, but at the start of the first.
+            ("'ball.vy'", 1.0 - DT * DT),
         ],
     );
 }

@@ -2,7 +2,7 @@
 
 use stiction::results::Verdict::{self, Fail, Known, Pass, Skipped};
 
-use crate::common::{FLIGHT, Folder, assert_near, cells, run_exactly};
+use crate::common::{EULER, FLIGHT, Folder, assert_near, cells, run_exactly};
 
 /// The ball's speed is `g`, and it falls too far by `g · dt / 2`.
 const RUN: &str = "[sweep]\ng = [1, 2, 3, 4]\ndt = [0.01, 0.02, 0.05]\n[measure]\n\
@@ -12,7 +12,7 @@ fn study(checks: &[&str]) -> String {
     let named = |(n, check): (usize, &&str)| format!("name = 'c{n}'\n{check}");
     let checks: Vec<String> = checks.iter().enumerate().map(named).collect();
     let checks = checks.iter().map(|check| ("check", check.as_str()));
-    cells(&[("scene", FLIGHT), ("run r", RUN)].into_iter().chain(checks).collect::<Vec<_>>())
+    cells(&[EULER, ("scene", FLIGHT), ("run r", RUN)].into_iter().chain(checks).collect::<Vec<_>>())
 }
 
 #[track_caller]
