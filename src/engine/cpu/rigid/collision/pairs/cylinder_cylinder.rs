@@ -46,7 +46,7 @@ pub fn cap_on_cap<L: Lanes>(
     let square = aimed & room.gt(central.replace(flat, pair.skin));
     let inward = toward.replace(aimed, across(aim - middle, axis).direction_or(toward));
     let mut along = inward.replace(square, radial);
-    let mut through = middle.replace(tilted | square, aim);
+    let mut through = middle.replace(square, rim).replace(tilted, aim);
 
     let mut manifold = Manifold::new(normal, [cap; 4], [radius; 4]);
     for first in 0..2 {

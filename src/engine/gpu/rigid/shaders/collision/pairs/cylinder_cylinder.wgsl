@@ -30,7 +30,7 @@ fn cap_on_cap(pair: CollisionPair, normal: vec3f, deepest: vec3f) -> Manifold {
     let square = aimed && room > select(central, pair.skin, flat);
     let inward = select(toward, direction_or(across(aim - middle, axis), toward), aimed);
     var along = select(inward, radial, square);
-    var through = select(middle, aim, tilted || square);
+    var through = select(select(middle, rim, square), aim, tilted);
 
     var points = mat4x3f();
     var gaps = vec4f();
