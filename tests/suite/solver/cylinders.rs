@@ -209,6 +209,39 @@ fn a_falling_rod_stops_at_a_table_that_it_strikes_with_its_second_end() {
 }
 
 #[test]
+fn a_tumbling_coin_does_not_sink_through_its_own_thickness_into_the_floor() {
+    let (radius, half_length) = (0.08, 0.002);
+    for history in sweep(79, 32, 120, 1, |random| {
+        let mut coin = turned(standing(radius, half_length, [0.0, 0.0, 0.1]), random.vector(2.0));
+        (coin.velocity, coin.spin) = ([0.0, 0.0, -3.0], random.vector(10.0));
+        scene(0.6, [ground(), coin])
+    }) {
+        for states in &history.samples {
+            let [x, y, z] = rotate(states[1].orientation, [0.0, 0.0, 1.0]);
+            let depth = radius * x.hypot(y) + half_length * z.abs() - states[1].position[2];
+            history.below("the overlap", depth, 2.0 * half_length);
+        }
+    }
+}
+
+/// Euler's disk: its point of contact runs round at Ω = √(4·g / (r·sin α)), and nothing slips.
+#[test]
+fn a_wobbling_coin_keeps_its_tilt() {
+    let (radius, half_length) = (0.04, 2e-4);
+    for history in sweep(80, 8, 240, 240, |random| {
+        let slope: f64 = random.between(0.45, 0.7);
+        let (sine, cosine) = slope.sin_cos();
+        let place = [0.0, 0.0, radius * sine + half_length * cosine];
+        let mut coin = turned(standing(radius, half_length, place), [0.0, slope, 0.0]);
+        coin.spin = scale([-cosine, 0.0, sine], (4.0 * G * sine / radius).sqrt());
+        scene(1.0, [ground(), coin])
+    }) {
+        let height = history.samples[0][1].position[2];
+        history.near("the height", history.end(1).position[2], height, 0.1 * height);
+    }
+}
+
+#[test]
 fn tumbling_cylinders_have_the_same_bits_alone_and_in_a_batch() {
     let mut random = Random(78);
     let mut pile = |_| {

@@ -47,6 +47,7 @@ pub fn collide<L: Lanes>(
     let nearly = look_ahead(&mut pair, &mut manifold, persists);
     let doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
     if kinds[1] == ShapeType::Cylinder {
+        pairs::lead_rim(&pair, &mut manifold, persists);
         pairs::enclose_cap(&pair, &mut manifold, persists);
     }
     let length = match kinds[0] {

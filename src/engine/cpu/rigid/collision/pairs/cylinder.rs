@@ -1,13 +1,13 @@
 //! The geometry of one cylinder, for the pairs that have one.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 use super::super::clip::Parallelogram;
 use super::super::collider::{Collider, CollisionPair};
 use super::super::manifold::Manifold;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::V3;
-use crate::engine::rigid::tuning::{CENTRAL_SHARE, TWIST_DISK, UPRIGHT_SINE};
+use crate::engine::rigid::tuning::{CENTRAL_SHARE, TINY, TWIST_DISK, UPRIGHT_SINE};
 
 /// Whether a face with this normal meets a cap rather than the side.
 #[inline(always)]
@@ -65,6 +65,37 @@ pub fn outline<L: Lanes>(
         centre: cap_centre(cylinder, normal).replace(lies, toward * size.x),
         u: (first + second).replace(lies, axis * size.z),
         v: (first - second).keep(!lies),
+    }
+}
+
+/// As a tilted cap turns, its lowest point runs round the rim, and may end the step between two of
+/// the four points. Where that would leave a deep overlap, their square is turned to meet it there.
+/// A rim that rolls, by less than a quarter of the way to the next point, keeps its point:
+/// one ahead would brake it.
+#[inline(always)]
+pub fn lead_rim<L: Lanes>(
+    pair: &CollisionPair<'_, L>,
+    manifold: &mut Manifold<L>,
+    loaded: L::Mask,
+) {
+    let Manifold { normal, points, gaps, twist_share, .. } = *manifold;
+    let (middle, height) =
+        ((points[0] + points[2]) * gaps[0].splat(0.5), (gaps[0] + gaps[2]) * 0.5);
+    let (u, v) = (points[0] - middle, points[1] - middle);
+    let (rise_u, rise_v) = (gaps[0] - height, gaps[1] - height);
+    let tilting = normal.cross(pair.b.pose.spin - pair.a.pose.spin) * pair.step;
+    let (x, y) = (-rise_u - tilting.dot(u), -rise_v - tilting.dot(v));
+    let drop = (x * x + y * y).sqrt();
+    let askew = (points[3] - middle + v).length() + (u.length() - v.length()).abs();
+    let square = twist_share.eq(TWIST_DISK) & askew.lt(pair.deep) & stands(pair.b, normal);
+    let (along, off) = (x.abs().max(y.abs()), x.abs().min(y.abs()));
+    let rolls = loaded & off.lt(along * (SQRT_2 - 1.0));
+    let lanes = square & !rolls & (drop - along).gt(pair.deep);
+    let (cosine, sine) = (x / drop.max(TINY), y / drop.max(TINY));
+    let turned = [(cosine, sine), (-sine, cosine), (-cosine, -sine), (sine, -cosine)];
+    for (corner, (x, y)) in turned.into_iter().enumerate() {
+        manifold.points[corner] = points[corner].replace(lanes, middle + u * x + v * y);
+        manifold.gaps[corner] = gaps[corner].replace(lanes, height + rise_u * x + rise_v * y);
     }
 }
 

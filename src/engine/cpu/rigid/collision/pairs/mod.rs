@@ -17,7 +17,7 @@ use super::manifold::Manifold;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::rigid::ShapeType;
 
-pub use cylinder::{enclose_cap, weight_point};
+pub use cylinder::{enclose_cap, lead_rim, weight_point};
 
 #[inline(always)]
 pub fn manifold<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {

@@ -18,7 +18,10 @@ fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> C
     pair.load_point = select(weight_point(pair, gravity), hint.pressure_centre, persists);
     let ahead = look_ahead(pair, persists);
     var manifold = ahead.placed.manifold;
-    if EXTRAS && b.shape.kind == CYLINDER { enclose_cap(pair, &manifold, persists); }
+    if EXTRAS && b.shape.kind == CYLINDER {
+        lead_rim(pair, &manifold, persists);
+        enclose_cap(pair, &manifold, persists);
+    }
     let doubtful = ahead.nearly && manifold.touching && a.shape.kind != PLANE;
     let size = select(min(a.shape.radius, b.shape.radius), b.shape.radius, a.shape.kind == PLANE);
     return Collision(

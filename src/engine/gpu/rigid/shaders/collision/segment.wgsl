@@ -49,7 +49,8 @@ fn over(segment: Segment, shape: Shape, outward: vec3f, noise: f32, skin: f32) -
     let face = select(2u, largest(abs(outward)), shape.kind == BOX);
     let normal = put_last(face, outward);
     let size = put_last(face, shape.size);
-    let line = shadow(put_last(face, segment.centre), put_last(face, segment.along), normal, size.z);
+    let centre = put_last(face, segment.centre);
+    let line = shadow(centre, put_last(face, segment.along), normal, size.z);
     if shape.kind == BOX {
         let rate = abs(line[1].xy);
         let most = sqrt(segment.radius * skin * 2.0);

@@ -96,9 +96,10 @@ fn furthest(own: CapOverlap, direction: vec3f) -> Furthest {
     let scores = out * (own.reach + own.radius * CORNER_BIAS) + along * places;
     let losses = select(vec4f(HUGE), -scores, own.on_cap);
     let best = losses == vec4f(min_of(losses));
-    let side = vec4f(SIDES == vec4u(select(select(select(3u, 2u, best.z), 1u, best.y), 0u, best.x)));
+    let index = select(select(select(3u, 2u, best.z), 1u, best.y), 0u, best.x);
+    let side = vec4f(SIDES == vec4u(index));
     let on_side = own.outward * side * dot(own.reach, side) + own.along * side * dot(places, side);
     let on_rim = all(out * own.radius <= own.reach);
-    let point = select(select(own.grazed, on_side, any(own.on_cap)), direction * own.radius, on_rim);
-    return Furthest(point, on_rim, side);
+    let point = select(own.grazed, on_side, any(own.on_cap));
+    return Furthest(select(point, direction * own.radius, on_rim), on_rim, side);
 }

@@ -43,6 +43,27 @@ fn extent_of(cylinder: Collider, direction: vec3f) -> f32 {
     return size.z * abs(dot(axis, direction)) + size.x * length(cross(axis, direction));
 }
 
+fn lead_rim(pair: CollisionPair, manifold: ptr<function, Manifold>, loaded: bool) {
+    let own = *manifold;
+    let middle = (own.points[0] + own.points[2]) * 0.5;
+    let height = (own.gaps.x + own.gaps.z) * 0.5;
+    let radii = mat2x3f(own.points[0] - middle, own.points[1] - middle);
+    let rises = own.gaps.xy - height;
+    let tilting = cross(own.normal, pair.b.pose.spin - pair.a.pose.spin) * pair.step;
+    let drops = -rises - tilting * radii;
+    let uneven = abs(length(radii[0]) - length(radii[1]));
+    let askew = length(own.points[3] - middle + radii[1]) + uneven;
+    let square = own.twist_share == TWIST_DISK && askew < pair.deep && stands(pair.b, own.normal);
+    let along = max(abs(drops.x), abs(drops.y));
+    let rolls = loaded && min(abs(drops.x), abs(drops.y)) < along * (sqrt(2.0) - 1.0);
+    if !(square && !rolls && length(drops) - along > pair.deep) { return; }
+    let first = drops / length(drops);
+    let second = vec2f(-first.y, first.x);
+    let turned = mat4x2f(first, second, -first, -second);
+    (*manifold).points = lifted(radii * turned, middle, own.normal, vec4f());
+    (*manifold).gaps = height + rises * turned;
+}
+
 fn flat_rise(pair: CollisionPair, width: f32) -> f32 {
     return pair.skin + pair.noise + width * UPRIGHT_SINE;
 }

@@ -49,7 +49,8 @@ fn offer_normal(best: ptr<function, Separation>, pair: CollisionPair, normal: ve
 
 // With a kind that can only be one of two, the distances to other shapes are compiled away.
 fn solid(shape: Shape) -> Shape {
-    return Shape(select(CYLINDER, BOX, shape.kind == BOX), shape.size, shape.radius, shape.thickness);
+    let kind = select(CYLINDER, BOX, shape.kind == BOX);
+    return Shape(kind, shape.size, shape.radius, shape.thickness);
 }
 
 fn search(best: ptr<function, Separation>, pair: CollisionPair) {
@@ -58,7 +59,8 @@ fn search(best: ptr<function, Separation>, pair: CollisionPair) {
     let axes = pair.a.pose.axes;
     let size = b.shape.size;
     let preference = preference_of(pair);
-    (*best).deepest = cap_centre(b, (*best).normal) + lowest(b, (*best).normal, pair.between) * size.x;
+    let side = lowest(b, (*best).normal, pair.between) * size.x;
+    (*best).deepest = cap_centre(b, (*best).normal) + side;
     let known = distance_to(shape, (pair.between + (*best).deepest) * axes).w;
     if !(known > (*best).gap + preference) { return; }
 
@@ -72,7 +74,8 @@ fn search(best: ptr<function, Separation>, pair: CollisionPair) {
             let end = segment_at(core, select(size.z, -size.z, index == 1u));
             var rim = rim_facing(shape, end, core.along, size.x);
             points = mat2x3f(points[1], rim.hub);
-            if index == 0u { rim.arc = beside(core, shape); } else if !(rim.arc.ends.y > 0.0) { continue; }
+            if index > 0u && !(rim.arc.ends.y > 0.0) { continue; }
+            if index == 0u { rim.arc = beside(core, shape); }
             let nearest = nearest_on(rim.arc, shape);
             points[1] = curve_at(rim.arc, nearest.place)[0];
             normal = axes * nearest.seen.xyz;
