@@ -3,8 +3,11 @@
 mod contact;
 mod cylinders;
 mod determinism;
+mod energy;
 mod friction;
 mod impact;
+mod leapfrog;
+mod loops;
 mod models;
 mod piles;
 mod rig;

@@ -182,7 +182,7 @@ fn a_box_that_has_pivoted_on_a_corner_is_not_twisted_back() {
     }) {
         let unexplained = history.samples.windows(2).map(|pair| {
             let [_, _, _, z] = compose(pair[1][1].orientation, inverse(pair[0][1].orientation));
-            2.0 * z - pair[1][1].spin[2] * DT
+            2.0 * z - (pair[0][1].spin[2] + pair[1][1].spin[2]) * DT / 2.0
         });
         history.below("the yaw that no spin explains", unexplained.sum::<f64>().abs(), 1e-3);
     }
@@ -265,6 +265,7 @@ fn anchors_stop_the_creep_that_unconverged_sweeps_leave() {
         }
         tilt(&mut scene, 0.25f64.atan(), 0.0);
         (scene.settings.warm_start, scene.settings.anchor_beta) = (false, betas.next().unwrap());
+        scene.settings.direct = false;
         scene
     });
     let creep =

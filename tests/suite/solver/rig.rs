@@ -3,7 +3,9 @@
 use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use stiction::engine::{Chunk, CpuEngine, Engine, GpuEngine, Plan, Probe, Samples, WorldStatus};
+use stiction::engine::{
+    Chunk, CpuEngine, Engine, Faults, GpuEngine, Plan, Probe, Samples, WorldStatus,
+};
 use stiction::scene::{Body, Object, Quat, Scene, Shape, Surface, Vec3};
 
 pub const G: f64 = 9.81;
@@ -159,6 +161,7 @@ pub struct History {
     pub scene: Scene,
     pub samples: Vec<Vec<State>>,
     pub status: WorldStatus,
+    pub faults: Faults,
 }
 
 impl History {
@@ -178,13 +181,11 @@ impl History {
         let local = rotate(inverse(orientation), spin);
         rotate(orientation, from_fn(|i| local[i] * self.scene.bodies[body].inertia[i]))
     }
-    /// With the velocity taken half a step on, which is the energy that semi-implicit Euler keeps.
     pub fn energy(&self, sample: usize) -> f64 {
-        let (gravity, dt) = (self.scene.gravity, self.scene.dt);
+        let gravity = self.scene.gravity;
         let of = |(index, body): (usize, &Body)| {
             let State { position, velocity, spin, .. } = self.samples[sample][index];
-            let place = add(position, scale(velocity, -dt / 2.0));
-            body.mass * (dot(velocity, velocity) / 2.0 - dot(gravity, place))
+            body.mass * (dot(velocity, velocity) / 2.0 - dot(gravity, position))
                 + dot(spin, self.momentum(sample, index)) / 2.0
         };
         self.scene.bodies.iter().enumerate().filter(|(_, body)| !body.fixed).map(of).sum()
@@ -237,6 +238,7 @@ pub fn attempt(engine: &dyn Engine, scenes: &[Scene], steps: usize, stride: usiz
             friction_force: vector(16),
         }
     };
+    let faults = simulation.faults().unwrap();
     (simulation.status().unwrap().into_iter().enumerate())
         .map(|(world, status)| History {
             label: format!("{}, world {world}", engine.name()),
@@ -245,6 +247,7 @@ pub fn attempt(engine: &dyn Engine, scenes: &[Scene], steps: usize, stride: usiz
                 .map(|at| (0..bodies).map(|body| state(world, at, body)).collect())
                 .collect(),
             status,
+            faults: faults[world],
         })
         .collect()
 }

@@ -38,7 +38,7 @@ pub struct Island<L: Lanes> {
     pub warm: L::Mask,
     /// Some contact has not been calm for long, so the errors of this step will pass.
     pub restless: L::Mask,
-    /// Newton's method has solved its velocities.
+    /// Newton's method has solved it in this step.
     pub exact: L::Mask,
     /// It has left a gross error in the bounce, or in the correction that follows.
     pub failed: L::Mask,

@@ -92,8 +92,9 @@ impl<L: Lanes> Solver<'_, L> {
             let (a, b) = (a.motion - a.solver.change, b.motion - b.solver.change);
             let step = own.map.number_of_worlds(self.parameters.step);
             cached.anchor.add(&own.frame, own.frame.relative(&a, &b).friction * step, lanes);
-            let torn = if self.model.has_newton() { !contact.law.stuck } else { contact.is_torn() };
-            cached.anchor.release(lanes & torn);
+            // What Newton's method could not take back, nothing will.
+            let exact = own.map.in_islands(&self.work.islands, |island| island.exact, lanes);
+            cached.anchor.release((lanes & contact.is_torn()) | (exact & !contact.law.stuck));
         }
     }
 }

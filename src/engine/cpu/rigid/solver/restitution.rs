@@ -13,7 +13,7 @@ use super::Solver;
 use super::energy::Work;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
-use crate::engine::rigid::tuning::{BOUNCE_STEPS, HUGE, IMPACT_SHARE, TINY};
+use crate::engine::rigid::tuning::{BOUNCE_STEPS, HUGE, IMPACT_SHARE, REST_SPEED, TINY};
 
 /// An impact, at the fastest of the corners that have arrived. All are speeds along the normal.
 pub struct Impact<L> {
@@ -75,7 +75,8 @@ impl<L: Lanes> Impact<L> {
         let gain = self.gain.max(pressed.keep(contact.resting));
         // Nor is it an impact if a curved path has brought it about, which leaves a target of half as much.
         let curving = contact.constraint.target.normal.dot(self.place).max(0.0) * 2.0;
-        self.speed.gt(gain * BOUNCE_STEPS + curving + contact.constraint.speed * IMPACT_SHARE)
+        let least = contact.constraint.speed * IMPACT_SHARE + REST_SPEED;
+        self.speed.gt(gain * BOUNCE_STEPS + curving + least)
     }
 }
 

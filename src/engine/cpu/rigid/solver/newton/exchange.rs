@@ -94,7 +94,7 @@ impl<L: Lanes> Solver<'_, L> {
         let error = problem.solve(&Scales {
             mass: free.iter().map(mass).sum(),
             speed,
-            most_error,
+            most_error: most_error / island.mass_ratio.lane(world),
             rounding: speed * (SPEED_ULPS * L::EPSILON).max(CONVERGED_FLOOR),
         });
         let left = island.change.lane(world);
@@ -117,8 +117,8 @@ impl<L: Lanes> Solver<'_, L> {
             scatter(&mut self.contacts[member.contact], member.lane, patch);
         }
         island.change.set_lane(world, error);
+        set_flag(&mut island.exact, world, true);
         if goal == Goal::Velocities {
-            set_flag(&mut island.exact, world, true);
             island.error.set_lane(world, error.max(speed * SPEED_ULPS * L::EPSILON));
         }
     }

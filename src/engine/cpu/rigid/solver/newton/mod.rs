@@ -34,9 +34,10 @@ impl<L: Lanes> Solver<'_, L> {
             for island in &mut self.work.islands {
                 let through = rate / island.thinness.max(TINY);
                 let share = rate.splat(MOTION_SHARE).replace(island.restless, 1.0);
-                let passing =
-                    (island.motion * share / island.mass_ratio).keep(island.warm | !island.stirred);
-                let harmless = passing.min(through * THICKNESS_SHARE);
+                let passing = (island.motion * share).keep(island.warm | !island.stirred);
+                // Where masses differ, sweeps take longer to remove an error, and pass it to the light body.
+                let slowness = island.mass_ratio * island.mass_ratio;
+                let harmless = passing.min(through * THICKNESS_SHARE) / slowness;
                 let mut rounding = (island.tolerance * NOISE_FACTOR).min(island.speed * REST_SHARE);
                 if goal == Goal::Positions {
                     let noise = island.length * rate * CORRECTION_SHARE;
