@@ -45,8 +45,9 @@ fn anchor_shares(law: ContactLaw) -> vec4f {
 const ANCHOR_PASSES = 3u;
 
 // WGSL reserves the word `pass`.
-fn solve_anchored(corner: Corner, law: ContactLaw, index: u32, round: u32) -> CornerGrip {
-    if round != 1u { return CornerGrip(point_load(corner), corner.force, true); }
-    if ((law.anchors >> index) & 1u) == 0u { return CornerGrip(corner.load, vec3f(), true); }
+fn pose_anchored(corner: Corner, law: ContactLaw, index: u32, round: u32) -> Posed {
+    if round != 1u { return settled(CornerGrip(point_load(corner), corner.force, true)); }
+    let is_anchor = ((law.anchors >> index) & 1u) != 0u;
+    if !is_anchor { return settled(CornerGrip(corner.load, vec3f(), true)); }
     return on_disk(corner, anchor_shares(law)[index]);
 }

@@ -1,16 +1,16 @@
 // The convex relaxation of Coulomb's law, under which a sliding body glides.
 
-fn solve_convex(corner: Corner) -> CornerGrip {
-    if !corner.can_bear { return CornerGrip(); }
+fn pose_convex(corner: Corner) -> Posed {
+    if !corner.can_bear { return Posed(); }
     let shut = closed(corner);
     let holding = holding_force(shut);
     let load = shut.load + dot(load_per_friction(corner), holding.force - corner.force);
     let limit = corner_coefficient(shut) * load;
     if holding.stuck && load > 0.0 && demand(holding.force, corner.pyramid) < limit * limit {
-        return CornerGrip(load, holding.force, true);
+        return settled(CornerGrip(load, holding.force, true));
     }
     let first = first_load(corner);
-    return along_ray(corner, on_disk(under_load(corner, first), first));
+    return on_disk(under_load(corner, first), first);
 }
 
 fn first_load(corner: Corner) -> f32 {

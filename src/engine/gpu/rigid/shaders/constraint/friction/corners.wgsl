@@ -86,16 +86,7 @@ fn solve_corners(contact: ptr<function, Contact>, first_residual: Rows, pyramid:
     for (var turn = 0u; turn < turns; turn++) {
         let index = turn % count;
         let corner = corner_of(own, law, index, residual, pyramid);
-        var grip: CornerGrip;
-        if has_law(ANCHORS_LAW) {
-            grip = solve_anchored(corner, law, index, turn / count);
-        } else if has_law(COUPLED_LAW) {
-            grip = solve_coupled(corner);
-        } else if has_law(CONVEX_LAW) {
-            grip = solve_convex(corner);
-        } else {
-            grip = solve_point(corner);
-        }
+        let grip = solve_corner(corner, law, index, turn / count);
         let point = vec3f(grip.load, grip.force.xy);
         let change = point_rows(corner_row(law.support, index), point - law.points[index]);
         residual += answer_to(own.block, change);
@@ -108,6 +99,36 @@ fn solve_corners(contact: ptr<function, Contact>, first_residual: Rows, pyramid:
     (*contact).law.stuck = select(any_holds, all_hold, has_law(ANCHORS_LAW));
     spent += 4u + turns;
     return step + gather_corners(contact, residual);
+}
+
+// What a law leaves to `solve_friction`, if it is `open`; else its `grip` is final.
+struct Posed { open: bool, friction: Friction, grip: CornerGrip }
+
+fn settled(grip: CornerGrip) -> Posed {
+    return Posed(false, Friction(), grip);
+}
+
+// Each law's Rust `solve` is split around `solve_friction`, so that the shader holds one copy of that.
+fn solve_corner(corner: Corner, law: ContactLaw, index: u32, round: u32) -> CornerGrip {
+    var posed: Posed;
+    if has_law(ANCHORS_LAW) {
+        posed = pose_anchored(corner, law, index, round);
+    } else if has_law(COUPLED_LAW) {
+        posed = pose_coupled(corner);
+    } else if has_law(CONVEX_LAW) {
+        posed = pose_convex(corner);
+    } else {
+        posed = pose_point(corner);
+    }
+    if !posed.open { return posed.grip; }
+    var grip = posed.grip;
+    if !grip.holds {
+        let found = solve_friction(posed.friction, corner.force);
+        grip = CornerGrip(grip.load, found.force, found.stuck);
+    }
+    if has_law(COUPLED_LAW) { return finish_coupled(corner, grip); }
+    if has_law(CONVEX_LAW) { return along_ray(corner, grip); }
+    return grip;
 }
 
 fn load_evenly(contact: ptr<function, Contact>, residual: Rows) -> Rows {

@@ -1,16 +1,19 @@
 // A corner's three rows at once, on the exact Coulomb cone.
 
-fn solve_coupled(corner: Corner) -> CornerGrip {
-    if !corner.can_bear { return CornerGrip(); }
+fn pose_coupled(corner: Corner) -> Posed {
+    if !corner.can_bear { return Posed(); }
     let shut = closed(corner);
     let follows = load_per_friction(corner);
     let mu = corner_coefficient(shut);
     let limit = mu * (shut.load - dot(follows, corner.force));
     let friction = Friction(shut.tangential, free_slip(shut), limit, follows * mu, corner.pyramid);
-    let grip = solve_friction(friction, corner.force);
-    let load = shut.load + dot(follows, grip.force - corner.force);
+    return Posed(true, friction, CornerGrip(shut.load, vec3f(), false));
+}
+
+fn finish_coupled(corner: Corner, grip: CornerGrip) -> CornerGrip {
+    let load = grip.load + dot(load_per_friction(corner), grip.force - corner.force);
     if !(load > 0.0) { return CornerGrip(); }
-    return CornerGrip(load, grip.force, grip.stuck);
+    return CornerGrip(load, grip.force, grip.holds);
 }
 
 // c, which the Rust `closed` gives too.
