@@ -43,7 +43,8 @@ fn the_legs_stand_still_while_a_ball_rolls_over_the_slab() {
         scene.bodies.push(rolling);
         scene
     }) {
-        history.below("the slab's motion", length(history.moved(5)), 2e-5);
+        // Newton's method may stop at 10⁻⁵ of the ball's speed, at each of the contacts in turn.
+        history.below("the slab's motion", length(history.moved(5)), 1e-4);
         history.near("the ball's way", history.moved(6)[0], 0.5, 1e-4);
     }
 }

@@ -83,8 +83,7 @@ impl Problem {
                 self.best.1.extend(self.patches.iter().map(|patch| patch.corners));
             }
             // Rounds that gain much are cheap, and what they leave the sweeps would have to finish.
-            let enough = error * 10.0 <= harmless
-                && (error * 3.0 > last_error || motion > scales.speed * REST_SHARE);
+            let enough = error * 10.0 <= harmless && error * 10.0 > last_error;
             if enough || error <= scales.rounding || stalls > 3 {
                 break;
             }
