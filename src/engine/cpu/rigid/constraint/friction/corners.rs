@@ -272,9 +272,8 @@ pub fn share_out<L: Lanes>(law: &mut ContactLaw<L>, step: &Rows<L>, lanes: L::Ma
         let m = Symmetric { xx: m.xx, xy: zero, xz: -m.xz, yy: m.xx, yz: m.xy, zz: m.yy + m.zz };
         let friction = Factor::new::<true>(&m, v3(zero, zero, least)).solve(step.friction);
         let mut made = Rows::all(zero);
-        for corner in 0..support.corners {
-            let (old, along) =
-                (law.points[corner], at(support, corner).slip(friction) * grips[corner]);
+        for (corner, &grip) in grips.iter().enumerate().take(support.corners) {
+            let (old, along) = (law.points[corner], at(support, corner).slip(friction) * grip);
             let change = v3(load.dot(support.row(corner)) * old.x, along.x, along.y);
             law.points[corner] = old.replace(lanes, old + change);
             made += rows(support, corner, change);
