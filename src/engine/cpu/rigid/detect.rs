@@ -7,7 +7,7 @@ use super::collision::{
 use super::constraint::{self, Inputs};
 use super::reused::held;
 use super::scratch::Scratch;
-use super::simd::{Entry, LaneMap, Layout, Neighbours, Pair};
+use super::simd::{Entry, LaneMap, Layout, Neighbours, Pair, Seeking};
 use super::worlds::Worlds;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::{Model, Trouble};
@@ -20,8 +20,7 @@ pub struct Collisions<L: Lanes> {
     found: Vec<(Manifold<L>, Collision<L>)>,
     /// These are filled only where some contact is in doubt.
     shelters: Vec<[Shelter<L>; 2]>,
-    /// A register's map, its lanes that are in doubt, and those that touch.
-    lanes: Vec<(LaneMap, u32, u32)>,
+    lanes: Vec<Seeking>,
     neighbours: Neighbours,
     /// The last step's contacts, if they were contact-major.
     last: Vec<Entry>,
@@ -180,7 +179,7 @@ fn shelter_world_major<L: Lanes>(
         }
         collisions.neighbours.list(model.bodies.len(), &collisions.lanes);
         for (index, pair) in pairs.iter().enumerate() {
-            if collisions.found[index].1.doubtful.any() {
+            if collisions.lanes[index].asking != [0; 2] {
                 let [a, b] = model.ordered(pair.key.1, pair.key.0);
                 collisions
                     .shelter(index, &CollisionPair::new([collider(a), collider(b)], all, step));
@@ -212,11 +211,12 @@ fn contact_major<L: Lanes>(
             collisions.found.push(collision::collide(ends, lanes, hint, gravity, step));
             collisions.add_shelters(&CollisionPair::new(ends, lanes, step), map);
         }
-        if collisions.lanes.iter().any(|&(_, doubtful, _)| doubtful != 0) {
+        if collisions.lanes.iter().any(|lanes| lanes.asking != [0; 2]) {
             collisions.neighbours.list(model.bodies.len(), &collisions.lanes);
         }
         for (index, register) in schedule.for_narrow_phase().enumerate() {
-            let (map, lanes) = (&collisions.lanes[index].0, collisions.found[index].1.doubtful);
+            let Seeking { map, asking: [a, b], .. } = &collisions.lanes[index];
+            let lanes = all.with_bits(a | b);
             if lanes.any() {
                 let shapes = register.of_colliders(&worlds.shapes, lanes);
                 let poses = worlds.bodies.read(map, lanes, |body| &mut body.pose);
@@ -279,20 +279,24 @@ impl<L: Lanes> Collisions<L> {
     #[inline(always)]
     fn add_shelters(&mut self, pair: &CollisionPair<'_, L>, map: LaneMap) {
         let found = &self.found[self.shelters.len()];
-        self.shelters.push(Shelter::both(pair, found));
-        self.lanes.push((map, found.1.doubtful.bits(), found.0.touching.bits()));
+        let both = Shelter::both(pair, found, map.free);
+        let [a, b] = [both[0].is_floor().bits(), both[1].is_floor().bits()];
+        let (doubtful, touching) = (found.1.doubtful.bits(), found.0.touching.bits());
+        let (asking, offering) = ([a & doubtful, b & doubtful], [a & touching, b & touching]);
+        self.lanes.push(Seeking { map, asking, offering });
+        self.shelters.push(both);
     }
 
     /// Gives the doubtful contacts of a register the planes that shelter them, if any do.
     #[inline(never)]
     fn shelter(&mut self, index: usize, pair: &CollisionPair<'_, L>) {
         kernel!(pair.step, {
-            let (map, found) = (&self.lanes[index].0, &mut self.found[index]);
+            let (Seeking { map, asking, .. }, found) = (&self.lanes[index], &mut self.found[index]);
             let mut search = Search::new(pair, found.0.normal);
-            for end in (0..2).filter(|&end| map.free[end]) {
+            for end in (0..2).filter(|&end| asking[end] != 0) {
                 self.neighbours.visit(
                     map,
-                    found.1.doubtful,
+                    found.1.doubtful.with_bits(asking[end]),
                     end,
                     &self.shelters,
                     #[inline(always)]

@@ -31,11 +31,12 @@ pub struct Shelter<L: Lanes> {
 by_lane!(Shelter: normal, heights, rank, lands);
 
 impl<L: Lanes> Shelter<L> {
-    /// For A and for B.
+    /// For A and for B, of which these are `free`. A free collider that tumbles is part of no floor.
     #[inline(always)]
     pub fn both(
         pair: &CollisionPair<'_, L>,
         (manifold, collision): &(Manifold<L>, Collision<L>),
+        free: [bool; 2],
     ) -> [Self; 2] {
         let (path, normal) = (Path::of(pair), manifold.normal);
         let gap = manifold.least_gap() + manifold.lead;
@@ -55,9 +56,18 @@ impl<L: Lanes> Shelter<L> {
         for (end, (own, other)) in both.iter_mut().zip([pair.b, pair.a]).enumerate() {
             let [now, later] = heights(pair, &path, end, own.normal);
             own.heights = [now - rounding, later - rounding];
+            let stir = path.turns[1 - end] * other.shape.radius;
+            let tumbles = stir.dot(stir).gt(pair.skin * pair.skin) & time.mask(free[1 - end]);
             own.rank = time.replace(!other.has_face(normal), time + EDGE_RANK);
+            own.rank = own.rank.replace(tumbles | time.mask(!free[end]), HUGE);
         }
         both
+    }
+
+    /// The lanes in which the other collider may be part of a floor for this body.
+    #[inline(always)]
+    pub fn is_floor(&self) -> L::Mask {
+        self.rank.lt(HUGE)
     }
 }
 

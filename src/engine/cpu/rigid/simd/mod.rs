@@ -25,7 +25,7 @@ pub use fill::Fill;
 pub use islands::IslandFinder;
 pub use lane_map::LaneMap;
 pub use layout::{Layout, Pair};
-pub use neighbours::Neighbours;
+pub use neighbours::{Neighbours, Seeking};
 pub use per_body::PerBody;
 pub use schedule::{Entry, Schedule};
 

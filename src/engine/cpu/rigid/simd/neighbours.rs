@@ -5,14 +5,22 @@ use super::lane_map::{Kind, LaneMap};
 use super::set_bits;
 use crate::engine::cpu::lanes::{ByLane, Mask, WIDEST};
 
-/// One end of a contact in one world. They sort by world, body and the body at the other end.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// One end of a contact in one world. `slot` stands for its body and world.
+#[derive(Clone, Copy)]
 struct Link {
     slot: usize,
     other: usize,
     register: u32,
     lane: u8,
     end: u8,
+}
+
+/// A register's lanes that will ask for the other contacts of A and of B, and those that may be
+/// among the answers.
+pub struct Seeking {
+    pub map: LaneMap,
+    pub asking: [u32; 2],
+    pub offering: [u32; 2],
 }
 
 #[derive(Default)]
@@ -35,20 +43,21 @@ fn each_lane(map: &LaneMap, lanes: u32) -> impl Iterator<Item = (usize, usize, [
 }
 
 impl Neighbours {
-    /// Each register has its map, the lanes that will ask for their neighbours, and those that touch.
     #[inline(never)]
-    pub fn list(&mut self, bodies: usize, registers: &[(LaneMap, u32, u32)]) {
+    pub fn list(&mut self, bodies: usize, registers: &[Seeking]) {
         self.wanted.clear();
         self.wanted.resize(bodies * WIDEST, false);
         self.links.clear();
-        for (map, asking, _) in registers {
-            for (_, world, ends) in each_lane(map, *asking) {
-                (0..2).for_each(|end| self.wanted[ends[end] * WIDEST + world] = map.free[end]);
+        for Seeking { map, asking, .. } in registers {
+            for (end, &lanes) in asking.iter().enumerate() {
+                for (_, world, ends) in each_lane(map, lanes) {
+                    self.wanted[ends[end] * WIDEST + world] = true;
+                }
             }
         }
-        for (register, (map, _, touching)) in (0..).zip(registers) {
-            for (lane, world, ends) in each_lane(map, *touching) {
-                for end in 0..2 {
+        for (register, Seeking { map, offering, .. }) in (0..).zip(registers) {
+            for (end, &lanes) in offering.iter().enumerate() {
+                for (lane, world, ends) in each_lane(map, lanes) {
                     let (slot, other) = (ends[end] * WIDEST + world, ends[1 - end]);
                     if self.wanted[slot] {
                         let (lane, end) = (lane as u8, end as u8);
@@ -57,7 +66,7 @@ impl Neighbours {
                 }
             }
         }
-        self.links.sort_unstable();
+        self.links.sort_unstable_by_key(|link| (link.slot as u64) << 32 | link.other as u64);
     }
 
     /// Calls `visit` with the next other contact of A (`end` 0) or B in each of these lanes, until none

@@ -214,10 +214,11 @@ impl Schedule {
     #[inline(always)]
     fn insert(&mut self, entry: &Entry, index: u32, earliest: u32, width: usize) -> Place {
         let Entry { kind, free, .. } = *entry;
-        // From the end, as a large world leaves many early registers open.
-        let late = self.open.iter().enumerate().rev().take_while(|&(_, &open)| open >= earliest);
-        let fitting = late.filter(|&(_, &open)| self.registers[open as usize].kind == kind);
-        let position = fitting.last().map(|(position, _)| position).unwrap_or_else(|| {
+        // A large world leaves many early registers open, which are not to be searched one by one.
+        let early = if earliest == 0 { 0 } else { self.open.partition_point(|&at| at < earliest) };
+        let fits = |&open: &u32| self.registers[open as usize].kind == kind;
+        let position = self.open[early..].iter().position(fits).map(|late| early + late);
+        let position = position.unwrap_or_else(|| {
             self.open.push(self.registers.len() as u32);
             self.registers.push(Members {
                 table: Table::default(),

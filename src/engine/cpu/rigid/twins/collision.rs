@@ -77,6 +77,8 @@ struct Sheltered {
     end: usize,
 }
 
+const FREE: [bool; 2] = [false, true];
+
 fn pair_of(case: &Encounter) -> CollisionPair<'_, Real> {
     let Worlds { shapes, bodies, parameters, .. } = &case.worlds;
     let ends = Collider::pair([&shapes[0], &shapes[1]], [&bodies[0].pose, &bodies[1].pose]);
@@ -92,13 +94,13 @@ fn a_neighbour_shelters_a_contact_alike() {
         shapes.sort();
         let pair = Encounter::new(&mut draw, shapes, &Settings::default());
         let (collided, end) = (pair.collide(pair.worlds.parameters.step), draw.pick(&[0, 1]));
-        let own = Shelter::both(&pair_of(&pair), &collided)[end];
+        let own = Shelter::both(&pair_of(&pair), &collided, FREE)[end];
         let lower = draw.vector(0.02).x + 0.01;
         let other = Shelter {
             normal: (own.normal + draw.vector(0.1)).direction_or(own.normal),
             heights: own.heights.map(|height| height - lower),
             lands: draw.chance(0.7),
-            ..own
+            rank: Real(draw.between(0.0, 5.0) as f32),
         };
         collided.0.touching.then_some(Sheltered { pair, collided, other, end })
     };
@@ -111,7 +113,7 @@ fn a_neighbour_shelters_a_contact_alike() {
             struct Found { of_a: Shelter, of_b: Shelter, collision: Collision }
             fn twin(given: Given) -> Found {
                 let pair = collision_pair(given.a, given.b, given.step);
-                let both = shelters_of(pair, given.collision);
+                let both = shelters_of(pair, given.collision, vec2(false, true));
                 let search = offer_shelter(search_from(given.collision.manifold.normal), pair, given.of_b, given.other);
                 var collision = given.collision;
                 if collision.doubtful && changes_plane(search) {
@@ -125,7 +127,7 @@ fn a_neighbour_shelters_a_contact_alike() {
         },
         twin: |case| {
             let (pair, mut collided) = (pair_of(&case.pair), case.collided);
-            let both = Shelter::both(&pair, &collided);
+            let both = Shelter::both(&pair, &collided, FREE);
             let mut search = Search::new(&pair, collided.0.normal);
             search.offer(case.end, &case.other, true);
             search.apply(&mut collided);

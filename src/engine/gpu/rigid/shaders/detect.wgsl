@@ -71,7 +71,8 @@ fn examine(key: u32, shelter: vec3f, found: ptr<function, NearPair>) {
     let pair = collision_pair(a, b, parameters.step);
     let one = load_collider_model(ends.x);
     let two = load_collider_model(ends.y);
-    let both = shelters_of(pair, collision);
+    let both = shelters_of(pair, collision, vec2(one.free, two.free));
+    collision.doubtful = collision.doubtful && min(both[0].rank, both[1].rank) < HUGE;
     let shelters = Shelters(key, one.body, two.body, collision.doubtful, both[0], both[1]);
     if cursor.sheltering { collision = sheltered(pair, collision, shelter); }
     *found = NearPair(one, two, cached, collision, shelters);
@@ -83,8 +84,8 @@ fn find_shelter(index: u32, normal: ptr<function, vec3f>) -> u32 {
     let own = load_shelters(index);
     let ends = ordered(colliders_of(own.key));
     let pair = collision_pair(load_collider(ends.x), load_collider(ends.y), parameters.step);
-    let a = select(NONE, own.a, load_collider_model(ends.x).free);
-    let b = select(NONE, own.b, load_collider_model(ends.y).free);
+    let a = select(NONE, own.a, own.of_a.rank < HUGE);
+    let b = select(NONE, own.b, own.of_b.rank < HUGE);
     var search = search_from(own.of_b.normal);
     for (var at = 0u; at < cursor.contacts; at++) {
         let bodies = vec2u(load_shelters(at).a, load_shelters(at).b);

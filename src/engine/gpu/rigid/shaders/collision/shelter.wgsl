@@ -6,7 +6,7 @@ struct Shelter { normal: vec3f, heights: vec2f, rank: f32, lands: bool }
 // A contact's, for A and for B, with what a search needs to find them.
 struct Shelters { key: u32, a: u32, b: u32, doubtful: bool, of_a: Shelter, of_b: Shelter }
 
-fn shelters_of(pair: CollisionPair, collision: Collision) -> array<Shelter, 2> {
+fn shelters_of(pair: CollisionPair, collision: Collision, free: vec2<bool>) -> array<Shelter, 2> {
     let path = path_of(pair);
     let manifold = collision.manifold;
     let normal = manifold.normal;
@@ -18,10 +18,13 @@ fn shelters_of(pair: CollisionPair, collision: Collision) -> array<Shelter, 2> {
     let lands = !collision.persists && time < 1.0;
     let of_a = heights_over(pair, path, false, -normal) - rounding_of(pair);
     let of_b = heights_over(pair, path, true, normal) - rounding_of(pair);
-    return array(
-        Shelter(-normal, of_a, select(time + EDGE_RANK, time, has_face(pair.b, normal)), lands),
-        Shelter(normal, of_b, select(time + EDGE_RANK, time, has_face(pair.a, normal)), lands),
+    let faces = vec2(has_face(pair.b, normal), has_face(pair.a, normal));
+    let stirs = vec2f(
+        length(path.turn_b) * pair.b.shape.radius, length(path.turn_a) * pair.a.shape.radius,
     );
+    let floors = free & !(free.yx & (stirs > vec2f(pair.skin)));
+    let ranks = select(vec2f(HUGE), select(vec2f(time + EDGE_RANK), vec2f(time), faces), floors);
+    return array(Shelter(-normal, of_a, ranks.x, lands), Shelter(normal, of_b, ranks.y, lands));
 }
 
 // Of the centre of B, or else of A.
