@@ -5,6 +5,7 @@ mod cylinders;
 mod determinism;
 mod energy;
 mod friction;
+mod ghosts;
 mod impact;
 mod leapfrog;
 mod loops;

@@ -9,7 +9,7 @@
 use super::collider::{Collider, CollisionPair};
 use super::manifold::{Manifold, least_of};
 use super::pairs;
-use super::path::{Path, turned};
+use super::path::{Path, turned, visible_spin};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::ShapeType;
@@ -29,33 +29,49 @@ struct Look<L: Lanes> {
     safe: L,
 }
 
-/// Revises the `manifold` of now, and the pair's `between` to go with it. Gives the lanes in which
-/// the pair moves, and by enough to close its gap if it were to change direction.
+/// What a look ahead tells besides the manifold.
+pub struct Outlook<L: Lanes> {
+    /// The pair moves, and by enough to close its gap if it were to change direction.
+    pub nearly: L::Mask,
+    /// As [`Path::sag`].
+    pub sag: L,
+}
+
+/// Revises the `manifold` of now, and the pair's `between` to go with it.
 #[inline(always)]
 pub fn look_ahead<L: Lanes>(
     pair: &mut CollisionPair<'_, L>,
     manifold: &mut Manifold<L>,
     persists: L::Mask,
-) -> L::Mask {
-    let (path, none) = (Path::of(pair).kicked(pair, manifold.normal), pair.step.mask(false));
-    // Without a turn, a plane's manifold is the same all along the path.
-    let on_plane = pair.a.shape.kind == ShapeType::Plane;
-    let turn = path.turns[0].abs() + path.turns[1].abs();
-    let motion = turn * (pair.a.shape.radius + pair.b.shape.radius);
-    let motion = if on_plane { motion } else { motion + path.travel.abs() };
-    let lanes = pair.near & (motion.x + motion.y + motion.z).gt(pair.noise);
-    if lanes.any() { follow(pair, &path, manifold, lanes, persists) } else { none }
+) -> Outlook<L> {
+    let CollisionPair { a, b, step, .. } = *pair;
+    let turn = visible_spin(a, a.pose.spin).abs() + visible_spin(b, b.pose.spin).abs();
+    let (mut speed, mut least) =
+        ((turn.x + turn.y + turn.z) * (a.shape.radius + b.shape.radius), pair.noise);
+    if a.shape.kind == ShapeType::Plane {
+        // Only a turn changes a plane's manifold, and only a great one that of a lasting contact.
+        least = least.replace(persists, pair.deep);
+    } else {
+        let velocity =
+            (b.pose.velocity - a.pose.velocity).abs() + (b.pose.kick - a.pose.kick).abs();
+        speed += velocity.x + velocity.y + velocity.z;
+    }
+    let lanes = pair.near & (speed * step).gt(least);
+    if !lanes.any() {
+        return Outlook { nearly: lanes, sag: step.zero() };
+    }
+    follow(pair, manifold, lanes, persists)
 }
 
 #[inline(never)]
 fn follow<L: Lanes>(
     pair: &mut CollisionPair<'_, L>,
-    path: &Path<L>,
     manifold: &mut Manifold<L>,
     lanes: L::Mask,
     persists: L::Mask,
-) -> L::Mask {
+) -> Outlook<L> {
     kernel!(pair.noise, {
+        let path = &Path::of(pair).kicked(pair, manifold.normal);
         let lanes = lanes & manifold.has_normal();
         let (overlap, zero) =
             (manifold.least_gap().min(0.0).keep(manifold.touching), pair.step.zero());
@@ -67,7 +83,7 @@ fn follow<L: Lanes>(
         let stays = persists & manifold.touching & look.least_after(zero.splat(1.0)).lt(pair.deep);
         let stays = stays & (least_of(look.gaps).lt(pair.skin) | look.swing.le(pair.deep));
         let mut running = lanes & !stays;
-        let mut between = pair.between;
+        let (mut between, mut sag) = (pair.between, look.sag(pair, path, lanes));
         for count in 1..=LOOKS {
             let crossed = running & look.crosses(slack);
             let hits = crossed & look.manifold.touching & least_of(look.gaps).lt(arrived);
@@ -97,9 +113,10 @@ fn follow<L: Lanes>(
             let taken = running & (crosses | crossed);
             manifold.take(taken, &traced);
             between = between.replace(taken, place);
+            sag = sag.replace(taken, look.sag(&ahead, path, taken));
         }
         pair.between = between;
-        nearly
+        Outlook { nearly, sag }
     })
 }
 
@@ -156,6 +173,17 @@ impl<L: Lanes> Look<L> {
     #[inline(always)]
     fn crosses(&self, slack: L) -> L::Mask {
         self.least_after((-self.time + 1.0) * (1.0 + 1.0 / f64::from(LOOKS))).lt(-slack)
+    }
+
+    /// Zero unless the contact will act, and outside these lanes.
+    #[inline(always)]
+    fn sag(&self, pair: &CollisionPair<'_, L>, path: &Path<L>, lanes: L::Mask) -> L {
+        let (rest, lanes) = (-self.time + 1.0, lanes & self.swing.gt(pair.deep));
+        if !lanes.any() {
+            return rest.zero();
+        }
+        let (gap, push) = (least_of(self.gaps), -self.least_after(rest));
+        path.sag(pair, self.manifold.normal, [rest, gap, push]).keep(lanes & push.gt(0.0))
     }
 
     /// The least gap this much later, at the present rates.

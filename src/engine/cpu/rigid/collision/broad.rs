@@ -12,7 +12,7 @@ use crate::engine::rigid::tuning::GAP_ULPS;
 use crate::engine::rigid::{Model, ShapeType};
 
 /// With fewer colliders it is quicker to test all pairs. Both ways find the same.
-const FEWEST_FOR_TREE: usize = 128;
+const FEWEST_FOR_TREE: usize = 64;
 
 pub struct BroadPhase<L> {
     bounds: Vec<Bounds<L>>,
@@ -54,6 +54,13 @@ impl<L: Lanes> Bounds<L> {
             low: v3(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z)),
             high: v3(c.x.max(d.x), c.y.max(d.y), c.z.max(d.z)),
         }
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, other: &Self) -> L::Mask {
+        (self.low.x.le(other.low.x) & other.high.x.le(self.high.x))
+            & (self.low.y.le(other.low.y) & other.high.y.le(self.high.y))
+            & (self.low.z.le(other.low.z) & other.high.z.le(self.high.z))
     }
 
     #[inline(always)]
@@ -120,13 +127,11 @@ impl<L: Lanes> Colliders<'_, L> {
     #[inline(never)]
     fn by_tree(&self, tree: &mut Tree<L>, bounds: &[Bounds<L>], near: &mut Vec<Pair>) {
         kernel!(self.step, {
-            tree.pairs(
-                bounds,
-                #[inline(always)]
-                |second, first, worlds| self.consider((second, first), worlds, near),
-            );
+            for &[second, first] in tree.pairs(bounds) {
+                let (second, first) = (second as usize, first as usize);
+                self.consider((second, first), bounds[second].meets(&bounds[first]).bits(), near);
+            }
         });
-        near.sort_unstable_by_key(|pair| (pair.key.0 as u64) << 32 | pair.key.1 as u64);
     }
 
     /// Adds a pair whose bounds meet in these `worlds`, if it can touch. A plane's bounds meet all

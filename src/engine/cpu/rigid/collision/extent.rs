@@ -36,6 +36,14 @@ impl<L: Lanes> Collider<'_, L> {
         }
     }
 
+    /// The same, but an edge or a round side that lies across the direction also counts.
+    #[inline(always)]
+    pub fn has_side(self, direction: V3<L>) -> L::Mask {
+        let V3 { x, y, z } = self.pose.axes.local(direction).abs();
+        let along = if self.shape.kind == ShapeType::Box { x.min(y).min(z) } else { z };
+        along.le(UPRIGHT_SINE) | self.has_face(direction)
+    }
+
     /// Of the face, cap or line that looks most nearly along the unit `direction`, the point that is
     /// nearest to `point`. Both points are from its centre.
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! The narrow phase: the manifold of one pair, with a look ahead along its path.
 
-use super::ahead::look_ahead;
+use super::ahead::{Outlook, look_ahead};
 use super::cache::Hint;
 use super::collider::{Collider, CollisionPair};
 use super::manifold::Manifold;
@@ -24,9 +24,11 @@ pub struct Collision<L: Lanes> {
     pub persists: L::Mask,
     /// It may act in this step, and on an edge that another contact shelters.
     pub doubtful: L::Mask,
+    /// How far the position correction is to part the two, as a turn sweeps further than it seems to, m.
+    pub sag: L,
 }
 
-by_lane!(Collision: shape, between, noise, skin, length, persists, doubtful);
+by_lane!(Collision: shape, between, noise, skin, length, persists, doubtful, sag);
 
 /// Collides the `near` lanes.
 #[inline(always)]
@@ -44,7 +46,7 @@ pub fn collide<L: Lanes>(
             pairs::weight_point(&pair, gravity).replace(persists, hint.pressure_centre);
     }
     let mut manifold = pairs::manifold(&pair);
-    let nearly = look_ahead(&mut pair, &mut manifold, persists);
+    let Outlook { nearly, sag } = look_ahead(&mut pair, &mut manifold, persists);
     let doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
     if kinds[1] == ShapeType::Cylinder {
         pairs::lead_rim(&pair, &mut manifold, persists);
@@ -55,5 +57,5 @@ pub fn collide<L: Lanes>(
         _ => a.shape.radius.min(b.shape.radius),
     };
     let CollisionPair { between, noise, skin, .. } = pair;
-    (manifold, Collision { shape: kinds[1], between, noise, skin, length, persists, doubtful })
+    (manifold, Collision { shape: kinds[1], between, noise, skin, length, persists, doubtful, sag })
 }

@@ -59,6 +59,23 @@ impl<L: Lanes> Path<L> {
         closing
     }
 
+    /// A contact is linear in the velocities, but the side of a turning paddle sweeps further than its
+    /// tangent. This is how much of that overlap is deep, where the `rest` of the step is to come and
+    /// the contact will `push` the smaller body on by just enough to close its `gap`. With the normal
+    /// turned to n′ it is (n·between − gap − n′·(between + rest·travel + push·n)) / (n·n′).
+    #[inline(always)]
+    pub fn sag(&self, pair: &CollisionPair<'_, L>, normal: V3<L>, [rest, gap, push]: [L; 3]) -> L {
+        let (a, b) = (pair.a, pair.b);
+        let larger_b =
+            b.shape.radius.gt(a.shape.radius) & gap.mask(a.shape.kind != ShapeType::Plane);
+        let sweeps = (larger_b & b.has_side(normal)) | (!larger_b & a.has_side(normal));
+        let later = rotation(self.turns[0].replace(larger_b, self.turns[1]) * rest).out(normal);
+        let end = pair.between + self.travel * rest + normal * push;
+        let depth = normal.dot(pair.between) - gap - later.dot(end) - pair.deep;
+        // Beyond 60 degrees a push along the normal hardly helps.
+        (depth.max(0.0) / normal.dot(later).max(0.5)).keep(sweeps)
+    }
+
     /// The furthest that the turns can move any points of the pair together along `normal`.
     #[inline(always)]
     pub fn swing(&self, pair: &CollisionPair<'_, L>, normal: V3<L>) -> L {
@@ -86,11 +103,16 @@ pub fn turned<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, seconds: L) -
     if shape.kind == ShapeType::Sphere {
         return *pose;
     }
-    // The quaternion is (1, tan x) for half the angle x, and tan(x)/x has a Padé form.
-    let half = pose.spin * (seconds * 0.5);
+    let (turn, Axes { x, y, z }) = (rotation(pose.spin * seconds), pose.axes);
+    Pose { axes: Axes { x: turn.out(x), y: turn.out(y), z: turn.out(z) }, ..*pose }
+}
+
+/// Of a rotation vector. Its quaternion is (1, tan x) for half the angle x, and tan(x)/x has a Padé form.
+#[inline(always)]
+fn rotation<L: Lanes>(turn: V3<L>) -> Axes<L> {
+    let half = turn * turn.x.splat(0.5);
     let x2 = half.dot(half).min(2.25);
     let v = half * (((x2 - 105.0) * x2 + 945.0) / ((x2 * 15.0 - 420.0) * x2 + 945.0));
     let w = (v.dot(v) + 1.0).sqrt().recip();
-    let (turn, Axes { x, y, z }) = (Quaternion { w, v: v * w }.axes(), pose.axes);
-    Pose { axes: Axes { x: turn.out(x), y: turn.out(y), z: turn.out(z) }, ..*pose }
+    Quaternion { w, v: v * w }.axes()
 }

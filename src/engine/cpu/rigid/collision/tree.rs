@@ -2,10 +2,14 @@
 //!
 //! All lanes share its branches, which halve the first world's boxes along their longest spread.
 //! Each lane has its own bounds at every node, so the branches decide only how quick it is.
+//! It is built from roomier boxes, and its pairs are kept for as long as those hold the real ones.
 
 use super::super::reused::held;
 use super::broad::Bounds;
 use crate::engine::cpu::lanes::{Lanes, Mask};
+
+/// A roomy box is wider on each side by this share of its size. It decides only how quick the tree is.
+const ROOM: f64 = 1.0 / 32.0;
 
 /// A node's first child follows it, and a leaf has none.
 #[derive(Clone, Copy)]
@@ -22,22 +26,54 @@ pub struct Tree<L> {
     bounds: Vec<Bounds<L>>,
     /// Pairs of nodes that are yet to be compared.
     pending: Vec<[u32; 2]>,
+    /// The boxes that it was built from, and those of them that meet: the later and the earlier, ascending.
+    roomy: Vec<Bounds<L>>,
+    pairs: Vec<[u32; 2]>,
 }
 
 impl<L: Lanes> Tree<L> {
     pub fn new() -> Self {
-        Self { centres: Vec::new(), nodes: Vec::new(), bounds: Vec::new(), pending: Vec::new() }
+        Self {
+            centres: Vec::new(),
+            nodes: Vec::new(),
+            bounds: Vec::new(),
+            pending: Vec::new(),
+            roomy: Vec::new(),
+            pairs: Vec::new(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.centres) + held(&self.nodes) + held(&self.bounds) + held(&self.pending)
+        let tree = held(&self.centres) + held(&self.nodes) + held(&self.bounds);
+        tree + held(&self.pending) + held(&self.roomy) + held(&self.pairs)
     }
 
-    /// Calls `meet` once for any two boxes that meet, with the later, the earlier and those lanes.
+    /// All boxes that meet in any lane, and some more, in pair order.
     #[inline(always)]
-    pub fn pairs(&mut self, boxes: &[Bounds<L>], mut meet: impl FnMut(usize, usize, u32)) {
-        self.build(boxes);
-        let Self { nodes, bounds, pending, .. } = self;
+    pub fn pairs(&mut self, boxes: &[Bounds<L>]) -> &[[u32; 2]] {
+        let mut outgrown = self.roomy.len() != boxes.len();
+        for (roomy, own) in self.roomy.iter().zip(boxes) {
+            outgrown |= (!roomy.holds(own)).any();
+        }
+        if outgrown {
+            self.roomy.clear();
+            for &Bounds { low, high } in boxes {
+                let room = (high - low) * low.x.splat(ROOM);
+                self.roomy.push(Bounds { low: low - room, high: high + room });
+            }
+            self.build();
+            self.search();
+            self.pairs.sort_unstable_by_key(|&[later, earlier]| {
+                u64::from(later) << 32 | u64::from(earlier)
+            });
+        }
+        &self.pairs
+    }
+
+    #[inline(always)]
+    fn search(&mut self) {
+        let Self { nodes, bounds, pending, pairs, .. } = self;
+        pairs.clear();
         for (parent, node) in (0..).zip(nodes.iter()).filter(|(_, node)| node.leaves > 1) {
             pending.push([parent + 1, node.index]);
             while let Some([one, two]) = pending.pop() {
@@ -51,15 +87,15 @@ impl<L: Lanes> Tree<L> {
                 } else if second.leaves > 1 {
                     pending.extend([[one, two + 1], [one, second.index]]);
                 } else {
-                    let (first, second) = (first.index as usize, second.index as usize);
-                    meet(first.max(second), first.min(second), lanes.bits());
+                    pairs.push([first.index.max(second.index), first.index.min(second.index)]);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn build(&mut self, boxes: &[Bounds<L>]) {
+    fn build(&mut self) {
+        let boxes = &self.roomy;
         self.centres.clear();
         for (index, own) in (0..).zip(boxes) {
             let centre = (own.low + own.high).lane(0);

@@ -76,6 +76,7 @@ pub fn prepare<L: Lanes>(
         }
         (own.target.normal, own.correction.normal) =
             normal_target(manifold, collision, &law.support, parameters, *resting & cached.on_face);
+        own.correction.normal.x += collision.sag * parameters.rate;
         own.target.friction = none;
         own.correction.friction = -*anchor * (parameters.anchor_beta * parameters.rate);
         start_velocity(own, law, inputs);

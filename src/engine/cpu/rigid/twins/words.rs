@@ -108,7 +108,7 @@ layouts! {
     Collided: |all| {
         let (manifold, own) = all;
         let between = own.between.words_if(manifold.touching);
-        words![manifold, own.shape, between, own.noise, own.skin, own.length, own.persists, own.doubtful]
+        words![manifold, own.shape, between, own.noise, own.skin, own.length, own.persists, own.doubtful, own.sag.words_if(manifold.touching)]
     };
 }
 

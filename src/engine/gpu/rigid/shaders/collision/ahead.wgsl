@@ -1,7 +1,7 @@
 // The look ahead along a pair's path, which chooses the plane that its contact stands for.
 
 struct Look { time: f32, manifold: Manifold, gaps: vec4f, closing: vec4f, swing: f32, safe: f32 }
-struct Ahead { placed: Placed, nearly: bool }
+struct Ahead { placed: Placed, nearly: bool, sag: f32 }
 
 // It also finds the manifold of now, in the same loop, so that the pairs are inlined only once.
 fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
@@ -18,11 +18,12 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
         if count == 0u {
             found.placed = Placed(manifold, pair.between);
             path = kicked(path, now, manifold.normal);
-            if !(is_moving(now, path) && has_normal(manifold)) { break; }
+            if !(is_moving(now, persists) && has_normal(manifold)) { break; }
             overlap = select(0.0, min(least_gap(manifold), 0.0), manifold.touching);
         }
         let look = look_at(pair, path, manifold, time, overlap);
         let crosses = least_after(look, (1.0 - time) * (1.0 + 1.0 / f32(LOOKS))) < -slack;
+        if count == 0u || crosses || crossed { found.sag = sag_ahead(look, pair, path); }
         if count == 0u {
             let way = (length(path.travel) + look.swing) * REACH_STEPS;
             found.nearly = min_of(look.gaps) + slack < way;
@@ -49,10 +50,22 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
     return found;
 }
 
-fn is_moving(pair: CollisionPair, path: Path) -> bool {
-    let turn = abs(path.turn_a) + abs(path.turn_b);
-    let travel = select(abs(path.travel), vec3f(), pair.a.shape.kind == PLANE);
-    return sum_of(turn * (pair.a.shape.radius + pair.b.shape.radius) + travel) > pair.noise;
+fn is_moving(pair: CollisionPair, persists: bool) -> bool {
+    let a = pair.a;
+    let b = pair.b;
+    let turn = abs(visible_spin(a, a.pose.spin)) + abs(visible_spin(b, b.pose.spin));
+    let speed = sum_of(turn) * (a.shape.radius + b.shape.radius);
+    if a.shape.kind == PLANE { return speed * pair.step > select(pair.noise, pair.deep, persists); }
+    let velocity = abs(b.pose.velocity - a.pose.velocity) + abs(b.pose.kick - a.pose.kick);
+    return (speed + sum_of(velocity)) * pair.step > pair.noise;
+}
+
+// The Rust `Look::sag`.
+fn sag_ahead(look: Look, pair: CollisionPair, path: Path) -> f32 {
+    let rest = 1.0 - look.time;
+    let push = -least_after(look, rest);
+    if !(look.swing > pair.deep && push > 0.0) { return 0.0; }
+    return sag_of(path, pair, look.manifold.normal, rest, min_of(look.gaps), push);
 }
 
 fn along_path(pair: CollisionPair, path: Path, look: Look, before: vec3f, overlap: f32) -> Placed {

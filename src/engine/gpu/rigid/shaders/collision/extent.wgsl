@@ -17,6 +17,12 @@ fn has_face(own: Collider, direction: vec3f) -> bool {
     return own.shape.kind == PLANE || (own.shape.kind <= CYLINDER && tilt <= UPRIGHT_SINE);
 }
 
+fn has_side(own: Collider, direction: vec3f) -> bool {
+    let parts = abs(direction * own.pose.axes);
+    let along = select(parts.z, -max_of(-parts), own.shape.kind == BOX);
+    return along <= UPRIGHT_SINE || has_face(own, direction);
+}
+
 fn foremost(own: Collider, world_direction: vec3f, world_point: vec3f) -> vec3f {
     let axes = own.pose.axes;
     let size = own.shape.size;

@@ -10,6 +10,7 @@ struct Collision {
     length: f32,
     persists: bool,
     doubtful: bool,
+    sag: f32,
 }
 
 fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> Collision {
@@ -26,6 +27,6 @@ fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> C
     let size = select(min(a.shape.radius, b.shape.radius), b.shape.radius, a.shape.kind == PLANE);
     return Collision(
         manifold, b.shape.kind, ahead.placed.between, pair.noise, pair.skin, size, persists,
-        doubtful,
+        doubtful, ahead.sag,
     );
 }

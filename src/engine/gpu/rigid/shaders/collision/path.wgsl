@@ -26,6 +26,15 @@ fn closing_of(path: Path, manifold: Manifold, between: vec3f) -> vec4f {
     return at_centre - cross(manifold.normal, path.turn_b - path.turn_a) * manifold.points;
 }
 
+fn sag_of(path: Path, pair: CollisionPair, normal: vec3f, rest: f32, gap: f32, push: f32) -> f32 {
+    let larger_b = pair.b.shape.radius > pair.a.shape.radius && pair.a.shape.kind != PLANE;
+    if !select(has_side(pair.a, normal), has_side(pair.b, normal), larger_b) { return 0.0; }
+    let later = rotation_of(select(path.turn_a, path.turn_b, larger_b) * rest) * normal;
+    let end = pair.between + path.travel * rest + normal * push;
+    let depth = dot(normal, pair.between) - gap - dot(later, end) - pair.deep;
+    return max(depth, 0.0) / max(dot(normal, later), 0.5);
+}
+
 fn swing_of(path: Path, pair: CollisionPair, normal: vec3f) -> f32 {
     let arm_b = pair.b.shape.radius;
     let arm_a = select(pair.a.shape.radius, length(pair.between) + arm_b, pair.a.shape.kind == PLANE);
@@ -40,8 +49,12 @@ fn visible_spin(own: Collider, spin: vec3f) -> vec3f {
 // Only the axes of the Rust `turned`.
 fn turned(own: Collider, seconds: f32) -> mat3x3f {
     if own.shape.kind == SPHERE { return own.pose.axes; }
-    let half = own.pose.spin * (seconds * 0.5);
+    return rotation_of(own.pose.spin * seconds) * own.pose.axes;
+}
+
+fn rotation_of(turn: vec3f) -> mat3x3f {
+    let half = turn * 0.5;
     let x2 = min(dot(half, half), 2.25);
     let v = half * (((x2 - 105.0) * x2 + 945.0) / ((x2 * 15.0 - 420.0) * x2 + 945.0));
-    return axes_of(vec4f(v, 1.0) / sqrt(dot(v, v) + 1.0)) * own.pose.axes;
+    return axes_of(vec4f(v, 1.0) / sqrt(dot(v, v) + 1.0));
 }

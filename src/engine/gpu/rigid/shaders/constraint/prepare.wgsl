@@ -19,7 +19,8 @@ fn prepare(inputs: Inputs) -> Contact {
     let resting = collision.persists && !inputs.cached.bounced;
     var anchor = vec3f();
     if !POINT_FRICTION && collision.persists { anchor = anchor_rows(inputs.cached.anchor, frame); }
-    let normal = normal_target(collision, support, settings, resting && inputs.cached.on_face);
+    var normal = normal_target(collision, support, settings, resting && inputs.cached.on_face);
+    normal[1].x += collision.sag * settings.rate;
 
     var own: Constraint;
     own.length = collision.length;
