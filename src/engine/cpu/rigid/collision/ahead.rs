@@ -81,7 +81,6 @@ fn follow<L: Lanes>(
         let nearly = lanes & (least_of(look.gaps) + slack).lt(way);
         // A contact that bears a load and is not parting has its moment of impact behind it.
         let stays = persists & manifold.touching & look.least_after(zero.splat(1.0)).lt(pair.deep);
-        let stays = stays & (least_of(look.gaps).lt(pair.skin) | look.swing.le(pair.deep));
         let mut running = lanes & !stays;
         let (mut between, mut sag) = (pair.between, look.sag(pair, path, lanes));
         for count in 1..=LOOKS {

@@ -27,8 +27,7 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
         if count == 0u {
             let way = (length(path.travel) + look.swing) * REACH_STEPS;
             found.nearly = min_of(look.gaps) + slack < way;
-            let stays = persists && manifold.touching && least_after(look, 1.0) < now.deep;
-            if stays && (min_of(look.gaps) < now.skin || look.swing <= now.deep) { break; }
+            if persists && manifold.touching && least_after(look, 1.0) < now.deep { break; }
         } else if crosses || crossed {
             found.placed = Placed(traced_back(look, overlap), pair.between);
             if !crosses && least_after(look, -time) < -slack && now.a.shape.kind != PLANE {
