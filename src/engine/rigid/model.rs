@@ -239,6 +239,10 @@ impl Model {
         self.direct && pyramid.is_none() && !matches!(law, Law::Anchors | Law::Convex)
     }
 
+    pub fn free_bodies(&self) -> usize {
+        self.bodies.iter().filter(|body| body.free).count()
+    }
+
     /// A collider's shape type, and whether its body is free.
     #[inline]
     pub fn rank(&self, collider: usize) -> (ShapeType, bool) {

@@ -1,7 +1,7 @@
 //! One world's numbers, in the form that the kernels take.
 
 use super::Model;
-use super::tuning::{HUGE, UNEVEN_RATIO};
+use super::tuning::HUGE;
 use crate::scene::math::{self, Vec3};
 use crate::scene::{Action, Object, Scene, Shape, SpringEnd, Surface};
 
@@ -14,8 +14,6 @@ pub struct Start {
     pub push_share: f64,
     /// The impulse's own term in a compliant normal row, (m/s) / (N·s).
     pub softness: f64,
-    /// The free bodies differ in mass by more than [`UNEVEN_RATIO`].
-    pub uneven: bool,
     pub bodies: Vec<BodyStart>,
     pub colliders: Vec<ColliderStart>,
     /// For each pair of materials: see [`Model::surface_index`].
@@ -68,18 +66,9 @@ impl Start {
         let origin = first_free.map_or([0.0; 3], |index| scene.bodies[index].position);
         let step = scene.dt / model.substeps as f64;
         let surface = |a, b| scene.surface_between(Object::Body(a), Object::Body(b));
-        let masses = || {
-            scene
-                .bodies
-                .iter()
-                .zip(&model.bodies)
-                .filter(|(_, kind)| kind.free)
-                .map(|(body, _)| body.mass)
-        };
         Self {
             origin,
             step,
-            uneven: masses().fold(0.0, f64::max) > masses().fold(f64::MAX, f64::min) * UNEVEN_RATIO,
             push_share: (scene.settings.push_out_rate * step).min(1.0),
             softness: scene.settings.compliance / (step * step),
             bodies: (0..model.bodies.len())

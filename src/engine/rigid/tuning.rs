@@ -98,8 +98,6 @@ constants! {
     /// They are also corrected once that would move a contact by this share of the smaller body's
     /// radius. Under a large load the error's estimate is so high that the first rule would never apply.
     CORRECTION_SHARE: f64 = 2.5e-7;
-    /// To be removed with the shaders' old solver.
-    CORRECTION_LENGTH: f64 = 2e-8;
     /// The most sweeps of a correction: enough for one direct solve, for a heavy box on a light
     /// one.
     CORRECTION_SWEEPS: u32 = 3;
@@ -123,15 +121,6 @@ constants! {
     PYRAMID_STEPS: u32 = 8;
     /// Passes that eliminate leaves from the contact graph. A stack listed in order takes one.
     TREE_ROUNDS: u32 = 8;
-    /// After this many solves in a row have not converged, the contacts form loops, as in a heap,
-    /// and a step makes do with one direct solve.
-    UNCONVERGED_STREAK: u32 = 3;
-    /// Beyond this ratio of masses, sweeps cannot stop a heavy box that lands on a light one, and
-    /// the direct solve works harder.
-    UNEVEN_RATIO: f64 = 2.0;
-    /// It is then tried up to this often in a row: a face may have to give up its friction, its
-    /// edge and its corner in turn.
-    TREE_TRIES: u32 = 6;
     /// A corner that closes more slowly than this share of its bodies' speeds is not striking, and one
     /// that could close only that much faster has arrived.
     IMPACT_SHARE: f64 = 1e-3;

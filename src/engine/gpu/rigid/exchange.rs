@@ -23,7 +23,8 @@ fn encode(probe: &Probe) -> ([usize; 2], usize) {
         Probe::Spin(body) => ([3, body], 6),
         Probe::NormalForce(Object::Body(body)) => ([4, body], 3),
         Probe::FrictionForce(Object::Body(body)) => ([5, body], 3),
-        _ => ([6, 0], 0),
+        Probe::Residual => ([6, 0], 1),
+        _ => ([7, 0], 0),
     }
 }
 
@@ -107,6 +108,7 @@ impl Exchange {
                             Probe::NormalForce(_) | Probe::FrictionForce(_) => {
                                 number(index) / self.dts[world]
                             }
+                            Probe::Residual => number(index),
                             Probe::Position(body) => {
                                 number(index)
                                     + number(count + index)

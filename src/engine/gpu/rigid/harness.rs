@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::super::device::Gpu;
 use super::super::kernel::WORKGROUP;
 use super::super::stream::Stream;
-use super::layout::{BODIES, CONTACTS, HEADER, Region, Slot, Word, words};
+use super::layout::{AUDITS, BODIES, CONTACTS, HEADER, Region, SLOPES, Slot, Word, words};
 use super::shader::{BUFFERS, Job, Variant};
 use super::upload::Writer;
 use super::{BUDGET, Batch, Mapping};
@@ -48,11 +48,11 @@ pub fn call(model: &Model, wgsl: &str, cases: &[Vec<f32>]) -> (Vec<String>, Vec<
     let (mut stream, mut writer) = (Stream::new(&gpu).unwrap(), Writer::new(model, mapping));
     let numbers = cases.len() * found.len();
     let structure = stream.upload(&writer.structure(model)).unwrap();
-    let [state, contacts, drives] = [(); 3].map(|()| stream.zeros::<Slot>(1).unwrap());
+    let [state, contacts, drives, matrix] = [(); 4].map(|()| stream.zeros::<Slot>(1).unwrap());
     let inputs = stream.upload(&cases.concat()).unwrap();
     let outputs = stream.zeros::<f32>(numbers).unwrap();
     let binding =
-        stream.bind(&kernel, &[&structure, &state, &contacts, &drives, &inputs, &outputs]);
+        stream.bind(&kernel, &[&structure, &state, &contacts, &drives, &inputs, &outputs, &matrix]);
     let job = Job { worlds: cases.len() as u32, ..writer.job };
     stream.dispatch(&binding.unwrap(), &job, cases.len().div_ceil(WORKGROUP)).unwrap();
     let readback = stream.read::<f32>(&outputs, 0..numbers).unwrap();
@@ -115,6 +115,14 @@ impl Snapshot {
     /// The numbers of these records of a body.
     pub fn body(&self, world: usize, body: usize, records: &[&str]) -> Vec<f32> {
         records.iter().flat_map(|name| self.record(&BODIES, name, world, body)).collect()
+    }
+
+    pub fn audit(&self, world: usize) -> Vec<f32> {
+        self.record(&AUDITS, "audit", world, 0)
+    }
+
+    pub fn slope(&self, world: usize, channel: usize) -> Vec<f32> {
+        self.record(&SLOPES, "slope", world, channel)
     }
 
     /// A field of the cursor, or of the progress.

@@ -39,12 +39,22 @@ regions! {
     PYRAMID = structure.pyramid: "pyramid: Pyramid";
     PYRAMID_NORMALS = structure.pyramid_normals: "pyramid_normal: vec2f";
     /// One item for each world. The host reads `progress` alone, so that comes first.
-    HEADER = state.header: "progress: Progress, parameters: Parameters, cursor: Cursor";
+    HEADER = state.header: "progress: Progress, parameters: Parameters, cursor: Cursor,
+        gravity: vec3f, newton: Newton";
+    /// One item for each world too.
+    AUDITS = state.audits: "audit: Audit";
     BODIES = state.bodies: "inertia: Inertia, position: Compensated, orientation: Orientation,
         velocity: Velocity, belt: Belt, inverse_mass: InverseMass, external: External,
         heading: Heading,
         solver_body: SolverBody, motion: Twist, recorded_impulses: RecordedImpulses, node: Node,
-        earliest_level: u32";
+        earliest_level: u32, owed: Twist, inelastic: Twist, membership: Membership, place: u32";
+    /// There is room for as many as there are free bodies.
+    ISLANDS = state.islands: "island: Island, arrival: Arrival, peaks: vec4u, excess: vec3f,
+        island_scales: IslandScales";
+    /// The bodies of the island that Newton's method is at. `stride` is S·`direction`, and `added` the
+    /// impulse beyond the sweeps'.
+    UNKNOWNS = state.unknowns: "member: u32, skyline: Skyline, mass_root: MassRoot, unknown: Unknown,
+        direction: Rows, stride: Twist, added: Twist";
     COLLIDERS = state.colliders: "shape: Shape, bounds: Bounds";
     /// The words of the broad phase's matrix.
     NEAR = state.near: "near: u32";
@@ -52,10 +62,15 @@ regions! {
     LOADS = state.loads: "load: Load";
     SPRINGS = state.springs: "spring: Spring";
     EVENTS = state.events: "event: Event";
+    /// For each channel, by how much it changed over the last substep.
+    SLOPES = state.slopes: "slope: vec3f";
     /// Every list that is at most as long as that of the contacts. It grows when a world needs room.
     CONTACTS = contact_list.contacts: "contact: Contact, before: Before, cached: CachedContact,
         shelters: Shelters,
-        pending: bool, elimination: Elimination, assignment: Assignment, level: Level, by_level: u32";
+        pending: bool, elimination: Elimination, assignment: Assignment, level: Level, by_level: u32,
+        island_number: u32, held: Held, work: f32, bounce: Work, patch: Patch";
+    /// The blocks of the matrix of Newton's method. It grows too.
+    MATRIX = matrix.squares: "square: Square";
 }
 
 /// For the large records, `store_record_name(index, value)` writes only the slots of these fields.
@@ -64,7 +79,14 @@ const PARTIAL_STORES: &[(&str, &str, &[&str])] = &[
     ("contact", "impulse", &["constraint.impulse", "law.bearing", "law.stuck", "law.resistance"]),
     ("contact", "points", &["law.points"]),
     ("contact", "heading", &["law.kinetic", "law.heading"]),
-    ("contact", "targets", &["bounced", "constraint.targets"]),
+    ("contact", "bounced", &["bounced"]),
+    ("contact", "targets", &["constraint.targets", "constraint.correction"]),
+    ("contact", "anchor", &["constraint.correction", "anchor"]),
+    ("contact", "resists", &["law.resists"]),
+    ("patch", "now", &["now", "states"]),
+    ("patch", "along", &["along"]),
+    ("patch", "first", &["first", "resisted_load"]),
+    ("patch", "slip", &["slip"]),
     ("cached", "anchor", &["anchor"]),
     ("elimination", "impulse", &["impulse"]),
     ("elimination", "feasible", &["feasible"]),
@@ -96,8 +118,11 @@ pub fn words(source: &str, path: &str, kind: &str) -> Vec<Word> {
     }
     let declared = match kind.as_bytes() {
         [b'v', b'e', b'c', count, b'f'] => return each(*count, "f32"),
+        [b'v', b'e', b'c', count, b'u'] => return each(*count, "u32"),
         [b'm', b'a', b't', count, b'x', b'3', b'f'] => return each(*count, "vec3f"),
         b"Twist" | b"Rows" => return each(b'2', "vec3f"),
+        b"Fours" => return each(b'4', "vec4f"),
+        b"Square" => return each(b'6', "Rows"),
         b"Compensated" => "high: vec3f, low: vec3f",
         _ => (source.split_once(&format!("struct {kind} {{")))
             .and_then(|(_, rest)| rest.split('}').next())
@@ -136,7 +161,11 @@ impl Region {
 
     /// The items in a tile.
     pub fn tile(&self, mapping: Mapping) -> usize {
-        if self.name == HEADER.name { 1 } else { mapping.invocations() }
+        if self.is_single() { 1 } else { mapping.invocations() }
+    }
+
+    fn is_single(&self) -> bool {
+        [HEADER.name, AUDITS.name].contains(&self.name)
     }
 
     /// A slot of the item `index`, in WGSL. [`Item::offset`] is the host's side of this.
@@ -145,13 +174,18 @@ impl Region {
         if *buffer == BODY_MODELS.buffer {
             return format!("{buffer}[job.{name} + index * {slots}u + {slot}u]");
         }
-        let tile = if *name == HEADER.name { "1u" } else { "INVOCATIONS" };
+        let tile = if self.is_single() { "1u" } else { "INVOCATIONS" };
         let within = format!("((index / {tile} * {slots}u + {slot}u) * job.worlds + world)");
         format!("{buffer}[job.{name} * job.worlds + {within} * {tile} + index % {tile}]")
     }
 }
 
 impl Item {
+    /// This many items of zeros.
+    pub fn blank(&self, count: usize) -> Vec<Slot> {
+        vec![[0; 4]; count * self.slots]
+    }
+
     fn of(region: &Region) -> Self {
         let mut item = Self { records: Vec::new(), slots: 0 };
         for (name, kind) in fields(region.records) {

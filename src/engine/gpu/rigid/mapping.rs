@@ -24,8 +24,8 @@ pub enum Mapping {
 impl Mapping {
     /// A software adapter has no idle lanes for a workgroup to fill, and pays for every invocation.
     pub fn for_batch(model: &Model, worlds: usize, software_device: bool) -> Self {
-        let free = model.bodies.iter().filter(|body| body.free).count();
-        let pays = free >= FEWEST_BODIES && worlds <= MOST_WORLDS && !software_device;
+        let pays =
+            model.free_bodies() >= FEWEST_BODIES && worlds <= MOST_WORLDS && !software_device;
         if pays { Self::Workgroup } else { Self::Invocation }
     }
 

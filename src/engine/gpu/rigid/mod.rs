@@ -20,11 +20,10 @@ use std::collections::BTreeMap;
 use super::device::Gpu;
 use super::stream::Stream;
 use crate::engine::rigid::Model;
-use crate::engine::{Chunk, EngineError, Plan, Samples, Simulation, WorldStatus};
+use crate::engine::{Chunk, EngineError, Faults, Plan, Samples, Simulation, WorldStatus};
 use crate::scene::Scene;
 use mapping::Mapping;
 use partition::Partition;
-use shader::BUFFERS;
 pub(super) use shader::Variant;
 use subchunk::Subchunk;
 
@@ -76,10 +75,9 @@ impl Batch {
         budget: u32,
     ) -> Result<Self, EngineError> {
         let gpu = Gpu::shared()?;
-        let source = Variant::for_batch(&model, scenes, mapping).source();
-        let kernel = gpu.kernel(&source, "main", &BUFFERS)?;
+        let variant = Variant::for_batch(&model, scenes, mapping);
         let stream = Stream::new(&gpu)?;
-        let partitions = Partition::split(&stream, &kernel, mapping, &model, scenes, budget)?;
+        let partitions = Partition::split(&stream, variant, &model, scenes, budget)?;
         Ok(Self { model, plan: plan.clone(), worlds: scenes.len(), mapping, stream, partitions })
     }
 }
@@ -112,6 +110,14 @@ impl Simulation for Batch {
             .flat_map(|partition| &partition.troubles)
             .map(|&trouble| self.model.status(trouble))
             .collect())
+    }
+
+    fn faults(&mut self) -> Result<Vec<Faults>, EngineError> {
+        let mut faults = Vec::new();
+        for partition in &self.partitions {
+            faults.extend(partition.faults(&mut self.stream)?);
+        }
+        Ok(faults)
     }
 
     fn solver_bytes(&self) -> Option<u64> {

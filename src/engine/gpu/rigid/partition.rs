@@ -4,27 +4,33 @@
 //! dispatch. For a subchunk the host submits as many dispatches as the pace so far suggests, and
 //! then reads back how far each world got. By then it has submitted the next subchunk too, which a
 //! world that fell short skips.
+//!
+//! Once some world has asked for Newton's method, a dispatch of that kernel follows each of the others.
 
 use std::collections::VecDeque;
 
 use wgpu::Buffer;
 
 use super::super::device::BINDING_LIMIT;
-use super::super::kernel::Kernel;
+use super::super::kernel::{Kernel, WORKGROUP};
 use super::super::stream::{Readback, Stream, cut_short};
 use super::exchange::{Exchange, sample_size, schedule};
-use super::layout::{CONTACTS, Slot};
+use super::layout::{AUDITS, CONTACTS, MATRIX, Region, Slot};
 use super::mapping::Mapping;
 use super::pace::{Pace, Tally};
-use super::shader::{CUT_SHORT, Job};
+use super::shader::{CONTACT_ROOM, CUT_SHORT, Job, MATRIX_ROOM, Variant};
 use super::subchunk::Subchunk;
 use super::upload::Writer;
 use crate::engine::rigid::{Model, Start};
-use crate::engine::{EngineError, Samples};
+use crate::engine::{EngineError, Faults, Samples};
 use crate::scene::Scene;
 
 /// The contacts of each body in a block of flush cubes: half of its 26 neighbours.
 const DENSE_CONTACTS: usize = 13;
+
+/// Newton's method comes in bursts, which say little of the pace to come. So the host looks again
+/// after this many pairs of dispatches.
+const MOST_WITH_NEWTON: usize = 128;
 
 /// A subchunk on the device.
 struct Work {
@@ -43,13 +49,17 @@ struct Report {
 pub struct Partition {
     /// Each world's.
     pub troubles: Vec<u32>,
+    variant: Variant,
     kernel: Kernel,
-    mapping: Mapping,
+    newton: Option<Kernel>,
     /// That of the latest subchunk.
     pub job: Job,
     structure: Buffer,
     pub state: Buffer,
     pub contacts: Buffer,
+    matrix: Buffer,
+    /// The most blocks that a world's matrix can have.
+    most_blocks: u32,
     exchange: Exchange,
     pace: Pace,
     /// The oldest first.
@@ -61,35 +71,46 @@ impl Partition {
     /// partition that is not full may have more contacts, up to the model's capacity.
     pub fn split(
         stream: &Stream,
-        kernel: &Kernel,
-        mapping: Mapping,
+        variant: Variant,
         model: &Model,
         scenes: &[Scene],
         budget: u32,
     ) -> Result<Vec<Self>, EngineError> {
+        let (mapping, kernel) = (variant.mapping, variant.kernel("main")?);
         let mut writer = Writer::new(model, mapping);
         let structure = stream.upload(&writer.structure(model))?;
         let first = &scenes[..1];
         let own_slots = writer.state(model, first, &[Start::new(model, &first[0])]).len();
         let dense = model.capacity.min(DENSE_CONTACTS * model.bodies.len());
-        let slots = BINDING_LIMIT / size_of::<Slot>();
-        let size = (slots / own_slots.max(contact_slots(mapping, dense))).max(1);
+        let free = model.free_bodies();
+        let most_blocks = free * (free + 1) / 2;
+        let most_slots = own_slots.max(slots(&CONTACTS, mapping, dense)).max(slots(
+            &MATRIX,
+            mapping,
+            most_blocks,
+        ));
+        let binding = BINDING_LIMIT / size_of::<Slot>();
+        let size = (binding / most_slots).max(1);
         let room = model.capacity.min(mapping.padded(model.colliders.len() + 2));
         let mut partitions = Vec::new();
         for (index, scenes) in scenes.chunks(size).enumerate() {
             let starts: Vec<_> = scenes.iter().map(|scene| Start::new(model, scene)).collect();
-            let tiles = slots / scenes.len() / contact_slots(mapping, 1);
+            let tiles = binding / scenes.len() / slots(&CONTACTS, mapping, 1);
             let capacity = model.capacity.min(tiles * mapping.padded(1)) as u32;
             let (worlds, room) = (scenes.len() as u32, room as u32);
+            let state = stream.upload(&writer.state(model, scenes, &starts))?;
             partitions.push(Self {
                 troubles: vec![0; scenes.len()],
+                variant,
                 kernel: kernel.clone(),
-                mapping,
+                newton: None,
                 job: Job { worlds, room, capacity, budget, ..writer.job },
                 structure: structure.clone(),
-                state: stream.upload(&writer.state(model, scenes, &starts))?,
+                state,
                 contacts: stream
-                    .zeros::<Slot>(contact_slots(mapping, room as usize) * scenes.len())?,
+                    .zeros::<Slot>(slots(&CONTACTS, mapping, room as usize) * scenes.len())?,
+                matrix: stream.zeros::<Slot>(0)?,
+                most_blocks: most_blocks as u32,
                 exchange: Exchange::new(index * size, scenes, &starts),
                 pace: Pace::new(model, scenes.len(), budget),
                 under_way: VecDeque::new(),
@@ -103,7 +124,18 @@ impl Partition {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.structure.size() + self.state.size() + self.contacts.size()
+        self.structure.size() + self.state.size() + self.contacts.size() + self.matrix.size()
+    }
+
+    /// Reads each world's back from the device.
+    pub fn faults(&self, stream: &mut Stream) -> Result<Vec<Faults>, EngineError> {
+        let first = self.job.regions[AUDITS.index()] as usize * self.worlds();
+        let readback = stream.read::<[f32; 4]>(&self.state, first..first + self.worlds())?;
+        let faults = |[gained, lasting, ..]: [f32; 4]| Faults {
+            energy_gained: gained.into(),
+            lasting_overlap: lasting.into(),
+        };
+        Ok(stream.wait(readback)?.into_iter().map(faults).collect())
     }
 
     /// Uploads the next subchunk and submits its work, without waiting.
@@ -144,9 +176,7 @@ impl Partition {
                 }
                 break;
             }
-            if needs_room {
-                self.grow(stream)?;
-            }
+            self.grow(stream, needs_room)?;
             // The worlds that fell short have missed the later subchunks as well.
             let later = std::mem::take(&mut self.under_way).into_iter().map(|(work, _)| work);
             for work in std::iter::once(work).chain(later) {
@@ -164,12 +194,18 @@ impl Partition {
             &work.drives,
             &work.schedule,
             &work.samples,
+            &self.matrix,
         ];
         let binding = stream.bind(&self.kernel, &buffers)?;
-        let job = Job { room: self.job.room, ..work.job };
+        let job = Job { room: self.job.room, matrix_room: self.job.matrix_room, ..work.job };
         let steps = job.last_step.saturating_sub(self.pace.slowest().max(job.first_step));
-        for _ in 0..self.pace.dispatches_for(steps) {
-            stream.dispatch(&binding, &job, self.mapping.workgroups(self.worlds()))?;
+        let newton = self.newton.as_ref().map(|own| stream.bind(own, &buffers)).transpose()?;
+        let most = if newton.is_some() { MOST_WITH_NEWTON } else { usize::MAX };
+        for _ in 0..self.pace.dispatches_for(steps).min(most) {
+            stream.dispatch(&binding, &job, self.variant.mapping.workgroups(self.worlds()))?;
+            if let Some(newton) = &newton {
+                stream.dispatch(newton, &job, self.worlds().div_ceil(WORKGROUP))?;
+            }
         }
         let numbers = sample_numbers(&job);
         let report = Report {
@@ -180,30 +216,43 @@ impl Partition {
         Ok(())
     }
 
-    /// Takes in each world's count of finished work, and says whether any is waiting for room.
-    fn note(&mut self, progress: &[Slot], goal: u32) -> Result<bool, EngineError> {
+    /// Takes in each world's count of finished work, and gives the kinds of room that any is waiting for.
+    fn note(&mut self, progress: &[Slot], goal: u32) -> Result<u32, EngineError> {
         self.troubles = progress.iter().map(|&[_, _, trouble, _]| trouble).collect();
-        let needs_room = progress.iter().any(|&[.., needs_room]| needs_room != 0);
+        let needs_room = progress.iter().fold(0, |all, &[.., own]| all | own);
         let tallies = progress.iter().map(|&[steps, dispatches, ..]| Tally { steps, dispatches });
-        let at_work = self.pace.note(tallies.collect(), goal, needs_room);
+        let at_work = self.pace.note(tallies.collect(), goal, needs_room != 0);
         if !at_work || self.troubles.contains(&CUT_SHORT) {
             return Err(cut_short());
         }
         Ok(needs_room)
     }
 
-    /// Doubles the room for contacts. The new slots follow the old, so those keep their places.
-    fn grow(&mut self, stream: &mut Stream) -> Result<(), EngineError> {
-        self.job.room = (2 * self.job.room).min(self.job.capacity);
-        let slots = contact_slots(self.mapping, self.job.room as usize) * self.worlds();
-        let old = std::mem::replace(&mut self.contacts, stream.zeros::<Slot>(slots)?);
-        stream.copy(&old, &self.contacts)
+    /// Doubles these kinds of room. The new slots follow the old, so those keep their places.
+    fn grow(&mut self, stream: &mut Stream, kinds: u32) -> Result<(), EngineError> {
+        if kinds & MATRIX_ROOM != 0 && self.newton.is_none() {
+            self.newton = Some(self.variant.kernel("newton_main")?);
+        }
+        let Self { job, contacts, matrix, .. } = self;
+        for (kind, region, buffer, room, most) in [
+            (CONTACT_ROOM, &CONTACTS, contacts, &mut job.room, job.capacity),
+            (MATRIX_ROOM, &MATRIX, matrix, &mut job.matrix_room, self.most_blocks),
+        ] {
+            if kinds & kind != 0 {
+                *room = (2 * (*room).max(job.body_count)).min(most);
+                let slots =
+                    slots(region, self.variant.mapping, *room as usize) * job.worlds as usize;
+                let old = std::mem::replace(buffer, stream.zeros::<Slot>(slots)?);
+                stream.copy(&old, buffer)?;
+            }
+        }
+        Ok(())
     }
 }
 
-/// For one world with room for this many contacts.
-fn contact_slots(mapping: Mapping, room: usize) -> usize {
-    mapping.padded(room) * CONTACTS.item().slots
+/// For one world with room for this many items.
+fn slots(region: &Region, mapping: Mapping, room: usize) -> usize {
+    mapping.padded(room) * region.item().slots
 }
 
 fn sample_numbers(job: &Job) -> usize {

@@ -3,9 +3,12 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
+use super::super::device::Gpu;
 use super::super::kernel::Access::{self, Read, ReadWrite};
+use super::super::kernel::Kernel;
 use super::layout::{self, REGIONS};
 use super::mapping::Mapping;
+use crate::engine::EngineError;
 use crate::engine::rigid::{Law, Model, ShapeType, Trouble, tuning};
 use crate::scene::{Scene, Surface};
 
@@ -15,8 +18,12 @@ pub const NONE: u32 = u32::MAX;
 /// The `trouble` of a world whose shader the driver stopped early; above any [`Trouble`].
 pub const CUT_SHORT: u32 = 100;
 
+/// What a world may wait for more of.
+pub const CONTACT_ROOM: u32 = 1;
+pub const MATRIX_ROOM: u32 = 2;
+
 /// The storage buffers, as dispatch.wgsl declares them.
-pub const BUFFERS: [Access; 6] = [Read, ReadWrite, ReadWrite, Read, Read, ReadWrite];
+pub const BUFFERS: [Access; 7] = [Read, ReadWrite, ReadWrite, Read, Read, ReadWrite, ReadWrite];
 
 macro_rules! numbers {
     ($($(#[$doc:meta])* $name:ident,)+) => {
@@ -48,9 +55,14 @@ numbers! {
     law,
     records_forces,
     direct,
+    has_newton,
+    /// `Model::lead`, as an f32.
+    lead_bits,
     /// The contacts that a world has room for, and the most that it may ask for.
     room,
     capacity,
+    /// The blocks of the matrix that it has room for: none until some world needs Newton's method.
+    matrix_room,
     /// The step at which the drives and the schedule begin, and the one to stop at.
     first_step,
     last_step,
@@ -72,16 +84,19 @@ macro_rules! files {
 
 /// All that is the same in every variant.
 pub const FILES: &str = files! {
-    "": "step" "algebra" "body" "parameters" "forces" "detect" "integrate" "sample";
+    "": "step" "algebra" "body" "parameters" "forces" "detect" "integrate" "rotation" "sample"
+        "audit";
     "collision/": "ahead" "broad" "cache" "clip" "collider" "distance" "extent" "manifold" "narrow"
         "path" "reach" "segment" "shelter";
     "collision/pairs/": "mod" "box_box" "box_cylinder" "capsule" "cylinder" "cylinder_cylinder"
         "plane" "solid_cylinder" "sphere";
-    "constraint/": "anchor" "cone" "contact" "feasible" "frame" "law" "prepare" "rim" "rows"
+    "constraint/": "anchor" "cone" "contact" "curvature" "feasible" "frame" "law" "prepare" "rim" "rows"
         "state" "support";
     "constraint/friction/": "anchors" "convex" "corners" "coupled" "patch" "point" "rolling";
-    "solver/": "elimination" "mobility" "position" "restitution" "sweeps" "tree" "warm_start";
-    "workgroup/": "dispatch" "drives" "gather" "invocation" "levels";
+    "solver/": "arrival" "elimination" "energy" "island" "lead" "mobility" "position" "restitution"
+        "sweeps" "tree" "warm_start";
+    "solver/newton/": "mod" "cholesky" "corner" "exchange" "patch" "phases" "problem";
+    "workgroup/": "dispatch" "drives" "gather" "invocation" "islands" "levels";
 };
 
 /// The constants, the uniform's struct and the records' accessors.
@@ -95,7 +110,15 @@ static GENERATED: LazyLock<String> = LazyLock::new(|| {
         [Plane, Box, Cylinder, Capsule, Sphere].map(|own| (format!("{own:?}"), own as u32));
     let troubles =
         [Trouble::Overflow, Trouble::Diverged].map(|own| (format!("{own:?}"), own as u32));
-    let others = [("none".into(), NONE), ("cut_short".into(), CUT_SHORT)];
+    let others = [
+        ("none", NONE),
+        ("cut_short", CUT_SHORT),
+        ("contact_room", CONTACT_ROOM),
+        ("matrix_room", MATRIX_ROOM),
+        ("max_bodies", super::MAX_BODIES as u32),
+        ("mantissa_digits", f32::MANTISSA_DIGITS),
+    ]
+    .map(|(name, value)| (name.into(), value));
     for (name, value) in shapes.into_iter().chain(troubles).chain(others) {
         _ = writeln!(text, "const {} = {value}u;", name.to_uppercase());
     }
@@ -129,6 +152,11 @@ impl Variant {
                     || scene.pairs.iter().any(|pair| special(&pair.surface))
             });
         Self { mapping, extras, point_friction: model.friction.at_points }
+    }
+
+    /// One of its two entry points.
+    pub fn kernel(self, entry: &'static str) -> Result<Kernel, EngineError> {
+        Gpu::shared()?.kernel(&self.source(), entry, &BUFFERS)
     }
 
     pub fn source(self) -> String {

@@ -27,6 +27,10 @@ impl Items {
         Self { region, slots: Vec::new() }
     }
 
+    fn blank(region: &'static Region, count: usize) -> Self {
+        Self { region, slots: region.item().blank(count) }
+    }
+
     fn push(&mut self, records: &[(&str, &[&[f64]])]) {
         self.region.item().push(&mut self.slots, records);
     }
@@ -51,6 +55,8 @@ impl Writer {
             iterations: model.iterations,
             substeps: model.substeps as u32,
             direct: model.direct.into(),
+            has_newton: model.has_newton().into(),
+            lead_bits: (model.lead as f32).to_bits(),
             law: model.friction.law as u32,
             records_forces: model.records_forces.into(),
             capacity: model.capacity as u32,
@@ -125,18 +131,26 @@ fn shared_items(model: &Model) -> [Items; 6] {
     [bodies, colliders, loads, springs, pyramid, normals]
 }
 
-fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 8] {
+fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 12] {
     let mut header = Items::new(&layout::HEADER);
     let (step, settings) = (start.step, &scene.settings);
     let numbers = [step, 1.0 / step, settings.anchor_beta, start.push_share, start.softness];
-    let flags = [settings.warm_start, start.uneven].map(f64::from);
-    header.push(&[("parameters", &[&numbers, &flags, &scene.gravity])]);
+    header.push(&[("parameters", &[&numbers, &[settings.warm_start.into()], &scene.gravity])]);
 
     let mut bodies = Items::new(&layout::BODIES);
     for (body, own) in scene.bodies.iter().zip(&start.bodies) {
         let [w, x, y, z] = math::normalized(body.orientation);
         bodies.push(&[
-            ("inertia", &[&body.inertia, &[own.inverse_mass], &own.inverse_moments, &[own.radius]]),
+            (
+                "inertia",
+                &[
+                    &body.inertia,
+                    &[own.inverse_mass],
+                    &own.inverse_moments,
+                    &[own.radius],
+                    &own.coupling,
+                ],
+            ),
             ("position", &[split(own.position).as_flattened()]),
             ("orientation", &[split([x, y, z, w]).as_flattened()]),
             ("velocity", &[split(body.velocity).as_flattened(), split(body.spin).as_flattened()]),
@@ -150,7 +164,7 @@ fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 8] {
     }
     // A row of bits for each collider.
     let words = model.colliders.len() * model.colliders.len().div_ceil(u32::BITS as usize);
-    let near = Items { region: &layout::NEAR, slots: vec![[0; 4]; words] };
+    let near = Items::blank(&layout::NEAR, words);
 
     let mut materials = Items::new(&layout::MATERIALS);
     for own in &start.surfaces {
@@ -172,5 +186,12 @@ fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 8] {
             ([own.step.into(), body as f64, own.teleports.into()], split(own.linear));
         events.push(&[("event", &[&when, linear.as_flattened(), &own.point, &own.angular])]);
     }
-    [header, bodies, colliders, near, materials, loads, springs, events]
+    let audit = Items::blank(&layout::AUDITS, 1);
+    let islands = Items::blank(&layout::ISLANDS, model.free_bodies());
+    let unknowns = Items::blank(&layout::UNKNOWNS, model.free_bodies());
+    let slopes = Items::blank(&layout::SLOPES, model.channels);
+    [
+        header, audit, bodies, islands, unknowns, colliders, near, materials, loads, springs,
+        events, slopes,
+    ]
 }

@@ -102,6 +102,8 @@ impl Draw {
         let mut own = CachedContact::blank(ZERO);
         [own.hint.loaded, own.anchor.holds] = [0.6; 2].map(|share| self.chance(share));
         [own.sliding, own.bounced, own.on_face] = [0.3, 0.2, 0.6].map(|share| self.chance(share));
+        [own.pivoted, own.steady] = [0.3, 0.6].map(|share| self.chance(share));
+        (own.pivot_velocity, own.owed) = (self.vector(0.1), ZERO.splat(self.maybe(0.5)));
         let strayed = self.size(-8.0, -4.0);
         (own.anchor.shift, own.anchor.twist) = (self.vector(strayed), self.vector(strayed).x);
         (own.hint.pressure_centre, own.resistance) = (self.vector(0.05), self.vector(1e-4));

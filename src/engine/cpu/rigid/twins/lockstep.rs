@@ -1,9 +1,10 @@
 //! The whole solvers, over hundreds of steps of busy scenes.
 //!
 //! Such scenes are chaotic, so the GPU runs on undisturbed, and the Rust solver takes each step from
-//! the GPU's whole state: bodies, contact cache and convergence. All of that must agree after the step.
+//! the GPU's whole state: bodies, contact cache and audit. All of that must agree after the step.
 
 use super::super::algebra::Twist;
+use super::super::audit::Audit;
 use super::super::collision::{Anchor, CachedContact, Hint};
 use super::super::integrate::orient_all;
 use super::super::scratch::Scratch;
@@ -95,13 +96,22 @@ impl Reader {
             sliding: self.flag(),
             bounced: self.flag(),
             on_face: self.flag(),
+            pivoted: self.flag(),
+            pivot_velocity: self.vector(),
+            calm_time: self.number(),
+            steady: self.flag(),
+            owed: self.number(),
             anchor: Anchor { holds: self.flag(), shift: self.vector(), twist: self.number() },
             hint: Hint { loaded: self.flag(), pressure_centre: self.vector() },
             wrench: Twist { linear: self.vector(), angular: self.vector() },
             resistance: self.vector(),
             points: [(); 4].map(|()| self.vector()),
-            ..CachedContact::blank(ZERO)
         }
+    }
+    fn audit(&mut self) -> Audit<Real> {
+        let [gained, lasting, residual, surplus, overlap, staying, clock] =
+            [(); 7].map(|()| self.number());
+        Audit { residual, surplus, gained, overlap, staying, lasting, clock }
     }
 }
 
@@ -126,6 +136,10 @@ fn from_gpu(snapshot: &Snapshot, model: &Model, scenes: &[Scene], world: usize) 
     };
     let (pairs, cache): (_, Vec<_>) = snapshot.cache(world).into_iter().map(entry).unzip();
     (worlds.layout, worlds.cache) = (Layout::WorldMajor(pairs), cache.into());
+    worlds.audit = Reader(snapshot.audit(world).into_iter()).audit();
+    for (channel, slope) in worlds.forces.slopes.iter_mut().enumerate() {
+        *slope = Reader(snapshot.slope(world, channel).into_iter()).vector();
+    }
     worlds.trouble = Real(snapshot.header(world, "progress", "trouble"));
     worlds.steps_taken = snapshot.header(world, "progress", "steps") as u32;
     worlds
@@ -166,8 +180,16 @@ fn state(
         put(format_args!("pair {key:?} touching and loaded"), words![found.is_some(), loaded]);
         for (name, numbers, used) in [
             ("flags", words![own.sliding, own.bounced, own.on_face, own.anchor.holds], true),
+            ("pivot", own.pivoted.words(), true),
+            ("pivot's velocity", own.pivot_velocity.words(), own.pivoted),
+            ("calm time", own.calm_time.words(), true),
+            ("arrival", words![own.steady, own.owed], !at_points),
             ("anchor", words![own.anchor.shift, own.anchor.twist], anchored),
-            ("pressure centre", own.hint.pressure_centre.words(), shape == ShapeType::Cylinder),
+            (
+                "pressure centre",
+                own.hint.pressure_centre.words(),
+                own.pivoted || shape == ShapeType::Cylinder,
+            ),
             ("wrench", own.wrench.words(), !at_points),
             ("resistance", own.resistance.words(), true),
             ("points", own.points[..corners].words(), at_points),
@@ -175,8 +197,14 @@ fn state(
             put(format_args!("pair {key:?}'s {name}"), numbers.words_if(loaded && used));
         }
     }
-    let rest = words![worlds.audit.residual, worlds.trouble];
-    put(format_args!("the unconverged streak and the trouble"), rest);
+    for (channel, slope) in worlds.forces.slopes.iter().enumerate() {
+        put(format_args!("channel {channel}'s slope"), slope.words());
+    }
+    let Audit { residual, surplus, gained, staying, lasting, clock, .. } = worlds.audit;
+    put(format_args!("the residual"), residual.words());
+    put(format_args!("the energy gained"), words![surplus, gained]);
+    put(format_args!("the lasting overlap"), words![staying, lasting, clock]);
+    put(format_args!("the trouble"), worlds.trouble.words());
 }
 
 fn describe(worlds: &Worlds<Real>) -> String {
@@ -188,7 +216,8 @@ fn describe(worlds: &Worlds<Real>) -> String {
         ("bounces", any(|own| own.bounced)),
         ("rests on a face", any(|own| own.on_face && own.anchor.holds)),
         ("rolls", any(|own| own.resistance.x.abs().gt(0.0))),
-        ("unconverged", worlds.audit.residual.gt(0.0)),
+        ("pivots", any(|own| own.pivoted)),
+        ("unconverged", worlds.audit.residual.gt(1e-5)),
         ("crowded", worlds.cache.len() > 5),
     ])
 }
@@ -233,7 +262,7 @@ fn run_in_lockstep(seed: u64, law: Law, cone: Cone) {
     assert_rare(&on_thresholds, 0.1);
     assert_reached(
         &descriptions,
-        &["slides", "bounces", "face", "rolls", "unconverged", "crowded"],
+        &["slides", "bounces", "face", "rolls", "pivots", "unconverged", "crowded"],
     );
 }
 

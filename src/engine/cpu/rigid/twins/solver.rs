@@ -4,8 +4,9 @@ use super::super::algebra::{Symmetric, Twist};
 use super::super::body::{Body, Deltas, SolverBody};
 use super::super::integrate::advance;
 use super::super::solver::elimination::{Elimination, Subtree};
+use super::super::solver::energy::{Work, excess_share};
 use super::super::solver::mobility::Mobility;
-use super::super::solver::restitution::retarget;
+use super::super::solver::restitution::{restore_target, retarget};
 use super::super::worlds::Worlds;
 use super::agreement::Kernel;
 use super::cases::{Draw, SHAPES, Touching, describe, flags};
@@ -18,12 +19,15 @@ use crate::engine::gpu::harness::gpu;
 use crate::engine::rigid::Model;
 use crate::scene::{Scene, Settings, math};
 
+/// Under Euler's rule, and by default.
+const LEADS: [f64; 2] = [0.0, 0.5];
+
 fn deltas(draw: &mut Draw, size: f64) -> Deltas<Real> {
     let solver = SolverBody { change: draw.twist(size), dirty: ZERO };
     Deltas {
-        inelastic: draw.twist(0.0),
         external: draw.twist(0.1 * size),
         motion: draw.twist(size),
+        inelastic: draw.twist(size),
         solver,
     }
 }
@@ -35,33 +39,40 @@ fn restitution_sets_the_same_targets_and_finds_the_same_work() {
     let mut cases = Vec::new();
     for mut touching in Touching::many(&mut draw, 1000, &Settings::default()) {
         touching.solved.bounced = touching.solved.loaded() && draw.chance(0.4);
-        cases.push((touching, [(); 2].map(|()| deltas(&mut draw, 0.3))));
+        cases.push((touching, [(); 2].map(|()| deltas(&mut draw, 0.3)), draw.pick(&LEADS)));
     }
     Kernel {
         wgsl: "
-            struct Given { contact: Contact, a: Deltas, b: Deltas, added: Rows }
-            struct Found { targets: Rows, before: Before, work: vec4f }
+            struct Given { contact: Contact, a: Deltas, b: Deltas, added: Rows, lead: f32 }
+            struct Found { targets: Rows, before: Before, work: vec3f, excess: f32, correction: Rows }
             fn twin(given: Given) -> Found {
                 var contact = given.contact;
-                let before = retarget(&contact, given.a, given.b);
+                let before = retarget(&contact, given.a, given.b, given.lead);
+                let targets = contact.constraint.targets;
+                restore_target(&contact, before, given.added[NORMAL], given.lead);
                 contact.constraint.impulse += given.added;
-                return Found(contact.constraint.targets, before, work(contact, before, given.a, given.b));
+                let work = work_of(contact, before, given.a, given.b);
+                let sums = excess_of(work, given.contact);
+                return Found(targets, before, sums, excess_share(sums), contact.constraint.correction);
             }",
-        given: |(case, deltas): &(Touching, [Deltas<Real>; 2])| {
-            words![case.contact_words(), deltas, case.rows]
+        given: |(case, deltas, lead): &(Touching, [Deltas<Real>; 2], f64)| {
+            words![case.contact_words(), deltas, case.rows, *lead as f32]
         },
-        twin: |(case, deltas)| {
+        twin: |(case, deltas, lead)| {
             let mut contact = case.contact();
-            let before = retarget(&mut contact, deltas.each_ref(), 0.0, true);
+            let before = retarget(&mut contact, deltas.each_ref(), *lead, true);
             let (target, bounced) = (contact.constraint.target, contact.bounced);
             let waits = target.normal.x.lt(-1e8);
             let arrived = contact.loaded() && !waits && !bounced;
+            restore_target(&mut contact, &before, case.rows.normal, *lead, true);
             contact.constraint.impulse += case.rows;
-            let work = super::super::solver::energy::Work::of(&contact, &before, deltas.each_ref()).kinetic;
-            let description = flags([("bounces", bounced), ("waits", waits), ("arrived", arrived)]);
-            (words![target, before.impulse, before.lost, work], description)
+            let work = Work::of(&contact, &before, deltas.each_ref()).excess(&case.solved);
+            let (excess, correction) = (excess_share(work), contact.constraint.correction);
+            let description = flags([("bounces", bounced), ("waits", waits), ("arrived", arrived), ("gains", excess.gt(0.0))]);
+            let before = words![before.impulse, before.target, before.lost];
+            (words![target, before, work, excess, correction], description)
         },
-        branches: &["bounces", "waits", "arrived"],
+        branches: &["bounces", "waits", "arrived", "gains"],
     }
     .check(&cases[0].0.pair.model, &cases);
 }
@@ -144,7 +155,7 @@ struct Moving {
     model: Model,
     body: Body<Real>,
     step: Real,
-    bounced: bool,
+    first: bool,
 }
 
 /// The sums are compared by how far they moved, which is often far less than one of their ulps.
@@ -159,18 +170,19 @@ fn bodies_move_and_turn_alike_in_compensated_sums() {
         body.orientation = draw.pick(&[body.orientation, math::IDENTITY]);
         (body.locked, body.fixed) = ([(); 6].map(|()| draw.chance(0.1)), draw.chance(0.1));
         let scenes = [Scene { bodies: vec![body], ..Scene::default() }];
-        let model = Model::new(&scenes, &Plan::default());
+        let model = Model { lead: draw.pick(&LEADS), ..Model::new(&scenes, &Plan::default()) };
         let Worlds { bodies, parameters, .. } = Worlds::new(ZERO, &model, &scenes, 0);
         let (position, change) = (draw.triple(10.0), speed * draw.size(-9.0, 0.0));
         let mut body = Body { deltas: deltas(&mut draw, change), ..bodies[0] };
         body.pose.position = Compensated::fill(ZERO, |_| position);
-        Moving { model, body, step: parameters.step, bounced: draw.chance(0.3) }
+        (body.pose.disturbed, body.owed) = (draw.chance(0.2), draw.twist(change));
+        Moving { model, body, step: parameters.step, first: draw.chance(0.2) }
     };
     let cases: Vec<_> = (0..1500).map(moving).collect();
     Kernel {
         wgsl: "
             struct Given {
-                body: Body, model: BodyModel, inertia: Inertia, deltas: Deltas, step: f32, bounced: bool,
+                body: Body, model: BodyModel, inertia: Inertia, deltas: Deltas, leading: Leading, step: f32,
             }
             struct Found {
                 position: vec3f, velocity: vec3f, spin: vec3f, turn: vec3f, inverse_mass: InverseMass,
@@ -178,7 +190,7 @@ fn bodies_move_and_turn_alike_in_compensated_sums() {
             fn vector_of(q: Orientation) -> Compensated { return Compensated(q.high.xyz, q.low.xyz); }
             fn twin(given: Given) -> Found {
                 let old = given.body;
-                let own = integrate(old, given.model, given.inertia, given.deltas, given.step, given.bounced);
+                let own = integrate(old, given.inertia, given.deltas, given.leading, given.step);
                 var inverse_mass = orient(given.model, given.inertia, axes_of(own.orientation.high));
                 if !given.model.free { inverse_mass = InverseMass(); }
                 return Found(
@@ -189,17 +201,18 @@ fn bodies_move_and_turn_alike_in_compensated_sums() {
                     inverse_mass,
                 );
             }",
-        given: |Moving { model, body, step, bounced }| {
+        given: |Moving { model, body, step, first }| {
             let (kind, own) = (&model.bodies[0], &body.dynamics);
             let locked: usize = (0..6).map(|axis| usize::from(kind.locked[axis]) << axis).sum();
             let pose = words![body.pose.position, body.orientation, body.orientation_low];
+            let leading = words![model.lead as f32, first, body.pose.disturbed, body.owed];
             let model = words![kind.free, locked, kind.moves, [0_usize; 3]];
             let inertia = words![body.inertia, own.pivot_scale[0], body.inverse_moments, body.radius];
-            words![pose, own.velocity, own.spin, model, inertia, body.deltas, step, bounced]
+            words![pose, own.velocity, own.spin, model, inertia, body.coupling, body.deltas, leading, step]
         },
-        twin: |Moving { model, body: old, step, bounced }| {
+        twin: |Moving { model, body: old, step, first }| {
             let mut bodies = [*old];
-            advance(&mut bodies, model, *step, *bounced);
+            advance(&mut bodies, model, *step, *first);
             let sums = |body: &Body<Real>| {
                 let turn = Compensated { high: body.orientation.v, low: body.orientation_low.v };
                 [body.pose.position, body.dynamics.velocity, body.dynamics.spin, turn]
@@ -210,11 +223,12 @@ fn bodies_move_and_turn_alike_in_compensated_sums() {
                 ("below an ulp", moved[0].length().lt(1e-8)),
                 ("beyond a radian", (spin * *step).gt(1.0)),
                 ("locked", kind.free && !kind.turns_freely()),
-                ("rebounds", kind.turns_freely() && *bounced),
+                ("first", *first),
+("disturbed", kind.turns_freely() && old.pose.disturbed),
             ]);
             (words![moved, bodies[0].dynamics.inverse_mass], description)
         },
-        branches: &["below an ulp", "beyond a radian", "locked", "rebounds"],
+        branches: &["below an ulp", "beyond a radian", "locked", "first", "disturbed"],
     }
     .check(&cases[0].model, &cases);
 }

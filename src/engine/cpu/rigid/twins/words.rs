@@ -74,7 +74,7 @@ fields! {
     Anchor: holds, shift, twist;
     Material: static_friction, kinetic_friction, restitution, rolling_friction, spin_friction;
     Parameters: step, rate, anchor_beta, push_share, softness, warm_start;
-    CachedContact: sliding, bounced, on_face, anchor, hint, wrench, resistance, points;
+    CachedContact: sliding, bounced, on_face, pivoted, pivot_velocity, calm_time, steady, owed, anchor, hint, wrench, resistance, points;
     ContactFrame: normal, x, arm_a, arm_b;
     Support: x, y, corners, is_face, area, spread, middle, twist_share;
     Pressure: x, y, radius;
@@ -89,13 +89,13 @@ layouts! {
     bool: |own| vec![f32::from(*own)];
     usize: |own| vec![*own as f32];
     ShapeType: |own| vec![f32::from(*own as u8)];
-    Deltas<Real>: |own| words![own.external, own.motion, own.solver.change];
+    Deltas<Real>: |own| words![own.external, own.motion, own.inelastic, own.solver.change];
     Dynamics<Real>: |own| words![
         own.twist(), own.belt, own.belt_change, own.speed, own.inverse_mass, own.pivot_scale,
     ];
     ContactLaw<Real>: |own| words![
         own.bearing, own.stuck, own.resistance, own.points, own.kinetic, own.heading, own.support,
-        own.material, own.softness,
+        own.material, own.resists, own.softness,
         own.anchors.iter().rev().fold(0, |bits, &set| 2 * bits + usize::from(set)),
     ];
     Bearing<Real>: |own| words![
@@ -120,5 +120,22 @@ pub fn contact_words(contact: &Contact<Real>, [a, b]: [&Dynamics<Real>; 2]) -> V
     let constants =
         words![own.length, bodies, own.frame, own.block, own.speed, pivot_scale, locked];
     let constraint = words![constants, own.start, own.target, own.correction, own.impulse];
-    words![0_usize, contact.resting, contact.bounced, constraint, contact.law, contact.anchor]
+    let Contact {
+        resting, bounced, law, anchor, thickness, overlap, arrives, steady, owed, ..
+    } = contact;
+    words![
+        0_usize,
+        resting,
+        contact.rebounding,
+        bounced,
+        constraint,
+        law,
+        anchor,
+        thickness,
+        overlap,
+        arrives,
+        contact.calm_time,
+        steady,
+        owed
+    ]
 }

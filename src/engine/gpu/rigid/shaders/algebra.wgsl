@@ -18,12 +18,18 @@ fn signs_of(v: vec3f) -> vec3f { return select(vec3f(1.0), vec3f(-1.0), v < vec3
 fn sum_of(v: vec3f) -> f32 { return v.x + v.y + v.z; }
 fn max_of(v: vec3f) -> f32 { return max(v.x, max(v.y, v.z)); }
 fn min_of(v: vec4f) -> f32 { return min(min(v.x, v.y), min(v.z, v.w)); }
+fn max4(v: vec4f) -> f32 { return max(max(v.x, v.y), max(v.z, v.w)); }
 fn dot6(a: mat2x3f, b: mat2x3f) -> f32 { return dot(a[0], b[0]) + dot(a[1], b[1]); }
 fn cross2(a: vec2f, b: vec2f) -> f32 { return a.x * b.y - a.y * b.x; }
 fn across(v: vec3f, axis: vec3f) -> vec3f { return v - axis * dot(axis, v); }
 fn diagonal(d: vec3f) -> mat3x3f { return mat3x3f(d.x, 0.0, 0.0, 0.0, d.y, 0.0, 0.0, 0.0, d.z); }
 fn diagonal_of(m: mat3x3f) -> vec3f { return vec3f(m[0].x, m[1].y, m[2].z); }
 fn absolute(m: mat3x3f) -> mat3x3f { return mat3x3f(abs(m[0]), abs(m[1]), abs(m[2])); }
+
+// The index of the first that is true, or 3.
+fn first_of(flags: vec4<bool>) -> u32 {
+    return select(select(select(3u, 2u, flags.z), 1u, flags.y), 0u, flags.x);
+}
 
 fn direction_or(v: vec3f, fallback: vec3f) -> vec3f {
     let size = length(v);

@@ -4,7 +4,13 @@
 struct BodyModel { free: bool, locked: u32, moves: bool, velocity: u32, spin: u32, belt: u32 }
 
 // These are stored apart, so that a stage writes only what it changes.
-struct Inertia { moments: vec3f, inverse_mass: f32, inverse_moments: vec3f, radius: f32 }
+struct Inertia {
+    moments: vec3f,
+    inverse_mass: f32,
+    inverse_moments: vec3f,
+    radius: f32,
+    coupling: vec3f,
+}
 // A compensated quaternion, with its scalar part last.
 struct Orientation { high: vec4f, low: vec4f }
 struct Velocity { linear: Compensated, angular: Compensated }
@@ -35,7 +41,7 @@ struct Dynamics {
     pivot_scale: vec2f,
 }
 // WGSL reserves the word `external`.
-struct Deltas { external_change: Twist, motion: Twist, change: Twist }
+struct Deltas { external_change: Twist, motion: Twist, inelastic: Twist, change: Twist }
 
 fn response(inverse_mass: InverseMass, impulse: Twist) -> Twist {
     return Twist(inverse_mass.linear * impulse[LINEAR], inverse_mass.angular * impulse[ANGULAR]);

@@ -27,9 +27,8 @@ fn find_contacts() {
             cursor.at = select(NONE, cursor.at + INVOCATIONS, cursor.at + INVOCATIONS < cursor.contacts);
         } else if min(wanted, job.capacity) > job.room {
             // The round is done again once the host has made room.
-            progress.needs_room = true;
+            wait_for_room(CONTACT_ROOM);
             cursor.cache_at = cache_at;
-            cursor.full_room = job.room;
             stores = false;
         } else {
             index = cursor.contacts + countOneBits(touching & ((1u << invocation) - 1u));
@@ -64,11 +63,11 @@ fn examine(key: u32, shelter: vec3f, found: ptr<function, NearPair>) {
     let ends = ordered(colliders_of(key));
     let a = load_collider(ends.x);
     let b = load_collider(ends.y);
-    if a.shape.kind == PLANE && !is_near_plane(a, b, parameters.step) { return; }
+    if a.shape.kind == PLANE && !is_near_plane(a, b, horizon()) { return; }
     let cached = look_up(key);
-    var collision = collide(a, b, cached.hint, current_gravity(), parameters.step);
+    var collision = collide(a, b, cached.hint, current_gravity(), horizon());
     if !collision.manifold.touching { return; }
-    let pair = collision_pair(a, b, parameters.step);
+    let pair = collision_pair(a, b, horizon());
     let one = load_collider_model(ends.x);
     let two = load_collider_model(ends.y);
     let both = shelters_of(pair, collision, vec2(one.free, two.free));
@@ -83,7 +82,7 @@ fn find_shelter(index: u32, normal: ptr<function, vec3f>) -> u32 {
     if !load_shelters(index).doubtful { return NONE; }
     let own = load_shelters(index);
     let ends = ordered(colliders_of(own.key));
-    let pair = collision_pair(load_collider(ends.x), load_collider(ends.y), parameters.step);
+    let pair = collision_pair(load_collider(ends.x), load_collider(ends.y), horizon());
     let a = select(NONE, own.a, own.of_a.rank < HUGE);
     let b = select(NONE, own.b, own.of_b.rank < HUGE);
     var search = search_from(own.of_b.normal);
@@ -122,4 +121,9 @@ fn add_contact(index: u32, key: u32, found: NearPair) {
         material,
         parameters,
     )));
+}
+
+// The time for which the poses will move. The first step also gives them their lead.
+fn horizon() -> f32 {
+    return parameters.step * select(1.0, 1.0 + lead(), progress.steps == 0u);
 }

@@ -17,6 +17,8 @@ struct Event {
 
 fn apply_forces() {
     let knot = current_knot();
+    if is_first() { store_gravity(0u, forcing_or(knot, job.gravity_channel, parameters.gravity)); }
+    barrier();
     let fall = current_gravity() * parameters.step;
     for (var body = invocation; body < job.body_count; body += INVOCATIONS) {
         begin_substep(body, knot);
@@ -59,6 +61,7 @@ fn begin_substep(body: u32, knot: u32) {
     let before = load_belt(body);
     let belt = before.velocity + before.change;
     store_belt(body, Belt(belt, drive_or(knot + 1u, model.belt, belt) - belt, false));
+    if before.disturbed { store_owed(body, Twist()); }
     if job.records_forces != 0u && cursor.substep == 0u {
         store_recorded_impulses(body, RecordedImpulses());
     }
@@ -84,23 +87,36 @@ fn apply_event(event: Event) {
     let body = event.body;
     let belt = load_belt(body);
     store_belt(body, Belt(belt.velocity, belt.change, true));
+    let before = load_velocity(body);
+    let owed = load_owed(body);
     if event.teleports {
         store_position(body, event.linear);
+        store_owed(body, Twist(before.linear.high * lead(), owed[ANGULAR]));
         return;
     }
     let impulse = acting_at(Twist(event.linear.high, event.angular), load_axes(body) * event.point);
     let change = response(load_inverse_mass(body), impulse);
-    let before = load_velocity(body);
+    store_owed(body, owed + change * lead());
     let linear = accumulate(before.linear, change[LINEAR]);
     store_velocity(body, Velocity(linear, accumulate(before.angular, change[ANGULAR])));
+}
+
+// The Rust `Forcing::value_or`.
+fn forcing_or(knot: u32, channel: u32, constant: vec3f) -> vec3f {
+    if channel == NONE { return constant; }
+    let now = drive(knot, channel).high;
+    let slope = drive(knot + 1u, channel).high - now;
+    let last = load_slope(channel);
+    store_slope(channel, slope);
+    return now + (max(min(slope, last), vec3f()) + min(max(slope, last), vec3f())) * lead();
 }
 
 fn apply_load(index: u32, knot: u32) {
     let channels = load_load_model(index);
     let load = load_load(index);
-    let force = drive_or(knot, channels.force, load.force);
-    let torque = drive_or(knot, channels.torque, load.torque);
-    let arm = load_axes(channels.body) * drive_or(knot, channels.point, load.point);
+    let force = forcing_or(knot, channels.force, load.force);
+    let torque = forcing_or(knot, channels.torque, load.torque);
+    let arm = load_axes(channels.body) * forcing_or(knot, channels.point, load.point);
     push(channels.body, acting_at(Twist(force, torque), arm) * parameters.step);
 }
 
@@ -113,8 +129,10 @@ fn apply_spring(index: u32, knot: u32) {
         far = load_position(ends.other);
         far_velocity = load_velocity(ends.other).linear.high;
     } else if ends.point != NONE {
-        far = drive(knot, ends.point);
-        far_velocity = minus(drive(knot + 1u, ends.point), far) * parameters.rate;
+        let now = drive(knot, ends.point);
+        let way = minus(drive(knot + 1u, ends.point), now);
+        far = accumulate(now, way * lead());
+        far_velocity = way * parameters.rate;
     }
     let line = minus(far, load_position(ends.body));
     let velocity = far_velocity - load_velocity(ends.body).linear.high;

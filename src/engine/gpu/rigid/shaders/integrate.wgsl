@@ -1,26 +1,34 @@
-// Advances poses and velocities, in compensated sums.
+// Advances poses and velocities by the leapfrog rule, in compensated sums.
+
+// What a step does besides: the first gives a pose its lead, and one after an event restores it.
+struct Leading { lead: f32, first: bool, disturbed: bool, owed: Twist }
 
 fn advance() {
-    for (var index = invocation; index < job.body_count; index += INVOCATIONS) {
-        let model = load_body_model(index);
-        if !model.moves { continue; }
-        let body = integrate(
-            load_body(index), model, load_inertia(index), load_deltas(index), parameters.step,
-            cursor.bounced,
-        );
-        store_body(index, body);
-        if !is_finite(body.position.high) || !is_finite(body.velocity.linear.high)
-            || !is_finite(body.velocity.angular.high) {
-            report(DIVERGED);
-        }
+    while uniformly(may_go_on() && cursor.at < job.body_count) {
+        let index = cursor.at + invocation;
+        if index < job.body_count && load_body_model(index).moves { advance_body(index); }
+        cursor.at += INVOCATIONS;
+        spent += 6u;
     }
-    spent += 2u * share_of(job.body_count);
+    if cursor.at < job.body_count { return; }
+    if is_first() { audit_step(); }
     cursor.substep += 1u;
     if cursor.substep == job.substeps {
         cursor.substep = 0u;
         progress.steps += 1u;
     }
     enter(FORCES);
+}
+
+fn advance_body(index: u32) {
+    let leading = Leading(lead(), is_first_substep(), load_belt(index).disturbed, load_owed(index));
+    let body =
+        integrate(load_body(index), load_inertia(index), load_deltas(index), leading, parameters.step);
+    store_body(index, body);
+    if !is_finite(body.position.high) || !is_finite(body.velocity.linear.high)
+        || !is_finite(body.velocity.angular.high) {
+        report(DIVERGED);
+    }
 }
 
 // By its bits, as a compiler may assume that no number is NaN.
@@ -40,66 +48,39 @@ fn orient(model: BodyModel, inertia: Inertia, axes: mat3x3f) -> InverseMass {
     return InverseMass(linear, angular);
 }
 
-fn integrate(
-    body: Body, model: BodyModel, inertia: Inertia, deltas: Deltas, step: f32, bounced: bool,
-) -> Body {
-    let linear = body.velocity.linear;
-    let travel = opaque(opaque(linear.high + deltas.motion[LINEAR]) + linear.low) * step;
-    let turned = rotate(body, turns_freely(model), inertia, deltas, step, bounced);
-    let spin = accumulate(body.velocity.angular, turned.spin_change);
-    let velocity = Velocity(accumulate(linear, deltas.change[LINEAR]), spin);
-    return Body(accumulate(body.position, travel), turned.orientation, velocity);
-}
-
-struct Turned { orientation: Orientation, spin_change: vec3f }
-
-fn rotate(
-    body: Body, freely: bool, inertia: Inertia, deltas: Deltas, step: f32, bounced: bool,
-) -> Turned {
-    let spin = body.velocity.angular.high + deltas.motion[ANGULAR];
-    var q = body.orientation;
-    let before = axes_of(q.high);
-    let x2 = min(dot(spin, spin) * step * step * 0.25, 2.25);
-    let half = step * 0.5 * ((x2 - 105.0) * x2 + 945.0) / ((x2 * 15.0 - 420.0) * x2 + 945.0);
-    var precession = vec3f();
-    if freely { precession = half_precession(inertia, spin * before, half); }
-    let turn = (spin + before * precession) * half;
-    if dot(turn, turn) > 0.0 { q = turn_by(q, turn); }
-    let after = axes_of(q.high);
-    let rebound = deltas.change[ANGULAR] - deltas.motion[ANGULAR];
-    if EXTRAS && freely && bounced && dot(rebound, rebound) > 0.0 {
-        return Turned(q, after * ((spin + rebound) * before) - body.velocity.angular.high);
+fn integrate(body: Body, inertia: Inertia, deltas: Deltas, leading: Leading, step: f32) -> Body {
+    var time = step;
+    var extra = deltas.motion - deltas.change;
+    if leading.first {
+        time += step * leading.lead;
+        extra -= deltas.change * leading.lead;
+    } else if leading.disturbed {
+        extra += leading.owed;
     }
-    return Turned(q, deltas.change[ANGULAR] + before * precession + after * precession);
+    let linear = accumulate(body.velocity.linear, deltas.change[LINEAR]);
+    let travel = opaque(linear.high * time) + opaque(linear.low * time + extra[LINEAR] * step);
+    let spin = accumulate(body.velocity.angular, deltas.change[ANGULAR]);
+    var rotor = Rotor(body.orientation, spin, inertia.coupling);
+    let turn = extra[ANGULAR] * (step * 0.5);
+    if dot(turn, turn) > 0.0 { rotor = shift_rotor(rotor, inertia, turn, leading.disturbed); }
+    rotor = drift(rotor, time);
+    return Body(accumulate(body.position, travel), rotor.orientation, Velocity(linear, rotor.spin));
 }
 
-fn half_precession(inertia: Inertia, spin: vec3f, half: f32) -> vec3f {
-    let speed = length(spin);
-    let differences = inertia.moments.yzx - inertia.moments.zxy;
-    let rates = differences * inertia.inverse_moments * min(half, 0.4 / max(speed, TINY));
-    var change = vec3f();
-    for (var round = 0u; round < ROTATION_STEPS; round++) {
-        let mid = spin + change;
-        let next = rates * mid.yzx * mid.zxy;
-        let moved = sum_of(abs(next - change));
-        change = next;
-        spent += 1u;
-        if !(moved > speed * (0.25 * EPSILON)) { break; }
+// The Rust `shift`.
+fn shift_rotor(rotor: Rotor, inertia: Inertia, turn: vec3f, disturbed: bool) -> Rotor {
+    let spin = rotor.spin.high;
+    let turned = turn_by(rotor.orientation, turn);
+    if !(dot(rotor.coupling, rotor.coupling) > 0.0) {
+        return Rotor(turned, rotor.spin, rotor.coupling);
     }
-    return change;
-}
-
-fn turn_by(q: Orientation, turn: vec3f) -> Orientation {
-    let square = dot(turn, turn);
-    let norm = sqrt(square + 1.0);
-    let inverse = 1.0 / (norm * (norm + 1.0));
-    let w = -square * inverse - opaque(vec3f(dot(q.high, q.high) - 1.0)).x * 0.5;
-    let v = turn * ((norm + 1.0) * inverse);
-    let vector = accumulate(
-        Compensated(q.high.xyz, q.low.xyz), q.high.xyz * w + v * q.high.w + cross(v, q.high.xyz),
-    );
-    let scalar = accumulate(
-        Compensated(q.high.www, q.low.www), vec3f(w * q.high.w - dot(v, q.high.xyz)),
-    );
-    return Orientation(vec4f(vector.high, scalar.high.x), vec4f(vector.low, scalar.low.x));
+    let sideways = cross(turn, spin);
+    var change = (sideways + cross(turn, sideways)) * (2.0 / (dot(turn, turn) + 1.0));
+    if disturbed {
+        let before = axes_of(rotor.orientation.high);
+        let after = axes_of(turned.high);
+        let momentum = before * ((spin * before) * inertia.moments);
+        change = after * ((momentum * after) * inertia.inverse_moments) - spin;
+    }
+    return Rotor(turned, accumulate(rotor.spin, change), rotor.coupling);
 }

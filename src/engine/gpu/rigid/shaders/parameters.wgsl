@@ -7,7 +7,6 @@ struct Parameters {
     push_share: f32,
     softness: f32,
     warm_start: bool,
-    // The CPU keeps these two in `Convergence` and `Forces`.
-    uneven: bool,
+    // The CPU keeps this in `Forces`.
     gravity: vec3f,
 }

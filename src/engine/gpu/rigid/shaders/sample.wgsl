@@ -1,4 +1,5 @@
-// Writes states out. A compensated sum goes as its high parts and then its low parts.
+// Writes states out, with poses drifted back to the time of the velocities. A compensated sum goes
+// as its high parts and then its low parts.
 
 // The kinds of probe, as exchange.rs numbers them.
 const POSITION = 0u;
@@ -7,6 +8,7 @@ const VELOCITY = 2u;
 const SPIN = 3u;
 const NORMAL_FORCE = 4u;
 const FRICTION_FORCE = 5u;
+const RESIDUAL = 6u;
 
 // The place of the next number among this world's samples.
 var<private> written: u32;
@@ -32,30 +34,33 @@ fn record_if_due() {
         written = index * job.sample_size + schedule[3u * probe + 2u];
         record(schedule[3u * probe], schedule[3u * probe + 1u]);
     }
-    spent += share_of(job.probe_count);
+    spent += 4u * share_of(job.probe_count);
     cursor.sampled += 1u;
 }
 
 fn record(kind: u32, body: u32) {
-    var vector: Compensated;
+    if kind == RESIDUAL { put(load_audit(0u).residual); }
+    if kind >= RESIDUAL { return; }
+    let back = select(0.0, -lead() * parameters.step, progress.steps > 0u);
+    let velocity = load_velocity(body);
+    var vector = velocity.linear;
     // The high and the low part of a quaternion's w, which goes before its vector.
     var scalar: vec2f;
     if kind == POSITION {
-        vector = load_position(body);
-    } else if kind == ORIENTATION {
-        let q = load_orientation(body);
-        vector = Compensated(q.high.xyz, q.low.xyz);
+        vector = accumulate(load_position(body), velocity.linear.high * back);
+    } else if kind == ORIENTATION || kind == SPIN {
+        let rotor =
+            drift(Rotor(load_orientation(body), velocity.angular, load_inertia(body).coupling), back);
+        let q = rotor.orientation;
+        vector = rotor.spin;
+        if kind == ORIENTATION { vector = Compensated(q.high.xyz, q.low.xyz); }
         scalar = vec2f(q.high.w, q.low.w);
-    } else if kind == VELOCITY {
-        vector = load_velocity(body).linear;
-    } else if kind == SPIN {
-        vector = load_velocity(body).angular;
-    } else {
+    } else if kind != VELOCITY {
         let impulses = load_recorded_impulses(body);
         vector.high = select(impulses.friction, impulses.normal, kind == NORMAL_FORCE);
     }
     if kind == ORIENTATION { put(scalar.x); }
-    if kind <= FRICTION_FORCE { put3(vector.high); }
+    put3(vector.high);
     if kind == ORIENTATION { put(scalar.y); }
     if kind <= SPIN { put3(vector.low); }
 }

@@ -13,14 +13,18 @@ const WARM_START = 4u;
 const SOLVE_VELOCITIES = 5u;
 const RESTITUTION = 6u;
 const SOLVE_BOUNCE = 7u;
-const FORBID_GAIN = 8u;
+const END_BOUNCE = 8u;
 const STORE = 9u;
 const SOLVE_POSITIONS = 10u;
 const END_CORRECTION = 11u;
 const INTEGRATE = 12u;
+// These may come between any solve and the stage that follows. In the second the world waits for
+// the kernel of Newton's method.
+const SOLVE_LOOPS = 13u;
+const NEWTON = 14u;
 
-// Takes the world as far through a substep as it can. The broad phase, the narrow phase and a solve
-// pause when the dispatch's budget is spent. Each test of the stage is also a barrier.
+// Takes the world as far through a substep as it can. The long stages pause when the
+// dispatch's budget is spent. Each test of the stage is also a barrier.
 fn substep() {
     if is_at(FORCES) { apply_forces(); }
     if is_at(BOUNDS) { find_bounds(); }
@@ -29,8 +33,9 @@ fn substep() {
     if is_at(WARM_START) { plan_levels(); warm_start(); }
     // A compiler inlines every call, so the later solves come back here, on the next round.
     if is_at_a_solve() { solve(); }
+    if is_at(SOLVE_LOOPS) { solve_loops(); }
     if is_at(RESTITUTION) { apply_restitution(); }
-    if is_at(FORBID_GAIN) { forbid_gain(); }
+    if is_at(END_BOUNCE) { end_bounce(); }
     if is_at(STORE) { look_further(); }
     if is_at(STORE) { store_contacts(); correct_positions(); }
     if is_at(END_CORRECTION) { end_correction(); }
@@ -49,5 +54,13 @@ fn is_at_a_solve() -> bool {
 fn enter(stage: u32) {
     cursor.stage = stage;
     cursor.at = 0u;
-    cursor.tolerance = 0.0;
+}
+
+fn is_first_substep() -> bool {
+    return progress.steps == 0u && cursor.substep == 0u;
+}
+
+// By how many substeps the poses are ahead of the velocities.
+fn lead() -> f32 {
+    return bitcast<f32>(job.lead_bits);
 }

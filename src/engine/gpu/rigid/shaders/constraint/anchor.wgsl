@@ -14,8 +14,7 @@ fn next_anchor(contact: Contact, moved: vec3f, slipping: bool) -> Anchor {
     let anchor = Anchor(!slipping && !contact.law.kinetic && !contact.bounced, vec3f(), 0.0);
     if !is_loaded(contact) { return anchor; }
     let total = contact.anchor + moved;
-    let pivots = !contact.law.bearing.on_face && !contact.law.bearing.on_edge;
-    let resisted = select(total, slip_at(pressure_now(contact), total), pivots);
+    let resisted = select(total, slip_at(pressure_now(contact), total), pivots(contact));
     return add_to_anchor(anchor, contact.constraint.frame, resisted);
 }
 

@@ -30,7 +30,7 @@ fn solve_contact(contact: ptr<function, Contact>, residual: Rows, pyramid: Pyram
         step = solve_patch(contact, residual, pyramid);
     }
     let own = (*contact).constraint;
-    if !EXTRAS { return Solved(step, effect_of(own, step)); }
+    if !EXTRAS || !(*contact).law.resists { return Solved(step, effect_of(own, step)); }
     let torque = solve_rolling(contact, residual, step);
     return Solved(step + torque, max(effect_of(own, step), effect_of(own, torque)));
 }

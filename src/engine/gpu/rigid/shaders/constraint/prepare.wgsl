@@ -38,10 +38,26 @@ fn prepare(inputs: Inputs) -> Contact {
     law.material = inputs.material;
     law.softness = settings.softness;
     if collision.shape == BOX { law.material.rolling_friction = 0.0; }
+    law.resists = law.material.rolling_friction > 0.0 || law.material.spin_friction > 0.0;
 
-    var contact = Contact(inputs.key, resting, false, own, law, anchor);
+    var contact: Contact;
+    contact.key = inputs.key;
+    contact.resting = resting;
+    contact.rebounding = inputs.cached.bounced;
+    contact.constraint = own;
+    contact.law = law;
+    contact.anchor = anchor;
+    contact.thickness = collision.skin * (1.0 / SKIN_SHARE);
+    contact.overlap = -(least_gap(collision.manifold) + collision.manifold.lead);
+    contact.steady = inputs.cached.steady;
     start_velocity(&contact, inputs);
+    contact.constraint.targets += curvature_of(contact, inputs);
     if resting && settings.warm_start { recall(&contact, inputs.cached); }
+    if is_loaded(contact) { contact.owed = inputs.cached.owed; }
+    if speed_of(own, contact.constraint.start) * 4.0 <= own.speed {
+        contact.calm_time = inputs.cached.calm_time + settings.step;
+    }
+    contact.arrives = any(closes(contact));
     adopt_law(&contact, inputs);
     return contact;
 }
@@ -58,10 +74,6 @@ fn start_velocity(contact: ptr<function, Contact>, inputs: Inputs) {
     let moving = slip > own.speed * (SLIP_FACTOR * SPEED_ULPS * EPSILON) + REST_SPEED;
     let kinetic = select(moving, inputs.cached.sliding, inputs.collision.persists);
     start[FRICTION] += along_tangents(own.frame, b.belt_change - a.belt_change);
-    if inputs.collision.shape <= CYLINDER && !kinetic {
-        let bent = bend(b, own.frame.arm_b) - bend(a, own.frame.arm_a);
-        start[FRICTION] += along_tangents(own.frame, bent) * (inputs.parameters.step * 0.5);
-    }
     (*contact).constraint.start = start;
     (*contact).law.heading = heading;
     (*contact).law.kinetic = kinetic;
@@ -82,10 +94,6 @@ fn recall(contact: ptr<function, Contact>, cached: CachedContact) {
     (*contact).constraint.impulse = Rows(
         rows[NORMAL] * vec3f(1.0, moments, moments), rows[FRICTION] * vec3f(1.0, 1.0, moments),
     );
-}
-
-fn bend(body: Dynamics, arm: vec3f) -> vec3f {
-    return cross(body.twist[ANGULAR], cross(body.twist[ANGULAR], arm));
 }
 
 // This and `polygon` are the Rust `geometry`.
@@ -128,9 +136,9 @@ fn normal_target(
     collision: Collision, support: Support, settings: Parameters, was_flat: bool,
 ) -> mat2x3f {
     let rigid = settings.softness <= 0.0;
-    let noise = select(0.0, collision.noise, rigid);
+    let noise = select(0.0, collision.noise * 0.5, rigid);
     let least = least_gap(collision.manifold) + collision.manifold.lead;
-    let overlap = select(0.0, max(-least - noise, 0.0) * settings.push_share, rigid);
+    let depth = select(0.0, max(-least - noise, 0.0), rigid);
     var gap = vec3f(select(least, max(least - noise, 0.0), rigid), 0.0, 0.0);
 
     let d = diagonals(support, collision.manifold.gaps);
@@ -144,7 +152,10 @@ fn normal_target(
     let range = -min_of(-above) - min_of(above);
     let stray = support.corners > 1u && was_flat && rigid
         && gap.x + range < collision.skin * STRAY_SKINS;
-    gap += vec3f(-min_of(above), slope) * max((range - noise) / max(range, TINY), 0.0);
-    let correction = vec3f(overlap, 0.0, 0.0) - select(vec3f(), gap, stray);
+    let height = vec3f(-min_of(above), slope) / max(range, TINY);
+    let real = max(range - noise, 0.0);
+    gap += height * max(real - depth, 0.0);
+    let overlap = vec3f(depth, 0.0, 0.0) - height * min(real, depth);
+    let correction = overlap * settings.push_share - select(vec3f(), gap, stray);
     return mat2x3f(-select(gap, vec3f(), stray), correction) * settings.rate;
 }

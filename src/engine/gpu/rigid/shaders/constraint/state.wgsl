@@ -18,6 +18,7 @@ struct ContactLaw {
     heading: vec3f,
     support: Support,
     material: Material,
+    resists: bool,
     softness: f32,
     // A bit for each corner.
     anchors: u32,

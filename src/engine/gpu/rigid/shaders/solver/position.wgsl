@@ -1,59 +1,83 @@
 // Position correction: takes back overlaps, and the displacement of anchors.
 
-// Goes on to a solve for positions, if nothing has bounced and some contact needs it.
+// Goes on to a solve for positions, if some island needs it.
 fn correct_positions() {
+    for (var body = invocation; body < job.body_count; body += INVOCATIONS) {
+        let change = load_change(body);
+        store_motion(body, change);
+        store_solver_body(body, SolverBody(change, 0u));
+    }
     let needed = mark_displaced();
     for (var index = invocation; needed && index < cursor.contacts; index += INVOCATIONS) {
         var contact = load_contact(index);
+        if has_law(ANCHORS_LAW) {
+            contact.constraint.targets[FRICTION] += load_residual(contact.constraint)[FRICTION];
+        }
         contact.constraint.targets += contact.constraint.correction;
         store_contact_targets(index, contact);
+        contact.law.resists = false;
+        if EXTRAS { store_contact_resists(index, contact); }
     }
-    spent += share_of(cursor.contacts) * u32(needed);
+    spent += share_of(job.body_count) + share_of(cursor.contacts) * u32(needed);
     enter(select(INTEGRATE, SOLVE_POSITIONS, needed));
 }
 
 fn mark_displaced() -> bool {
-    let levels = broadcast(select(cursor.levels, 0u, cursor.bounced));
-    let least = min(cursor.error * CORRECTION_FACTOR, parameters.rate * CORRECTION_LENGTH);
-    var displaced = false;
+    let levels = broadcast(cursor.levels);
     for (var level = 0u; level < levels; level++) {
         let index = own_contact(level);
         if index != NONE {
             let own = load_contact(index).constraint;
-            if speed_of(own, own.correction) > least {
+            let island = island_of(index);
+            let visible = own.length * parameters.rate * CORRECTION_SHARE;
+            let least = min(island.error * CORRECTION_FACTOR, visible);
+            if island.bounced || speed_of(own, own.correction) > least {
                 mark_dirty(own.bodies, FIRST_SWEEP);
-                displaced = true;
+                flag_island(index);
             }
         }
         barrier();
     }
-    spent += levels;
-    return anyone(displaced);
+    island_barrier();
+    var needed = false;
+    for (var number = invocation; number < cursor.islands; number += INVOCATIONS) {
+        var island = load_island(number);
+        island.chosen = take_flag(number);
+        store_island(number, island);
+        needed = needed || island.chosen;
+    }
+    spent += levels + share_of(cursor.islands);
+    return anyone(needed);
 }
 
 // The corrected change of velocity moves the bodies, and they keep the one from before.
 fn end_correction() {
-    move_anchors();
-    barrier();
     for (var body = invocation; body < job.body_count; body += INVOCATIONS) {
         let corrected = load_change(body);
         store_solver_body(body, SolverBody(load_motion(body), 0u));
         store_motion(body, corrected);
     }
+    barrier();
+    if EXTRAS && cursor.bounced && is_first() { forbid_gain(); }
+    barrier();
+    move_anchors();
+    if is_first() { audit_correction(); }
     spent += share_of(cursor.contacts) + share_of(job.body_count);
     enter(INTEGRATE);
 }
 
 fn move_anchors() {
     for (var index = invocation; index < cursor.contacts; index += INVOCATIONS) {
+        if !island_of(index).chosen { continue; }
         let contact = load_contact(index);
         let own = contact.constraint;
-        let a = load_change(own.bodies.a) - load_motion(own.bodies.a);
-        let b = load_change(own.bodies.b) - load_motion(own.bodies.b);
+        let a = load_motion(own.bodies.a) - load_change(own.bodies.a);
+        let b = load_motion(own.bodies.b) - load_change(own.bodies.b);
         let moved = relative(own.frame, a, b)[FRICTION] * parameters.step;
         var cached = load_cached(index);
         cached.anchor = add_to_anchor(cached.anchor, own.frame, moved);
-        if is_torn(contact) { cached.anchor = Anchor(cached.anchor.holds, vec3f(), 0.0); }
+        let torn = is_torn(contact) || (island_of(index).exact && !contact.law.stuck);
+        if torn { cached.anchor = Anchor(cached.anchor.holds, vec3f(), 0.0); }
         store_cached_anchor(index, cached);
     }
 }

@@ -1,108 +1,127 @@
-// Newton's restitution: a second solve, in a step in which something bounces.
+// Newton's restitution: a second solve, in the islands where something bounces.
 
-struct Impact { speed: f32, gain: f32, arrival: f32 }
-struct Before { impulse: Rows, allowance: f32 }
+struct Impact { speed: f32, gain: f32, arrival: f32, slack: vec3f, nearest: f32, place: vec3f }
+// WGSL reserves the word `target`.
+struct Before { impulse: Rows, targets: vec3f, lost: f32 }
 
-// Goes on to the second solve if something bounces. Only then are any bodies left dirty.
+// Goes on to the second solve if something bounces.
 fn apply_restitution() {
-    var bounced = false;
-    for (var index = invocation; EXTRAS && index < cursor.contacts; index += INVOCATIONS) {
-        let contact = load_contact(index);
+    enter(STORE);
+    if !EXTRAS { return; }
+    var bouncing = false;
+    for (var index = invocation; index < cursor.contacts; index += INVOCATIONS) {
+        var contact = load_contact(index);
         let bodies = contact.constraint.bodies;
-        bounced = bounced || bounces(contact, load_deltas(bodies.a), load_deltas(bodies.b));
+        if !bounces(contact, load_deltas(bodies.a), load_deltas(bodies.b), lead()) { continue; }
+        contact.bounced = true;
+        store_contact_bounced(index, contact);
+        flag_island(index);
+        bouncing = true;
     }
-    cursor.bounced = EXTRAS && anyone(bounced);
+    spent += share_of(cursor.contacts);
+    cursor.bounced = anyone(bouncing);
+    if uniformly(cursor.bounced) { bounce(); }
+}
+
+fn bounce() {
+    for (var number = invocation; number < cursor.islands; number += INVOCATIONS) {
+        var island = load_island(number);
+        island.bounced = take_flag(number);
+        island.chosen = island.bounced;
+        island.failed = false;
+        store_island(number, island);
+        store_excess(number, vec3f());
+    }
     for (var body = invocation; body < job.body_count; body += INVOCATIONS) {
         let change = load_change(body);
-        let dirty = cursor.bounced && load_body_model(body).free;
-        store_motion(body, change);
-        store_solver_body(body, SolverBody(change, FIRST_SWEEP * u32(dirty)));
+        store_inelastic(body, change);
+        store_solver_body(body, SolverBody(change, FIRST_SWEEP * u32(load_body_model(body).free)));
     }
     barrier();
-    let retargeted = select(0u, cursor.contacts, cursor.bounced);
-    for (var index = invocation; EXTRAS && index < retargeted; index += INVOCATIONS) {
+    for (var index = invocation; index < cursor.contacts; index += INVOCATIONS) {
+        if !island_of(index).bounced { continue; }
         var contact = load_contact(index);
-        let a = load_deltas(contact.constraint.bodies.a);
-        let b = load_deltas(contact.constraint.bodies.b);
-        contact.bounced = bounces(contact, a, b);
-        store_before(index, retarget(&contact, a, b));
+        let bodies = contact.constraint.bodies;
+        store_before(index, retarget(&contact, load_deltas(bodies.a), load_deltas(bodies.b), lead()));
         store_contact_targets(index, contact);
     }
-    spent += share_of(job.body_count) + 2u * share_of(cursor.contacts);
-    enter(select(STORE, SOLVE_BOUNCE, cursor.bounced));
+    spent += 2u * share_of(job.body_count) + share_of(cursor.contacts);
+    enter(SOLVE_BOUNCE);
 }
 
-fn forbid_gain() {
+// What the Rust `bounce` does after its solve.
+fn end_bounce() {
     enter(STORE);
-    if !EXTRAS || !is_first() { return; }
-    var sums = vec4f();
-    for (var index = 0u; index < cursor.contacts; index++) {
-        let contact = load_contact(index);
-        let bodies = contact.constraint.bodies;
-        sums += work(contact, load_before(index), load_deltas(bodies.a), load_deltas(bodies.b));
-    }
-    spent += 2u * cursor.contacts + job.body_count;
-    let constant = min(sums.x, 0.0);
-    let linear = sums.y;
-    let square = sums.z;
-    if !(constant + linear + square > sums.w * (WORK_ULPS * EPSILON)) { return; }
-    let root = sqrt(max(linear * linear - 4.0 * square * constant, 0.0));
-    let share = clamp((root - linear) / max(square * 2.0, TINY), 0.0, 1.0);
-    for (var body = 0u; body < job.body_count; body++) {
-        let motion = load_motion(body);
-        store_solver_body(body, SolverBody(motion + (load_change(body) - motion) * share, 0u));
-    }
-    for (var index = 0u; index < cursor.contacts; index++) {
+    if !EXTRAS { return; }
+    for (var index = invocation; index < cursor.contacts; index += INVOCATIONS) {
+        if !island_of(index).bounced { continue; }
         var contact = load_contact(index);
-        let before = load_before(index).impulse;
-        contact.constraint.impulse = before + (contact.constraint.impulse - before) * share;
-        store_contact_impulse(index, contact);
+        contact.bounced = contact.bounced || island_of(index).failed;
+        store_contact_bounced(index, contact);
+        let before = load_before(index);
+        let a = load_deltas(contact.constraint.bodies.a);
+        let b = load_deltas(contact.constraint.bodies.b);
+        store_bounce(index, work_of(contact, before, a, b));
+        let residual = residual_of(contact.constraint, a.change, b.change)[NORMAL];
+        restore_target(&contact, before, residual, lead());
+        store_contact_targets(index, contact);
     }
+    spent += share_of(cursor.contacts);
 }
 
-fn impact_of(own: Constraint, a: Deltas, b: Deltas) -> Impact {
-    let place = own.impulse[NORMAL] / max(own.impulse[NORMAL].x, TINY);
-    let speed = -dot(own.start[NORMAL], place);
+fn impact_of(contact: Contact, a: Deltas, b: Deltas, lead: f32) -> Impact {
+    let own = contact.constraint;
+    let support = contact.law.support;
+    var slack = residual_of(own, a.change, b.change)[NORMAL];
+    slack.x -= min_of(at_corners(support, slack));
+    let left = at_corners(support, slack);
+    let arrived = left <= vec4f(own.speed * IMPACT_SHARE);
+    let approaches = select(vec4f(-HUGE), -at_corners(support, own.start[NORMAL]), arrived);
+    let speed = -min_of(-approaches);
+    let place = corner_row(support, first_of(approaches == vec4f(speed)));
     let gain = -dot(relative(own.frame, a.external_change, b.external_change)[NORMAL], place);
-    let true_speed = speed + gain * 0.5;
     let gap_rate = max(-dot(own.targets[NORMAL], place), 0.0);
-    return Impact(speed, gain, sqrt(max(true_speed * true_speed + gain * gap_rate * 2.0, 0.0)));
+    let fall = gain * (gap_rate * 2.0 + speed + gain * (0.25 - 0.5 * lead));
+    let nearest = min_of(select(left, vec4f(HUGE), arrived));
+    return Impact(speed, gain, sqrt(max(speed * speed + fall, 0.0)), slack, nearest, place);
 }
 
-fn bounces(contact: Contact, a: Deltas, b: Deltas) -> bool {
-    let impact = impact_of(contact.constraint, a, b);
+fn bounces(contact: Contact, a: Deltas, b: Deltas, lead: f32) -> bool {
+    let impact = impact_of(contact, a, b, lead);
     let elastic = contact.law.material.restitution > 0.0 && contact.law.softness <= 0.0;
-    let struck = is_loaded(contact) && !contact.resting && elastic;
-    return struck && impact.speed > max(impact.gain, 0.0) * BOUNCE_STEPS + REST_SPEED;
+    let pressed = max(length(a.external_change[LINEAR]), length(b.external_change[LINEAR]));
+    let gain = max(impact.gain, select(0.0, pressed, contact.resting));
+    let curving = max(dot(contact.constraint.targets[NORMAL], impact.place), 0.0) * 2.0;
+    let least = contact.constraint.speed * IMPACT_SHARE + REST_SPEED;
+    let fast = impact.speed > gain * BOUNCE_STEPS + curving + least;
+    return is_loaded(contact) && elastic && fast;
 }
 
-fn retarget(contact: ptr<function, Contact>, a: Deltas, b: Deltas) -> Before {
+fn retarget(contact: ptr<function, Contact>, a: Deltas, b: Deltas, lead: f32) -> Before {
     let old = *contact;
     let own = old.constraint;
-    let impact = impact_of(own, a, b);
+    let impact = impact_of(old, a, b, lead);
     let e = old.law.material.restitution;
-    let left = residual_of(own, a.change, b.change)[NORMAL];
-    let arrived = vec3f(min_of(at_corners(old.law.support, left)), 0.0, 0.0) - left;
-    var normal = select(own.targets[NORMAL], arrived, is_loaded(old));
+    let lift = impact.gain * (0.5 - lead);
+    var normal = select(own.targets[NORMAL], -impact.slack, is_loaded(old));
     if old.bounced {
-        let lift = e * (impact.arrival - impact.speed) + impact.gain * 0.5;
-        normal = arrived - own.start[NORMAL] * e + vec3f(lift, 0.0, 0.0);
+        let leaves = own.start[NORMAL] * (-e * impact.arrival / max(impact.speed, TINY));
+        normal = leaves + vec3f(lift, 0.0, 0.0) - impact.slack * (own.speed * 8.0 / impact.nearest);
+    } else if e > 0.0 && old.rebounding {
+        if is_loaded(old) { normal.x -= e * max(dot(own.start[NORMAL], impact.place), 0.0); }
     } else if e > 0.0 && !old.resting {
         normal = vec3f(-sqrt(HUGE), 0.0, 0.0);
     }
     (*contact).constraint.targets[NORMAL] = normal;
-    let allowance = impact.arrival - impact.speed - impact.gain * 0.5;
-    return Before(total_of(old), select(0.0, allowance, old.bounced));
+    let lost = select(0.0, impact.arrival - impact.arrival * e, old.bounced);
+    return Before(total_of(old), own.targets[NORMAL], lost);
 }
 
-fn work(contact: Contact, before: Before, a: Deltas, b: Deltas) -> vec4f {
-    let own = contact.constraint;
-    let moved = relative(own.frame, a.external_change + a.motion, b.external_change + b.motion);
-    var sum = own.start * 2.0 + moved;
-    sum[NORMAL].x -= before.allowance;
-    let more = relative(own.frame, a.change - a.motion, b.change - b.motion);
-    let first = before.impulse;
-    let added = total_of(contact) - first;
-    let linear = dot6(first, more) + dot6(added, sum);
-    return vec4f(dot6(first, sum), linear, dot6(added, more), own.impulse[NORMAL].x * own.speed);
+fn restore_target(contact: ptr<function, Contact>, before: Before, residual: vec3f, lead: f32) {
+    let old = *contact;
+    let leaves = dot(residual + old.constraint.targets[NORMAL], vec3f(1.0, pressure_now(old).centre));
+    if old.bounced && is_loaded(old) {
+        (*contact).constraint.correction[NORMAL].x += max(leaves * lead, 0.0);
+    }
+    (*contact).constraint.targets[NORMAL] = before.targets;
 }

@@ -6,71 +6,118 @@ fn next_sweep() -> u32 {
     return FIRST_SWEEP + cursor.at + 1u;
 }
 
-// For velocities or for positions, as the stage says, from the sweep with the index `cursor.at` on.
+// Solves the chosen islands, for velocities or for positions as the stage says, from the sweep with
+// the index `cursor.at` on.
 fn solve() {
     let positions = cursor.stage == SOLVE_POSITIONS;
     let most = select(job.iterations, min(job.iterations, CORRECTION_SWEEPS), positions);
+    if cursor.at == 0u { start_islands(); }
     while uniformly(may_go_on()) {
-        let change = sweep(positions);
-        let converged = !(change > cursor.tolerance);
-        let slowness = select(1.0, POINT_SLOWNESS, POINT_FRICTION);
-        if !positions { cursor.error = select(change * slowness, cursor.tolerance, converged); }
-        var broken = false;
-        if uniformly(!positions && (converged || 2u * cursor.at >= most)) { broken = break_away(); }
-        if !converged && trees_are_due(cursor.at, most, positions) && is_first() { solve_trees(); }
-        let done = converged && !broken;
-        if uniformly(done || cursor.at + 1u == most) {
-            let longer = min(cursor.unconverged_streak + 1u, UNCONVERGED_STREAK);
-            if !positions { cursor.unconverged_streak = select(longer, 0u, done); }
-            enter(cursor.stage + 1u);
+        sweep(positions);
+        if uniformly(end_sweep(positions, 2u * cursor.at >= most) && !positions) { break_away(); }
+        let plan = plan_next_sweep(cursor.at > 0u && cursor.at + 1u < most);
+        if plan.trees && is_first() { solve_trees(); }
+        if uniformly(!plan.running || cursor.at + 1u == most) {
+            cursor.solving = cursor.stage;
+            let loops = plan.unsure && has_direct_solves() && job.has_newton != 0u;
+            enter(select(cursor.stage + 1u, SOLVE_LOOPS, loops));
             break;
         }
         cursor.at += 1u;
-        spent += 20u;
+        spent += 20u + 2u * share_of(cursor.islands);
     }
 }
 
-fn trees_are_due(index: u32, most: u32, positions: bool) -> bool {
-    let hopeful = cursor.unconverged_streak < UNCONVERGED_STREAK || (index == 1u && !positions);
-    let scheduled = (index >= 1u && index <= 4u) || index % 4u == 2u;
-    let planned = hopeful && scheduled && index + 1u < most;
-    return (planned || (parameters.uneven && index > 0u)) && parameters.softness <= 0.0
-        && job.direct != 0u;
+fn has_direct_solves() -> bool {
+    return parameters.softness <= 0.0 && job.direct != 0u;
 }
 
-// Gives the largest change of a contact's velocity, and raises `cursor.tolerance`.
-fn sweep(backward: bool) -> f32 {
+fn start_islands() {
+    for (var number = invocation; number < cursor.islands; number += INVOCATIONS) {
+        var island = load_island(number);
+        island.running = island.chosen;
+        island.hopeful = has_direct_solves();
+        if island.chosen { island.tolerance = 0.0; }
+        store_island(number, island);
+    }
+    spent += 3u * share_of(cursor.islands);
+}
+
+// Takes in what the sweep found, and says whether any island is `due` to be judged.
+fn end_sweep(positions: bool, late: bool) -> bool {
+    var due = false;
+    for (var number = invocation; number < cursor.islands; number += INVOCATIONS) {
+        let found = take_peaks(number);
+        var island = load_island(number);
+        island.last_change = island.change;
+        if island.running { island.change = found.x; }
+        island.tolerance = max(island.tolerance, found.y);
+        island.coarse = island.coarse || found.z > 0.0;
+        let converged = island.running && !(island.change > island.tolerance);
+        if island.running && !positions {
+            let slowness = select(1.0, POINT_SLOWNESS, POINT_FRICTION);
+            island.error = select(island.change * slowness, island.tolerance, converged);
+        }
+        island.due = select(converged, island.running, late);
+        island.running = island.running && !converged;
+        store_island(number, island);
+        due = due || island.due;
+    }
+    return anyone(due);
+}
+
+// Whether any island sweeps on, is due for a direct solve first, or may need Newton's method.
+struct SweepPlan { running: bool, trees: bool, unsure: bool }
+
+// Restarts the islands in which a contact broke away. The rest is the Rust `solve_trees`.
+fn plan_next_sweep(with_trees: bool) -> SweepPlan {
+    var votes = vec3u();
+    for (var number = invocation; number < cursor.islands; number += INVOCATIONS) {
+        var island = load_island(number);
+        island.running = take_flag(number) || island.running;
+        let unconverged = with_trees && island.running && island.change > island.tolerance;
+        if unconverged && cursor.at > 1u {
+            island.hopeful = island.hopeful && island.change * 10.0 < island.last_change;
+        }
+        island.due = island.hopeful && unconverged;
+        store_island(number, island);
+        votes |= vec3u(vec3(island.running, island.due, is_unsure(island)));
+    }
+    let anywhere = reduce(votes) != vec3u();
+    return SweepPlan(anywhere.x, anywhere.y, anywhere.z);
+}
+
+fn sweep(backward: bool) {
     let levels = broadcast(cursor.levels);
-    var sizes = vec2f(0.0, cursor.tolerance);
     for (var level = 0u; level < levels; level++) {
         let index = own_contact(select(level, levels - 1u - level, backward));
-        if index != NONE { sizes = max(sizes, visit(index)); }
+        if index != NONE { visit(index); }
         barrier();
     }
     spent += levels;
-    sizes = largest_of_all(sizes);
-    cursor.tolerance = sizes.y;
-    return sizes.x;
+    island_barrier();
 }
 
-// Solves a contact if it needs it. Gives the change of its velocity, and its rounding error.
-fn visit(index: u32) -> vec2f {
+// Solves a contact if it needs it. Its island's peaks take the change of its velocity, its rounding
+// error, and whether that is coarse.
+fn visit(index: u32) {
     let bodies = load_body_pair(index);
     let a = load_solver_body(bodies.a);
     let b = load_solver_body(bodies.b);
-    if max(a.dirty, b.dirty) < FIRST_SWEEP + cursor.at { return vec2f(); }
+    let island = island_of(index);
+    if !island.running || max(a.dirty, b.dirty) < FIRST_SWEEP + cursor.at { return; }
     var contact = load_contact(index);
     let residual = residual_of(contact.constraint, a.change, b.change);
-    if !needs_solving(contact, residual) { return vec2f(); }
+    if !needs_solving(contact, residual) { return; }
     let solved = solve_contact(&contact, residual, load_pyramid(0u));
     store_solution(index, contact);
 
     let own = contact.constraint;
     let load = own.impulse[NORMAL].x * own.block.normal[0].x;
     let noise = (load * CONVERGED_ULPS + own.speed * SPEED_ULPS) * EPSILON;
-    apply(own, solved.step, select(0u, next_sweep(), solved.size > max(cursor.tolerance, noise)));
+    apply(own, solved.step, select(0u, next_sweep(), solved.size > max(island.tolerance, noise)));
+    raise_island(index, vec4f(solved.size, noise, f32(noise > own.speed * REST_SHARE), 0.0));
     spent += 4u;
-    return vec2f(solved.size, noise);
 }
 
 fn store_solution(index: u32, contact: Contact) {
@@ -78,26 +125,26 @@ fn store_solution(index: u32, contact: Contact) {
     if POINT_FRICTION { store_contact_points(index, contact); }
 }
 
-fn break_away() -> bool {
+fn break_away() {
     let levels = broadcast(cursor.levels);
-    var changed = false;
     for (var level = 0u; level < levels; level++) {
         let index = own_contact(level);
-        if index != NONE && breaks_away(index) { changed = true; }
+        if index != NONE && breaks_away(index) { flag_island(index); }
         barrier();
     }
     spent += levels;
-    return anyone(changed);
+    island_barrier();
 }
 
 // Turns a contact kinetic if it has begun to slide.
 fn breaks_away(index: u32) -> bool {
     let law = load_contact(index).law;
     let has_two = law.material.static_friction != law.material.kinetic_friction;
-    if law.kinetic || !has_two { return false; }
+    let island = island_of(index);
+    if law.kinetic || !has_two || !island.due { return false; }
     var contact = load_contact(index);
     let slip = load_residual(contact.constraint)[FRICTION];
-    if !slides(contact, slip, cursor.error) { return false; }
+    if !slides(contact, slip, island.error) { return false; }
     contact.law.kinetic = true;
     contact.law.heading = slip;
     store_contact_heading(index, contact);

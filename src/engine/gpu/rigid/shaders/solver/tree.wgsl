@@ -6,15 +6,14 @@ struct Node { degree: i32, share: f32, subtree: Subtree }
 // The length of the list of eliminations.
 var<private> eliminations: u32;
 
+// For the islands that are `due`.
 fn solve_trees() {
-    for (var tries = 0u; tries < TREE_TRIES; tries++) {
-        initialise();
-        eliminate_leaves();
-        substitute();
-        find_shares();
-        spent += 2u * job.body_count + cursor.contacts + 3u * eliminations;
-        if !(correct() && parameters.uneven) { break; }
-    }
+    initialise();
+    eliminate_leaves();
+    substitute();
+    find_shares();
+    correct();
+    spent += 2u * job.body_count + cursor.contacts + 3u * eliminations;
 }
 
 fn initialise() {
@@ -24,8 +23,9 @@ fn initialise() {
     }
     for (var index = 0u; index < cursor.contacts; index++) {
         let contact = load_contact(index);
-        store_pending(index, is_loaded(contact));
-        if is_loaded(contact) { add_degrees(contact.constraint.bodies, 1); }
+        let pending = is_loaded(contact) && island_of(index).due;
+        store_pending(index, pending);
+        if pending { add_degrees(contact.constraint.bodies, 1); }
     }
 }
 
@@ -122,9 +122,7 @@ fn set_share(body: u32, share: f32) {
     store_node_counts(body, Node(0, share, Subtree()));
 }
 
-// Says whether some tree was stopped short.
-fn correct() -> bool {
-    var stopped = false;
+fn correct() {
     for (var left = eliminations; left > 0u; left--) {
         let elimination = load_elimination(left - 1u);
         var contact = load_contact(elimination.contact);
@@ -135,9 +133,7 @@ fn correct() -> bool {
         let stops = share < 1.0 && elimination.feasible.share <= share;
         let step = take_step(&contact, elimination.impulse * share, elimination.feasible, stops);
         store_solution(elimination.contact, contact);
-        stopped = stopped || (stops && effect_of(own, elimination.impulse) > cursor.tolerance);
-        let matters = stops || effect_of(own, step) > cursor.tolerance;
+        let matters = stops || effect_of(own, step) > island_of(elimination.contact).tolerance;
         apply(own, step, select(0u, next_sweep(), matters));
     }
-    return stopped;
 }

@@ -9,15 +9,17 @@
 // Each probe's kind, body and place in a sample, and then the steps after which to take a sample.
 @group(0) @binding(5) var<storage, read> schedule: array<u32>;
 @group(0) @binding(6) var<storage, read_write> samples: array<f32>;
+@group(0) @binding(7) var<storage, read_write> matrix: array<vec4u>;
 
 // What the host reads back. `dispatches` counts those in which the world had work to do.
-struct Progress { steps: u32, dispatches: u32, trouble: u32, needs_room: bool }
+// `needs_room` is CONTACT_ROOM, MATRIX_ROOM or zero.
+struct Progress { steps: u32, dispatches: u32, trouble: u32, needs_room: u32 }
 
 // Where in its step the world is, and what its stages hand to each other.
 struct Cursor {
     stage: u32,
     substep: u32,
-    // Within the stage: the broad phase's next word, the next near pair, or the sweep's index.
+    // Within the stage: the broad phase's next word, the next near pair or body, or the sweep's index.
     at: u32,
     // The lengths of the contact list and of the cache, and how far the cache has been searched.
     contacts: u32,
@@ -29,14 +31,15 @@ struct Cursor {
     // How often this substep has been solved.
     attempts: u32,
     levels: u32,
-    // The error of the last solve for velocities, and the change that counts as none so far.
-    error: f32,
-    tolerance: f32,
-    unconverged_streak: u32,
+    islands: u32,
+    // Some contacts hold a part of their impulse until an impact.
+    holds: bool,
     bounced: bool,
+    // The stage of the solve that Newton's method is finishing.
+    solving: u32,
     // The samples taken since the start.
     sampled: u32,
-    // The room for contacts that it last ran out of.
+    // The room that it last ran out of.
     full_room: u32,
 }
 
@@ -47,36 +50,64 @@ var<private> cursor: Cursor;
 // Loop iterations in this dispatch, counted generously. Kernels add their own.
 var<private> spent: u32;
 
-fn run_world() {
+fn resume_world() {
     progress = load_progress(0u);
     parameters = load_parameters(0u);
     cursor = load_cursor(0u);
-    barrier();
-    // If the driver ends the shader early, this is what the host reads.
-    if is_first() { store_progress(0u, Progress(progress.steps, 0u, CUT_SHORT, false)); }
+    if cursor.full_room != room_for(progress.needs_room) { progress.needs_room = 0u; }
+}
 
-    progress.needs_room = progress.needs_room && cursor.full_room == job.room;
+// If the driver ends the shader early, this is what the host reads.
+fn expect_to_be_cut_short() {
+    store_progress(0u, Progress(progress.steps, 0u, CUT_SHORT, 0u));
+}
+
+// A driver that has stopped our loops stops this one too, after its first round. The shifts give
+// zero, but keep the compiler from unrolling it.
+fn loops_still_run() -> bool {
+    var rounds = 0u;
+    while rounds < 3u + (job.worlds >> 31u) { rounds += 1u + (job.body_count >> 31u); }
+    return rounds == 3u;
+}
+
+fn save_world() {
+    store_progress(0u, progress);
+    store_cursor(0u, cursor);
+}
+
+fn run_world() {
+    resume_world();
+    barrier();
+    if is_first() { expect_to_be_cut_short(); }
+
     progress.dispatches += u32(has_steps_to_take() || job.first_step == job.last_step);
     loop {
         // Before the test, so that a world that reports a step has also written its sample.
         record_if_due();
         if !uniformly(may_go_on() && has_steps_to_take()) { break; }
-        spent += 40u;
+        spent += 80u;
         substep();
         barrier();
     }
     report(reduce(vec3u(progress.trouble, 0u, 0u)).x);
 
-    // A driver that has stopped our loops stops this one too, after its first round. The shifts
-    // give zero, but keep the compiler from unrolling it.
-    var rounds = 0u;
-    while rounds < 3u + (job.worlds >> 31u) { rounds += 1u + (job.body_count >> 31u); }
     // Not by `report`: once a loop is cut short, the reduction above may have given any number.
-    if !all_finished(rounds == 3u) { progress.trouble = CUT_SHORT; }
-    if is_first() {
-        store_progress(0u, progress);
-        store_cursor(0u, cursor);
-    }
+    if !all_finished(loops_still_run()) { progress.trouble = CUT_SHORT; }
+    if is_first() { save_world(); }
+}
+
+// Newton's method is a kernel of its own, with one invocation for each world. Most batches never
+// compile it, and a software adapter compiles two shaders far sooner than their sum.
+@compute @workgroup_size(WORKGROUP)
+fn newton_main(@builtin(global_invocation_id) id: vec3u) {
+    world = id.x;
+    if world >= job.worlds { return; }
+    resume_world();
+    if cursor.stage != NEWTON { return; }
+    expect_to_be_cut_short();
+    run_newton();
+    if !loops_still_run() { progress.trouble = CUT_SHORT; }
+    save_world();
 }
 
 // False for a world that has yet to finish an earlier subchunk, or that has finished this one.
@@ -84,10 +115,21 @@ fn has_steps_to_take() -> bool {
     return job.first_step <= progress.steps && progress.steps < job.last_step;
 }
 
-// Whether the busiest invocation has budget left, and the world has room for its contacts.
+// Whether the busiest invocation has budget left, and the world waits neither for room nor
+// for Newton's method.
 fn may_go_on() -> bool {
     spent = reduce(vec3u(spent, 0u, 0u)).x;
-    return spent < job.budget && !progress.needs_room;
+    return spent < job.budget && progress.needs_room == 0u && cursor.stage != NEWTON;
+}
+
+fn room_for(kind: u32) -> u32 {
+    return select(job.room, job.matrix_room, kind == MATRIX_ROOM);
+}
+
+// Pauses the world until the host has made more room of this kind.
+fn wait_for_room(kind: u32) {
+    progress.needs_room = kind;
+    cursor.full_room = room_for(kind);
 }
 
 fn report(trouble: u32) {

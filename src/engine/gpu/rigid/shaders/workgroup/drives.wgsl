@@ -15,5 +15,5 @@ fn drive_or(knot: u32, channel: u32, constant: vec3f) -> vec3f {
 }
 
 fn current_gravity() -> vec3f {
-    return drive_or(current_knot(), job.gravity_channel, parameters.gravity);
+    return load_gravity(0u);
 }

@@ -52,7 +52,8 @@ fn load_change(body: u32) -> Twist {
 }
 
 fn load_deltas(body: u32) -> Deltas {
-    return Deltas(load_external(body).change, load_motion(body), load_change(body));
+    let external_change = load_external(body).change;
+    return Deltas(external_change, load_motion(body), load_inelastic(body), load_change(body));
 }
 
 fn load_body_pair(contact: u32) -> BodyPair {

@@ -8,6 +8,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
 fn barrier() {}
 
+fn island_barrier() {}
+
 fn broadcast(value: u32) -> u32 {
     return value;
 }
@@ -18,4 +20,14 @@ fn reduce(own: vec3u) -> vec3u {
 
 fn all_finished(finished: bool) -> bool {
     return finished;
+}
+
+fn raise_peaks(island: u32, bits: vec4u) {
+    store_peaks(island, max(load_peaks(island), bits));
+}
+
+fn take_peaks(island: u32) -> vec4f {
+    let bits = load_peaks(island);
+    store_peaks(island, vec4u());
+    return bitcast<vec4f>(bits);
 }

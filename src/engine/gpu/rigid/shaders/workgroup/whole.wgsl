@@ -16,6 +16,11 @@ fn barrier() {
     storageBarrier();
 }
 
+// Between raising the islands' peaks and taking them.
+fn island_barrier() {
+    workgroupBarrier();
+}
+
 var<workgroup> broadcast_value: u32;
 
 // The first invocation's value, in a form that the compiler knows to be uniform.
@@ -54,4 +59,23 @@ fn all_finished(finished: bool) -> bool {
     barrier();
     workgroupBarrier();
     return atomicLoad(&finishers) == INVOCATIONS;
+}
+
+// Zero between stages. The two functions that use it hold no barrier.
+var<workgroup> peaks: array<array<atomic<u32>, 4>, MAX_BODIES>;
+
+fn raise_peaks(island: u32, bits: vec4u) {
+    atomicMax(&peaks[island][0], bits.x);
+    atomicMax(&peaks[island][1], bits.y);
+    atomicMax(&peaks[island][2], bits.z);
+    atomicMax(&peaks[island][3], bits.w);
+}
+
+fn take_peaks(island: u32) -> vec4f {
+    return bitcast<vec4f>(vec4u(
+        atomicExchange(&peaks[island][0], 0u),
+        atomicExchange(&peaks[island][1], 0u),
+        atomicExchange(&peaks[island][2], 0u),
+        atomicExchange(&peaks[island][3], 0u),
+    ));
 }
