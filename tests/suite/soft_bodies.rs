@@ -162,7 +162,7 @@ fn rigid_and_soft_bodies_share_a_floor_and_keep_their_own_loads() {
     let table = folder.table("s", "r");
     for row in (0..3).filter(|&row| table.texts("status")[row] != "skipped") {
         assert_near(table.numbers("v")[row], 3.0 - 0.1 * (9.81 + 2.0), 1e-5);
-        assert_near(table.numbers("weight")[row], 4.0 * 9.81 + 2.0 + 10.0 * 239.0 / 240.0, 1e-3);
+        assert_near(table.numbers("weight")[row], 4.0 * 9.81 + 2.0 + 10.0 * 239.5 / 240.0, 1e-3);
     }
 }
 

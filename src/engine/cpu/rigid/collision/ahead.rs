@@ -181,8 +181,8 @@ impl<L: Lanes> Look<L> {
         if !lanes.any() {
             return rest.zero();
         }
-        let (gap, push) = (least_of(self.gaps), -self.least_after(rest));
-        path.sag(pair, self.manifold.normal, [rest, gap, push]).keep(lanes & push.gt(0.0))
+        let push = -self.least_after(rest);
+        path.sag(pair, self.manifold.normal, [rest, push]).keep(lanes & push.gt(0.0))
     }
 
     /// The least gap this much later, at the present rates.

@@ -61,17 +61,18 @@ impl<L: Lanes> Path<L> {
 
     /// A contact is linear in the velocities, but the side of a turning paddle sweeps further than its
     /// tangent. This is how much of that overlap is deep, where the `rest` of the step is to come and
-    /// the contact will `push` the smaller body on by just enough to close its `gap`. With the normal
-    /// turned to n′ it is (n·between − gap − n′·(between + rest·travel + push·n)) / (n·n′).
+    /// the contact will `push` the smaller body on to `end`. With the normal turned to n′, it is the linear
+    /// gap less the true one: ((n − n′)·end + (turn × n)·between) / (n·n′).
     #[inline(always)]
-    pub fn sag(&self, pair: &CollisionPair<'_, L>, normal: V3<L>, [rest, gap, push]: [L; 3]) -> L {
+    pub fn sag(&self, pair: &CollisionPair<'_, L>, normal: V3<L>, [rest, push]: [L; 2]) -> L {
         let (a, b) = (pair.a, pair.b);
         let larger_b =
-            b.shape.radius.gt(a.shape.radius) & gap.mask(a.shape.kind != ShapeType::Plane);
+            b.shape.radius.gt(a.shape.radius) & push.mask(a.shape.kind != ShapeType::Plane);
         let sweeps = (larger_b & b.has_side(normal)) | (!larger_b & a.has_side(normal));
-        let later = rotation(self.turns[0].replace(larger_b, self.turns[1]) * rest).out(normal);
+        let turn = self.turns[0].replace(larger_b, self.turns[1]) * rest;
+        let later = rotation(turn).out(normal);
         let end = pair.between + self.travel * rest + normal * push;
-        let depth = normal.dot(pair.between) - gap - later.dot(end) - pair.deep;
+        let depth = (normal - later).dot(end) + turn.cross(normal).dot(pair.between) - pair.deep;
         // Beyond 60 degrees a push along the normal hardly helps.
         (depth.max(0.0) / normal.dot(later).max(0.5)).keep(sweeps)
     }

@@ -26,12 +26,13 @@ fn closing_of(path: Path, manifold: Manifold, between: vec3f) -> vec4f {
     return at_centre - cross(manifold.normal, path.turn_b - path.turn_a) * manifold.points;
 }
 
-fn sag_of(path: Path, pair: CollisionPair, normal: vec3f, rest: f32, gap: f32, push: f32) -> f32 {
+fn sag_of(path: Path, pair: CollisionPair, normal: vec3f, rest: f32, push: f32) -> f32 {
     let larger_b = pair.b.shape.radius > pair.a.shape.radius && pair.a.shape.kind != PLANE;
     if !select(has_side(pair.a, normal), has_side(pair.b, normal), larger_b) { return 0.0; }
-    let later = rotation_of(select(path.turn_a, path.turn_b, larger_b) * rest) * normal;
+    let turn = select(path.turn_a, path.turn_b, larger_b) * rest;
+    let later = rotation_of(turn) * normal;
     let end = pair.between + path.travel * rest + normal * push;
-    let depth = dot(normal, pair.between) - gap - dot(later, end) - pair.deep;
+    let depth = dot(normal - later, end) + dot(cross(turn, normal), pair.between) - pair.deep;
     return max(depth, 0.0) / max(dot(normal, later), 0.5);
 }
 
