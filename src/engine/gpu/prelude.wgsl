@@ -1,11 +1,12 @@
 // Appended to every shader: sums to twice the precision of f32. The twin of cpu/vector.rs.
 
 // Shader compilers treat floats as real numbers, and so simplify a rounding error to zero. They
-// cannot see through a product with this 1.0.
+// cannot know that this is 1.0. A product with it is not enough: they factor it out of two sums in a row.
 @group(0) @binding(OPAQUE_ONE_BINDING) var<uniform> opaque_one: vec4f;
 
 fn opaque(value: vec3f) -> vec3f {
-    return value * opaque_one.x;
+    let no_bits = bitcast<u32>(opaque_one.x) ^ 0x3f800000u;
+    return bitcast<vec3f>(bitcast<vec3u>(value) | vec3u(no_bits));
 }
 
 // The unevaluated sum high + low.

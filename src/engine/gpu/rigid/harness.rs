@@ -121,6 +121,11 @@ impl Snapshot {
         self.record(&AUDITS, "audit", world, 0)
     }
 
+    /// The bits of the state of Newton's method, which change whenever it runs.
+    pub fn newton(&self, world: usize) -> Vec<u32> {
+        self.record(&HEADER, "newton", world, 0).into_iter().map(f32::to_bits).collect()
+    }
+
     pub fn slope(&self, world: usize, channel: usize) -> Vec<f32> {
         self.record(&SLOPES, "slope", world, channel)
     }

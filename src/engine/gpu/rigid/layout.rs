@@ -251,7 +251,13 @@ fn write_load(text: &mut String, region: &Region, record: &Record) {
     let Record { name, kind, first_slot, words } = record;
     _ = writeln!(text, "fn load_{name}(index: u32) -> {kind} {{\n    var value: {kind};");
     for (slot, words) in words.chunks(4).enumerate() {
-        _ = writeln!(text, "    let slot{slot} = {};", region.element(first_slot + slot));
+        // The software adapter's compile time grows with every word that is loaded.
+        let part = if words.len() == 1 { ".x" } else { "" };
+        _ = writeln!(
+            text,
+            "    let slot{slot} = vec4u({}{part});",
+            region.element(first_slot + slot)
+        );
         for (at, Word { path, scalar }) in words.iter().enumerate() {
             let convert = if *scalar == "f32" { "bitcast<f32>" } else { scalar };
             _ = writeln!(text, "    {path} = {convert}(slot{slot}[{at}]);");

@@ -44,6 +44,7 @@ fn history(scenes: &[Scene], mapping: Mapping, budget: u32) -> (Samples, Vec<Wor
         let forces = [Probe::NormalForce(object), Probe::FrictionForce(object)];
         state.map(|probe| probe(body)).into_iter().chain(forces)
     });
+    let probes = probes.chain([Probe::Residual]);
     let plan =
         Plan { probes: probes.collect(), channels: vec![Channel::Force(0)], ..Plan::default() };
     let drives: Vec<f64> =
@@ -104,6 +105,40 @@ fn a_workgroup_gives_the_same_bits_with_round_shapes_bounces_and_point_friction(
         scene
     });
     assert_eq!(fates_in_either_form(&scenes, &[BUDGET]), [WorldStatus::Ok, WorldStatus::Ok]);
+}
+
+/// A slab of a tonne on 4 × 4 legs of 10 g. It comes first, so its row and column fill the matrix, which
+/// outgrows its first room.
+#[test]
+fn newtons_method_holds_a_slab_on_light_legs_with_the_same_bits_however_often_it_pauses() {
+    let Some(_) = gpu() else { return };
+    let block = |half_extents, position, mass| {
+        let mut body = Body { position, ..Body::new("block", Shape::Box { half_extents }) };
+        body.set_mass(mass);
+        body
+    };
+    let mut bodies = vec![ground(), block([0.5, 0.5, 0.05], [0.3, 0.3, 0.15], 1000.0)];
+    for leg in 0..16 {
+        let [x, y] = [leg % 4, leg / 4].map(|place| 0.2 * f64::from(place));
+        bodies.push(block([0.02, 0.02, 0.05], [x, y, 0.05], 0.01));
+    }
+    let scenes = [Scene { bodies, ..Scene::default() }];
+    let probes = vec![Probe::Position(1), Probe::NormalForce(Object::Body(0)), Probe::Residual];
+    let plan = Plan { probes, ..Plan::default() };
+    let forms =
+        [(Mapping::Invocation, BUDGET), (Mapping::Invocation, 100), (Mapping::Workgroup, BUDGET)];
+    let [first, others @ ..] = forms.map(|(mapping, budget)| {
+        let mut batch =
+            Batch::new(Model::new(&scenes, &plan), &scenes, &plan, mapping, budget).unwrap();
+        let mut samples = Samples::default();
+        batch.advance(&Chunk::new(4, &plan.probes, &[4]), &mut samples).unwrap();
+        assert_eq!(batch.partitions[0].job.matrix_room, 17 * 18 / 2);
+        samples
+    });
+    let (sunk, weight) = (0.15 - first.get(2, 0, 0), scenes[0].gravity[2] * 1000.16);
+    assert!(sunk.abs() < 1e-7, "{sunk}");
+    assert!((first.get(5, 0, 0) / weight - 1.0).abs() < 1e-4, "{}", first.get(5, 0, 0));
+    others.iter().for_each(|other| assert_eq!(format!("{other:?}"), format!("{first:?}")));
 }
 
 #[test]

@@ -6,7 +6,7 @@ pub(super) mod energy;
 mod island;
 mod lead;
 pub(super) mod mobility;
-mod newton;
+pub(super) mod newton;
 mod position;
 pub(super) mod restitution;
 mod sweeps;

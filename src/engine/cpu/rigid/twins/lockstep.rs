@@ -2,6 +2,9 @@
 //!
 //! Such scenes are chaotic, so the GPU runs on undisturbed, and the Rust solver takes each step from
 //! the GPU's whole state: bodies, contact cache and audit. All of that must agree after the step.
+//!
+//! But Newton's method is in f64 in Rust and in f32 on the GPU, and stops at a tolerance. In a step in
+//! which it ran, only the velocities are compared, and by that tolerance.
 
 use super::super::algebra::Twist;
 use super::super::audit::Audit;
@@ -24,6 +27,10 @@ use crate::scene::{Action, Cone, Event, Load, Object, Scene, Spring, SpringEnd, 
 
 const STEPS: usize = 250;
 const WORLDS: usize = 6;
+
+/// Newton's method may stop at an error of this share of an island's motion. Where it is on the
+/// threshold of running at all, the twins differ by more.
+const NEWTON_SHARE: f64 = 1e-3;
 
 /// Bodies of every shape fall on each other and on a turning belt, under every kind of force.
 fn busy(draw: &mut Draw, law: Law, cone: Cone) -> Scene {
@@ -222,6 +229,17 @@ fn describe(worlds: &Worlds<Real>) -> String {
     ])
 }
 
+/// The largest difference between a body's two velocities, over the fastest body's speed.
+fn discrepancy(one: &Worlds<Real>, other: &Worlds<Real>) -> f64 {
+    let (mut difference, mut speed) = (0.0, 0.0);
+    for (one, other) in one.bodies.iter().zip(other.bodies.iter()) {
+        let apart = one.dynamics.twist() - other.dynamics.twist();
+        let size = apart.linear.length() + apart.angular.length() * one.radius;
+        (difference, speed) = (size.lane(0).max(difference), one.dynamics.speed.lane(0).max(speed));
+    }
+    difference / speed
+}
+
 fn run_in_lockstep(seed: u64, law: Law, cone: Cone) {
     let Some(_) = gpu() else { return };
     let mut draw = Draw(seed);
@@ -235,6 +253,7 @@ fn run_in_lockstep(seed: u64, law: Law, cone: Cone) {
         names.extend((0..numbers.len()).map(|at| format!("{name}[{at}]")));
     });
     let (mut on_thresholds, mut descriptions) = (Vec::new(), Vec::new());
+    let mut discrepancies = Vec::new();
     for number in 0..STEPS {
         let values = drives(number);
         batch.advance(&Chunk { drives: &values, ..Chunk::new(1, &[], &[]) });
@@ -247,19 +266,30 @@ fn run_in_lockstep(seed: u64, law: Law, cone: Cone) {
                 state(worlds, &start, &model, |_, numbers| all.extend(numbers));
                 all
             };
-            let verdict = agree(&names, &numbers(&end), || {
+            let stepped = || {
                 let mut worlds = from_gpu(&before, &model, &scenes, world);
                 step(&mut worlds, &mut Scratch::new(), &model, &drives, 0);
-                numbers(&worlds)
-            });
+                worlds
+            };
+            descriptions.push(describe(&end));
+            if after.newton(world) != before.newton(world) {
+                discrepancies.push(discrepancy(&stepped(), &end));
+                continue;
+            }
+            let verdict = agree(&names, &numbers(&end), || numbers(&stepped()));
             on_thresholds
                 .push(verdict.unwrap_or_else(|why| panic!("world {world}, step {number}: {why}")));
-            descriptions.push(describe(&end));
         }
         before = after;
     }
     // A step has several contacts, each with its own thresholds.
     assert_rare(&on_thresholds, 0.1);
+    assert_eq!(discrepancies.len() >= 3, model.has_newton(), "whether Newton's method ran");
+    assert!(discrepancies.len() < on_thresholds.len(), "most steps are compared in full");
+    assert_rare(
+        &Vec::from_iter(discrepancies.iter().map(|&own| own > NEWTON_SHARE || own.is_nan())),
+        0.1,
+    );
     assert_reached(
         &descriptions,
         &["slides", "bounces", "face", "rolls", "pivots", "unconverged", "crowded"],

@@ -12,6 +12,7 @@ mod collision;
 mod constraint;
 mod coulomb;
 mod lockstep;
+mod newton;
 mod real;
 mod solver;
 mod words;

@@ -1,8 +1,10 @@
-//! Restitution, elimination and integration.
+//! Restitution, leads, elimination, integration and the audit.
 
 use super::super::algebra::{Symmetric, Twist};
+use super::super::audit::Audit;
 use super::super::body::{Body, Deltas, SolverBody};
 use super::super::integrate::advance;
+use super::super::parameters::Parameters;
 use super::super::solver::elimination::{Elimination, Subtree};
 use super::super::solver::energy::{Work, excess_share};
 use super::super::solver::mobility::Mobility;
@@ -38,7 +40,8 @@ fn restitution_sets_the_same_targets_and_finds_the_same_work() {
     let mut draw = Draw(3);
     let mut cases = Vec::new();
     for mut touching in Touching::many(&mut draw, 1000, &Settings::default()) {
-        touching.solved.bounced = touching.solved.loaded() && draw.chance(0.4);
+        let moves = touching.solved.constraint.speed.gt(0.0);
+        touching.solved.bounced = touching.solved.loaded() && moves && draw.chance(0.4);
         cases.push((touching, [(); 2].map(|()| deltas(&mut draw, 0.3)), draw.pick(&LEADS)));
     }
     Kernel {
@@ -75,6 +78,65 @@ fn restitution_sets_the_same_targets_and_finds_the_same_work() {
         branches: &["bounces", "waits", "arrived", "gains"],
     }
     .check(&cases[0].0.pair.model, &cases);
+}
+
+#[test]
+fn contacts_have_the_same_error_and_make_the_same_room_for_a_lead() {
+    let Some(_) = gpu() else { return };
+    let cases = Touching::many(&mut Draw(14), 1000, &Settings::default());
+    Kernel {
+        wgsl: "
+            struct Given { contact: Contact, rows: Rows, step: f32 }
+            struct Found { error: f32, targets: Rows, correction: Rows, anchor: vec3f }
+            fn twin(given: Given) -> Found {
+                var contact = given.contact;
+                owe(&contact, given.rows, given.step);
+                let own = contact.constraint;
+                return Found(error_of(contact, given.rows), own.targets, own.correction, contact.anchor);
+            }",
+        given: |case: &Touching| words![case.contact_words(), case.rows, case.pair.worlds.parameters.step],
+        twin: |case| {
+            let mut contact = case.contact();
+            contact.owe(&case.rows, case.pair.worlds.parameters.step);
+            let (own, old) = (&contact.constraint, &case.solved.constraint);
+            let closes = own.correction.normal.x.gt(old.correction.normal.x);
+            let description = describe(&contact) + &flags([("closes", closes), ("clear", !closes)]);
+            (words![contact.error(&case.rows), own.target, own.correction, contact.anchor], description)
+        },
+        branches: &["closes", "clear", "unloaded", "sticks", "slips"],
+    }
+    .check(&cases[0].pair.model, &cases);
+}
+
+#[test]
+fn the_audit_ends_a_step_alike() {
+    let Some(_) = gpu() else { return };
+    let (mut draw, scenes) = (Draw(15), [Scene::default()]);
+    let model = Model::new(&scenes, &Plan::default());
+    let case = |_| {
+        let mut parameters = Worlds::new(ZERO, &model, &scenes, 0).parameters;
+        (parameters.step, parameters.softness) = (Real(0.05), Real(f32::from(draw.chance(0.2))));
+        let [residual, gained, overlap, staying, lasting, clock] =
+            [(); 6].map(|()| ZERO.splat(draw.maybe(0.25)));
+        let surplus = ZERO.splat(draw.between(-0.5, 0.5));
+        (Audit { residual, surplus, gained, overlap, staying, lasting, clock }, parameters)
+    };
+    let cases: Vec<_> = (0..1000).map(case).collect();
+    Kernel {
+        wgsl: "
+            struct Given { audit: Audit, settings: Parameters }
+            struct Found { audit: Audit }
+            fn twin(given: Given) -> Found { return Found(close_audit(given.audit, given.settings)); }",
+        given: |(audit, parameters): &(Audit<Real>, Parameters<Real>)| words![audit, parameters, [ZERO; 3]],
+        twin: |(before, parameters)| {
+            let mut audit = *before;
+            audit.end_step(parameters);
+            let (gains, lasts) = (audit.gained.gt(before.gained), audit.lasting.gt(before.lasting));
+            (audit.words(), flags([("gains", gains), ("lasts", lasts)]))
+        },
+        branches: &["gains", "lasts"],
+    }
+    .check(&model, &cases);
 }
 
 struct Leaf {

@@ -1,6 +1,7 @@
 //! Rust values as the numbers of their WGSL twins, in the order of those structs' fields.
 
 use super::super::algebra::{Block, Rows, Symmetric, Twist};
+use super::super::audit::Audit;
 use super::super::body::{Deltas, Dynamics, InverseMass, Pose};
 use super::super::collision::{Anchor, CachedContact, Hint, Manifold, Shape, Shelter};
 use super::super::constraint::rows::has_lock;
@@ -79,6 +80,7 @@ fields! {
     Support: x, y, corners, is_face, area, spread, middle, twist_share;
     Pressure: x, y, radius;
     FeasibleStep: share, bearing, stuck, unloads;
+    Audit: gained, lasting, residual, surplus, overlap, staying, clock;
     Mobility: linear, mixed, angular;
     Subtree: carried, mobility;
 }

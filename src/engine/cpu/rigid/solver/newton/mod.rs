@@ -5,7 +5,7 @@
 //! that; `exchange` moves an island out of the lanes and back, and `problem` solves it.
 
 mod cholesky;
-mod corner;
+pub mod corner;
 mod exchange;
 mod patch;
 mod problem;
