@@ -109,7 +109,7 @@ fn distant_bodies_change_no_bit_of_a_heap() {
     alone.bodies[0] = crowded.bodies[0].clone();
     for engine in engines() {
         let [one, other] =
-            [&alone, &crowded].map(|own| run(engine.as_ref(), &[own.clone()], 240, 240));
+            [&alone, &crowded].map(|own| run(engine.as_ref(), std::slice::from_ref(own), 240, 240));
         for body in 1..alone.bodies.len() {
             assert_eq!(one[0].end(body), other[0].end(body), "{}", one[0].label);
         }
