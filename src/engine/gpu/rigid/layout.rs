@@ -18,7 +18,8 @@ pub struct Region {
     /// Also the name of its first slot in the dispatch's uniform.
     pub name: &'static str,
     buffer: &'static str,
-    /// As `name: WgslType, …`. Each gets `load_name(index)` and `store_name(index, value)`.
+    /// As `name: WgslType, …`. Each gets `load_name(index)` and `store_name(index, value)`. Records
+    /// that are never needed at the same time are joined by `|`, and share their slots.
     records: &'static str,
 }
 
@@ -45,16 +46,12 @@ regions! {
     AUDITS = state.audits: "audit: Audit";
     BODIES = state.bodies: "inertia: Inertia, position: Compensated, orientation: Orientation,
         velocity: Velocity, belt: Belt, inverse_mass: InverseMass, external: External,
-        heading: Heading,
-        solver_body: SolverBody, motion: Twist, recorded_impulses: RecordedImpulses, node: Node,
-        earliest_level: u32, owed: Twist, inelastic: Twist, membership: Membership, place: u32";
+        heading: Heading, solver_body: SolverBody, motion: Twist, owed: Twist, inelastic: Twist,
+        recorded_impulses: RecordedImpulses, node: Node,
+        earliest_level: u32 | membership: Membership";
     /// There is room for as many as there are free bodies.
-    ISLANDS = state.islands: "island: Island, arrival: Arrival, peaks: vec4u, excess: vec3f,
-        island_scales: IslandScales";
-    /// The bodies of the island that Newton's method is at. `stride` is S·`direction`, and `added` the
-    /// impulse beyond the sweeps'.
-    UNKNOWNS = state.unknowns: "member: u32, skyline: Skyline, mass_root: MassRoot, unknown: Unknown,
-        direction: Rows, stride: Twist, added: Twist";
+    ISLANDS = state.islands: "island: Island, island_scales: IslandScales, peaks: vec4u,
+        arrival: Arrival | excess: vec3f";
     COLLIDERS = state.colliders: "shape: Shape, bounds: Bounds";
     /// The words of the broad phase's matrix.
     NEAR = state.near: "near: u32";
@@ -65,11 +62,14 @@ regions! {
     /// For each channel, by how much it changed over the last substep.
     SLOPES = state.slopes: "slope: vec3f";
     /// Every list that is at most as long as that of the contacts. It grows when a world needs room.
-    CONTACTS = contact_list.contacts: "contact: Contact, before: Before, cached: CachedContact,
-        shelters: Shelters,
-        pending: bool, elimination: Elimination, assignment: Assignment, level: Level, by_level: u32,
-        island_number: u32, held: Held, work: f32, bounce: Work, patch: Patch";
-    /// The blocks of the matrix of Newton's method. It grows too.
+    CONTACTS = contact_list.contacts: "contact: Contact, cached: CachedContact, island_number: u32,
+        level: Level, by_level: u32, held: Held, work: f32, pending: bool, before: Before | bounce: Work,
+        shelters: Shelters | assignment: Assignment | elimination: Elimination | patch: Patch";
+    /// The buffer `matrix` is empty until Newton's method is needed. First come each body's place, and
+    /// the island's bodies by place. `stride` is S·`direction`, and `added` the impulse beyond the sweeps'.
+    UNKNOWNS = matrix.unknowns: "place: u32, member: u32, skyline: Skyline, mass_root: MassRoot,
+        unknown: Unknown, direction: Rows, stride: Twist, added: Twist";
+    /// The blocks of its matrix, which grow in number too.
     MATRIX = matrix.squares: "square: Square";
 }
 
@@ -188,11 +188,13 @@ impl Item {
 
     fn of(region: &Region) -> Self {
         let mut item = Self { records: Vec::new(), slots: 0 };
-        for (name, kind) in fields(region.records) {
-            let words = words(FILES, "value", kind);
+        for alternatives in region.records.split(',') {
             let first_slot = item.slots;
-            item.slots += words.len().div_ceil(4);
-            item.records.push(Record { name, kind, first_slot, words });
+            for (name, kind) in alternatives.split('|').flat_map(fields) {
+                let words = words(FILES, "value", kind);
+                item.slots = item.slots.max(first_slot + words.len().div_ceil(4));
+                item.records.push(Record { name, kind, first_slot, words });
+            }
         }
         item
     }

@@ -15,7 +15,7 @@ use super::super::device::BINDING_LIMIT;
 use super::super::kernel::{Kernel, WORKGROUP};
 use super::super::stream::{Readback, Stream, cut_short};
 use super::exchange::{Exchange, sample_size, schedule};
-use super::layout::{AUDITS, CONTACTS, MATRIX, Region, Slot};
+use super::layout::{AUDITS, CONTACTS, MATRIX, Region, Slot, UNKNOWNS};
 use super::mapping::Mapping;
 use super::pace::{Pace, Tally};
 use super::shader::{CONTACT_ROOM, CUT_SHORT, Job, MATRIX_ROOM, Variant};
@@ -84,14 +84,13 @@ impl Partition {
         let dense = model.capacity.min(DENSE_CONTACTS * model.bodies.len());
         let free = model.free_bodies();
         let most_blocks = free * (free + 1) / 2;
-        let most_slots = own_slots.max(slots(&CONTACTS, mapping, dense)).max(slots(
-            &MATRIX,
-            mapping,
-            most_blocks,
-        ));
+        let unknowns = slots(&UNKNOWNS, mapping, model.bodies.len());
+        writer.job.regions[MATRIX.index()] = unknowns as u32;
+        let matrix_slots = unknowns + slots(&MATRIX, mapping, most_blocks);
+        let most_slots = own_slots.max(slots(&CONTACTS, mapping, dense)).max(matrix_slots);
         let binding = BINDING_LIMIT / size_of::<Slot>();
         let size = (binding / most_slots).max(1);
-        let room = model.capacity.min(mapping.padded(model.colliders.len() + 2));
+        let room = model.capacity.min(mapping.padded(model.colliders.len() + 1));
         let mut partitions = Vec::new();
         for (index, scenes) in scenes.chunks(size).enumerate() {
             let starts: Vec<_> = scenes.iter().map(|scene| Start::new(model, scene)).collect();
@@ -240,8 +239,9 @@ impl Partition {
         ] {
             if kinds & kind != 0 {
                 *room = (2 * (*room).max(job.body_count)).min(most);
-                let slots =
-                    slots(region, self.variant.mapping, *room as usize) * job.worlds as usize;
+                let first = job.regions[region.index()] as usize;
+                let own = first + slots(region, self.variant.mapping, *room as usize);
+                let slots = own * job.worlds as usize;
                 let old = std::mem::replace(buffer, stream.zeros::<Slot>(slots)?);
                 stream.copy(&old, buffer)?;
             }

@@ -131,7 +131,7 @@ fn shared_items(model: &Model) -> [Items; 6] {
     [bodies, colliders, loads, springs, pyramid, normals]
 }
 
-fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 12] {
+fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 11] {
     let mut header = Items::new(&layout::HEADER);
     let (step, settings) = (start.step, &scene.settings);
     let numbers = [step, 1.0 / step, settings.anchor_beta, start.push_share, start.softness];
@@ -188,10 +188,6 @@ fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 12] {
     }
     let audit = Items::blank(&layout::AUDITS, 1);
     let islands = Items::blank(&layout::ISLANDS, model.free_bodies());
-    let unknowns = Items::blank(&layout::UNKNOWNS, model.free_bodies());
     let slopes = Items::blank(&layout::SLOPES, model.channels);
-    [
-        header, audit, bodies, islands, unknowns, colliders, near, materials, loads, springs,
-        events, slopes,
-    ]
+    [header, audit, bodies, islands, colliders, near, materials, loads, springs, events, slopes]
 }

@@ -27,6 +27,7 @@ fn find_islands() {
     island.chosen = true;
     for (var number = invocation; number < cursor.islands; number += INVOCATIONS) {
         store_island(number, island);
+        store_island_scales(number, IslandScales());
     }
     spent += share_of(cursor.islands);
     barrier();

@@ -1,7 +1,7 @@
 // Newton's method, for the islands that sweeps cannot finish. This file decides where it runs.
 
 // The fields of the Rust `Island` that only Newton's method uses. `error` is its `change`, and the last
-// two are the number of its contacts and their greatest load.
+// two are the number of its contacts and their greatest load. The others last through a step.
 struct IslandScales {
     error: f32,
     motion: f32,
@@ -35,7 +35,11 @@ fn is_unsure(island: Island) -> bool {
 // Sets each island's `due`, and says whether any is.
 fn choose_islands() -> bool {
     for (var number = 0u; number < cursor.islands; number++) {
-        store_island_scales(number, IslandScales());
+        var scales = load_island_scales(number);
+        scales.error = 0.0;
+        scales.contacts = 0u;
+        scales.load = 0.0;
+        store_island_scales(number, scales);
     }
     for (var index = 0u; index < cursor.contacts; index++) {
         let number = load_island_number(index);
