@@ -5,7 +5,7 @@
 
 use super::super::reused::held;
 use super::lane_map::{IslandNumbers, LaneMap};
-use crate::engine::cpu::lanes::{ByLane, Lanes, Mask, WIDEST};
+use crate::engine::cpu::lanes::{Lanes, Mask, WIDEST};
 
 /// A union-find forest over the bodies of all worlds.
 #[derive(Default)]
