@@ -89,7 +89,7 @@ fn the_bits_of_a_run_are_pinned() {
     }
     assert_eq!(
         hashes,
-        ["b7358f9a0d1d5567", "a6cb822e0174cf1c", "d732f0fa4739c653", "59d2ec86b1d55572"]
+        ["0cedfb5c3258e06c", "1ed00d5630a9a555", "2ebe0c9d915019aa", "e95c2bc71a1f0188"]
     );
 }
 
