@@ -29,6 +29,8 @@ use subchunk::Subchunk;
 
 /// A sweep over the contacts is never split, and with more bodies it would outrun a dispatch.
 const MAX_BODIES: usize = 256;
+/// For the same reason, the most contacts of a world: those of a solid block of that many cubes.
+const MAX_CONTACTS: usize = 13 * MAX_BODIES;
 
 /// A batch holds about this many bodies: enough to fill a large card.
 const BATCH_BODIES: usize = 1 << 17;
@@ -51,7 +53,8 @@ pub fn start(scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, Engin
     if let Some(why) = unsupported(&scenes[0]) {
         return Err(EngineError::Unsupported(why));
     }
-    let model = Model::new(scenes, plan);
+    let mut model = Model::new(scenes, plan);
+    model.capacity = model.capacity.min(MAX_CONTACTS);
     let mapping = Mapping::for_batch(&model, scenes.len(), Gpu::shared()?.info().software_device);
     Ok(Box::new(Batch::new(model, scenes, plan, mapping, BUDGET)?))
 }
