@@ -25,7 +25,7 @@ test("the preview answers a slider, a toggle and a choice, and can go back", asy
   await longest.filter({ hasText: /^6[23]\.\d+ mm$/ }).waitFor();
   await page.locator("[data-name=speed] button").click();
   await longest.filter({ hasText: before }).waitFor();
-  await page.locator("#controls").getByText("Solver").click();
+  await page.locator("#controls").getByText("Solver", { exact: true }).click();
   await page.locator("[data-name=warm_start] input").uncheck();
   await page.locator("[data-name=cone] select").selectOption("inscribed");
   await page.getByText("-P cone=inscribed -P warm_start=false").first().waitFor();
