@@ -186,6 +186,9 @@ fn coat(draws: &mut Draws, bodies: &mut [Body]) -> Surface {
         if let Some(radius) = body.shape.rolling_radius().filter(|_| settles) {
             body.surface.rolling_friction = rounded(radius * draws.uniform(0.11, 0.3));
             body.surface.spin_friction = body.surface.rolling_friction;
+        } else if settles {
+            // A box that sticks at two points is on a hinge, and without this would swing for ever.
+            body.surface.spin_friction = rounded(0.05 * body.shape.bounding_radius());
         }
     }
     surface

@@ -74,9 +74,8 @@ fn scene(trial: &Trial) -> String {
         };
         text += &format!("rotate = {:?}\nmass = {mass:?}\n", trial.rotations[free]);
         text += &format!("velocity = {velocity:?}\nspin = {spin:?}\n");
-        if let Surface { rolling_friction: rolling @ f64::MIN_POSITIVE.., spin_friction, .. } =
-            surface
-        {
+        let Surface { rolling_friction: rolling, spin_friction, .. } = surface;
+        if *spin_friction > 0.0 {
             text += &format!("rolling_friction = {rolling:?}\nspin_friction = {spin_friction:?}\n");
         }
     }

@@ -51,7 +51,8 @@ constants! {
     /// A cylinder tilted by a smaller sine stands upright, and its rim points follow the load.
     UPRIGHT_SINE: f64 = 1e-5;
     /// A load within this share of a cap's radius is central. Any four points of the rim hold it, with
-    /// room for it to move: they reach 0.71 of the radius in every direction.
+    /// room for it to move: they reach 0.71 of the radius in every direction. Likewise a load that is
+    /// farther than this share of a side's length from each side of four corners.
     CENTRAL_SHARE: f64 = 0.25;
     /// An overlap of this share of the thinner body's thinnest half-extent may go unforeseen for a
     /// step. Below 1 the nearest way out is still the way in; less takes more looks ahead.
@@ -101,15 +102,22 @@ constants! {
     /// The most sweeps of a correction: enough for one direct solve, for a heavy box on a light
     /// one.
     CORRECTION_SWEEPS: u32 = 3;
+    /// While bodies tumble, Newton's method ends a correction that makes a contact this many times faster
+    /// than the sweeps did. It would shoot a body out of a wedge, farther than its contacts' planes hold.
+    CORRECTION_GAIN: f64 = 4.0;
     /// An anchor that friction cannot take back is released beyond this share of the smaller body's
     /// radius, as in a heap. Below it, a box that rests on two floors near its limit still returns.
     TORN_SHARE: f64 = 1e-4;
     /// Under a face that bore its load in the last step, gaps up to this many skins are errors of
-    /// position, as in a wall of bricks, and are closed by the position correction.
+    /// position, as in a wall of bricks, and are closed by the position correction. A rim may sink in as far
+    /// between its points.
     STRAY_SKINS: f64 = 10.0;
     /// An impact slower than this many steps of free fall does not bounce: the body could not clear
     /// the surface for a whole step.
     BOUNCE_STEPS: f64 = 2.0;
+    /// A blow leaves a light body at up to twice the speed of a heavy one, or three times if they meet
+    /// head on. Beyond that it has gathered its speed over many bounces.
+    RUNAWAY_FACTOR: f64 = 3.0;
     /// The rounding error of a bounce's work, relative to its impulses times its bodies' speeds.
     WORK_ULPS: f64 = 64.0;
     /// Newton steps on the friction disk; a box that lands on a corner takes four.
@@ -127,22 +135,17 @@ constants! {
     /// A point of contact that has moved by more than this share of the smaller body's radius in a
     /// step has jumped to another corner.
     PIVOT_TRAVEL: f64 = 0.5;
-    /// Newton's method takes over when sweeps leave an error of this share of the speed at which an
-    /// island's bodies move against each other, once they have calmed down. Until then the error has to
-    /// exceed that speed, as the motion soon changes the problem anyway.
-    MOTION_SHARE: f64 = 0.3;
-    /// Or an error that would move a contact by this share of the thinnest body within the step.
-    THICKNESS_SHARE: f64 = 1e-2;
+    /// Newton's method takes over when sweeps leave an error that would move a contact by this share of
+    /// the thinnest body within the step.
+    THICKNESS_SHARE: f64 = 2e-2;
     /// But not for an error within this factor of rounding, which sweeps leave even at a solution.
     NOISE_FACTOR: f64 = 8.0;
     /// This share of the bodies' speeds is as good as rest, and of their thickness as good as no overlap.
     /// Where rounding exceeds it, that sweeps have converged proves nothing.
     REST_SHARE: f64 = 1e-4;
-    /// Newton's first penalty, over the mass that a contact carries, and the factor by which it grows
-    /// when a round has not cut the error tenfold. A higher one takes fewer rounds of more iterations.
+    /// Newton's first penalty, over the mass that a contact carries. It grows by its root when a round has
+    /// not cut the error tenfold. A higher one takes fewer rounds of more iterations.
     PENALTY: f64 = 1e2;
-    /// See [`PENALTY`].
-    PENALTY_GROWTH: f64 = 10.0;
     /// The most iterations of Newton's method for an island, in all of its rounds.
     NEWTON_STEPS: u32 = 100;
     /// An island whose matrix would take more products of 6×6 blocks to factor is left to the sweeps.

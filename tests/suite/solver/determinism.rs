@@ -67,7 +67,7 @@ fn bits(history: &History) -> String {
 /// snapshots change too.
 #[test]
 fn the_bits_of_a_run_are_pinned() {
-    let mut random = Random(65);
+    let mut random = Random(64);
     let mut hashes = Vec::new();
     for point_friction in [false, true] {
         let mut locked = busy(3, point_friction);
@@ -89,7 +89,7 @@ fn the_bits_of_a_run_are_pinned() {
     }
     assert_eq!(
         hashes,
-        ["0cedfb5c3258e06c", "1ed00d5630a9a555", "2ebe0c9d915019aa", "e95c2bc71a1f0188"]
+        ["1420ce91ec4f91e7", "8596c93615405d78", "51ed381c4ef5bcac", "9603a8f07a7f87e7"]
     );
 }
 

@@ -27,6 +27,61 @@ fn an_elastic_box_keeps_its_energy_however_many_corners_strike() {
     }
 }
 
+/// A blow from a mass M at the speed V sends a mass m off at 2·V·M/(M + m).
+#[test]
+fn one_blow_is_elastic_even_if_the_light_body_leaves_faster_than_the_step_resolves() {
+    for history in sweep(9, 4, 12, 12, |random| {
+        let (mut heavy, light) = (ball(0.02, [-0.1, 0.0, 0.0]), ball(0.02, [0.0; 3]));
+        heavy.set_mass(light.mass * 10f64.powf(random.between(1.0, 4.0)));
+        heavy.velocity = [10.0, 0.0, 0.0];
+        let mut scene = scene(0.0, [heavy, light]);
+        surfaces(&mut scene, |surface| surface.restitution = 1.0);
+        scene.gravity = [0.0; 3];
+        scene
+    }) {
+        let expected = 20.0 / (1.0 + history.scene.bodies[1].mass / history.scene.bodies[0].mass);
+        history.near("the speed", history.end(1).velocity[0], expected, 1e-5 * expected);
+    }
+}
+
+/// Each bounce off the heavy ball adds twice its speed. The step resolves
+/// a ball up to its radius in a step.
+#[test]
+fn a_light_ball_that_rattles_against_a_heavy_one_stays_as_slow_as_the_step_resolves() {
+    let radius = 0.02;
+    for history in sweep(10, 4, 480, 1, |random| {
+        let mut light = ball(radius, [0.0, 0.0, random.between(0.1, 0.2)]);
+        let mut heavy = ball(radius, [0.0, 0.0, 0.5]);
+        heavy.set_mass(light.mass * 1e4);
+        (light.velocity, heavy.velocity) = ([0.0, 0.0, 2.0], [0.0, 0.0, -0.2]);
+        let mut scene = scene(0.0, [ground(), light, heavy]);
+        surfaces(&mut scene, |surface| surface.restitution = 1.0);
+        scene.gravity = [0.0; 3];
+        scene
+    }) {
+        let speeds = history.samples.iter().map(|sample| length(sample[1].velocity));
+        history.near("its top speed", speeds.fold(0.0, f64::max), radius / DT - 0.2, 0.25);
+    }
+}
+
+/// No impulses could turn back all of its corners at once.
+#[test]
+fn an_elastic_lid_that_jams_in_a_narrow_shaft_gains_no_energy() {
+    for history in sweep(11, 8, 240, 1, |random| {
+        let wall = |[x, y]: [f64; 2]| {
+            body(Shape::Plane { normal: [x, y, 0.0] }, [-0.16 * x, -0.16 * y, 0.0])
+        };
+        let mut lid = block([0.15, 0.15, 0.05], [0.0, 0.0, 0.1]);
+        (lid.velocity, lid.spin) = (random.vector(1.5), random.vector(15.0));
+        let walls = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]].map(wall);
+        let mut scene = scene(0.0, [lid, ground()].into_iter().chain(walls));
+        surfaces(&mut scene, |surface| surface.restitution = 1.0);
+        scene
+    }) {
+        history.below("the energy gained", gain(&history), 0.01);
+    }
+}
+
 /// On the steady wobble of a thin disk, Ω²·sin α = 4·g/R, and nothing slips.
 #[test]
 fn a_wobbling_coin_keeps_its_energy() {

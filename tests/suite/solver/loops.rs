@@ -93,6 +93,26 @@ fn a_block_slides_on_a_thin_sheet_and_never_sinks_through_it() {
     }
 }
 
+/// Rolling friction of the length b slows a ball of radius r at 5/7·g·b/r.
+#[test]
+fn a_heavy_ball_on_a_light_plate_rolls_to_a_stop_where_it_would_on_the_ground() {
+    let (radius, arm, speed) = (0.05, 0.002, 0.2);
+    for history in sweep(8, 3, 240, 240, |random| {
+        let plate = weighing(block([0.15, 0.15, 0.01], [0.0, 0.0, 0.01]), 0.01);
+        let mass = 10f64.powf(random.between(0.0, 2.0));
+        let mut rolling = weighing(ball(radius, [0.0, 0.0, 0.02 + radius]), mass);
+        rolling.velocity = level(random.angle(), speed);
+        rolling.spin = cross([0.0, 0.0, 1.0 / radius], rolling.velocity);
+        let mut scene = scene(0.5, [ground(), plate, rolling]);
+        surfaces(&mut scene, |surface| surface.rolling_friction = arm);
+        scene
+    }) {
+        let way = speed * speed / (2.0 * 5.0 / 7.0 * G * arm / radius);
+        history.near("the way", length(history.moved(2)), way, 1e-3 * way);
+        history.below("the speed", length(history.end(2).velocity), 1e-5);
+    }
+}
+
 #[test]
 fn distant_bodies_change_no_bit_of_a_heap() {
     let alone = heap(&mut Random(5), 6);

@@ -1,7 +1,9 @@
 //! Stacks, mass ratios and heaps.
 
+use std::f64::consts::FRAC_PI_4;
+
 use stiction::engine::{CpuEngine, WorldStatus};
-use stiction::scene::{Scene, Shape};
+use stiction::scene::{Load, Scene, Shape, Target};
 
 use super::rig::*;
 
@@ -166,6 +168,32 @@ fn a_heap_comes_to_rest() {
         let mut motions: Vec<_> = run(&engine, &scenes, 960, 240).iter().map(last_second).collect();
         motions.sort_by(f64::total_cmp);
         assert!(motions[8] < 2e-5, "{motions:?}");
+    }
+}
+
+/// Two equal squares that are turned by 45° overlap in a regular octagon, of which a contact keeps four
+/// corners. Its sides are half a square's width from the middle, and its corners 1.082 times that.
+#[test]
+fn a_load_rests_anywhere_on_an_overlap_of_eight_corners_and_tips_beyond_it() {
+    let mut shares = [0.95, 0.95, 0.95, 1.15].into_iter().cycle();
+    let histories = sweep(78, 16, 240, 1, |random| {
+        let slab = turned(block([0.1, 0.1, 0.02], [0.0, 0.0, 0.02]), [0.0, 0.0, FRAC_PI_4]);
+        // Four times its weight, so the centre of pressure is four fifths of the way to this point.
+        let mut load = Load::new(Target::Body(1), [0.0, 0.0, -4.0 * G * slab.mass]);
+        load.point = level(random.angle(), 0.125 * shares.next().unwrap());
+        let mut scene = scene(1.0, [table(0.1), slab]);
+        scene.loads.push(load);
+        scene
+    });
+    for (index, history) in histories.iter().enumerate() {
+        if index % 4 == 3 {
+            assert!(length(history.moved(1)) > 0.01, "{}", history.label);
+            continue;
+        }
+        for sample in &history.samples[120..] {
+            history.below("the spin", length(sample[1].spin), 1e-4);
+        }
+        history.below("the tilt", history.turned(1), 1e-3);
     }
 }
 

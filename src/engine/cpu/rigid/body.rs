@@ -136,6 +136,14 @@ impl<L: Lanes> Body<L> {
         &mut self.deltas.solver
     }
 
+    /// The root mean square of its points' speeds, at this velocity.
+    #[inline(always)]
+    pub fn mean_speed(&self, twist: &Twist<L>) -> L {
+        let spin = self.pose.axes.local(twist.angular);
+        let turning = spin.times(self.inertia).dot(spin) * self.dynamics.pivot_scale[0];
+        (twist.linear.dot(twist.linear) + turning).sqrt()
+    }
+
     #[inline(always)]
     pub fn rotor(&mut self) -> Rotor<'_, L> {
         let Self { orientation, orientation_low, pose, dynamics, coupling, .. } = self;

@@ -5,7 +5,7 @@ use super::collision::{
     self, CachedContact, Collider, Collision, CollisionPair, Hint, Manifold, Search, Shelter,
 };
 use super::constraint::{self, Inputs};
-use super::reused::held;
+use super::reused::{Reused, held};
 use super::scratch::Scratch;
 use super::simd::{Entry, LaneMap, Layout, Neighbours, Pair, Seeking};
 use super::worlds::Worlds;
@@ -17,7 +17,7 @@ pub const REVIEW_STEPS: u32 = 8;
 
 /// What the narrow phase finds. Each list has an item for each of its registers.
 pub struct Collisions<L: Lanes> {
-    found: Vec<(Manifold<L>, Collision<L>)>,
+    found: Reused<(Manifold<L>, Collision<L>)>,
     /// These are filled only where some contact is in doubt.
     shelters: Vec<[Shelter<L>; 2]>,
     lanes: Vec<Seeking>,
@@ -115,8 +115,9 @@ fn world_major<L: Lanes>(
         let poses =
             bodies.read(&LaneMap::world_major(colliders, model), lanes, |body| &mut body.pose);
         let ends = Collider::pair([&shapes[colliders[0]], &shapes[colliders[1]]], poses);
-        let (mut manifold, collision) =
-            collision::collide(ends, lanes, &hint, forces.gravity, step);
+        let found = collisions.found.next(|| Collision::blank(zero));
+        collision::collide(found, ends, lanes, &hint, forces.gravity, step);
+        let (manifold, collision) = found;
 
         count += zero.splat(1.0).keep(manifold.touching);
         let overflow = count.gt(model.capacity as f64);
@@ -124,7 +125,8 @@ fn world_major<L: Lanes>(
         pair.worlds = manifold.touching.bits();
         if pair.worlds != 0 {
             doubtful = doubtful | collision.doubtful;
-            collisions.found.push((manifold, collision));
+        } else {
+            collisions.found.pop();
         }
         worlds.report(Trouble::Overflow, overflow);
     }
@@ -134,7 +136,7 @@ fn world_major<L: Lanes>(
     }
 
     let mut last = 0;
-    for (pair, (manifold, collision)) in near.iter().zip(&collisions.found) {
+    for (pair, (manifold, collision)) in near.iter().zip(collisions.found.iter()) {
         let blank;
         let cached = match pair.find(touching, &mut last) {
             Some(at) => &worlds.cache[at],
@@ -208,7 +210,8 @@ fn contact_major<L: Lanes>(
             let gravity = map.of_worlds(worlds.forces.gravity);
             let step = map.number_of_worlds(step);
             let ends = Collider::pair(shapes.each_ref(), poses);
-            collisions.found.push(collision::collide(ends, lanes, hint, gravity, step));
+            let found = collisions.found.next(|| Collision::blank(zero));
+            collision::collide(found, ends, lanes, hint, gravity, step);
             collisions.add_shelters(&CollisionPair::new(ends, lanes, step), map);
         }
         if collisions.lanes.iter().any(|lanes| lanes.asking != [0; 2]) {
@@ -253,7 +256,7 @@ impl<L: Lanes> Collisions<L> {
     pub fn new() -> Self {
         let neighbours = Neighbours::default();
         Self {
-            found: Vec::new(),
+            found: Reused::default(),
             shelters: Vec::new(),
             lanes: Vec::new(),
             neighbours,
@@ -262,7 +265,7 @@ impl<L: Lanes> Collisions<L> {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.found)
+        self.found.bytes()
             + held(&self.shelters)
             + held(&self.lanes)
             + held(&self.last)

@@ -29,6 +29,11 @@ impl<T> Reused<T> {
         &mut self.items[self.len - 1]
     }
 
+    /// Takes back the last item.
+    pub fn pop(&mut self) {
+        self.len -= 1;
+    }
+
     pub fn bytes(&self) -> usize {
         held(&self.items)
     }

@@ -63,7 +63,7 @@ regions! {
     SLOPES = state.slopes: "slope: vec3f";
     /// Every list that is at most as long as that of the contacts. It grows when a world needs room.
     CONTACTS = contact_list.contacts: "contact: Contact, cached: CachedContact, island_number: u32,
-        level: Level, by_level: u32, held: Held, work: f32, pending: bool, before: Before | bounce: Work,
+        level: Level, by_level: u32, held: Held, outcome: Outcome, pending: bool, before: Before | bounce: Work,
         shelters: Shelters | assignment: Assignment | elimination: Elimination | patch: Patch";
     /// The buffer `matrix` is empty until Newton's method is needed. First come each body's place, and
     /// the island's bodies by place. `stride` is S·`direction`, and `added` the impulse beyond the sweeps'.
@@ -85,9 +85,8 @@ const PARTIAL_STORES: &[(&str, &str, &[&str])] = &[
     ("contact", "resists", &["law.resists"]),
     ("patch", "now", &["now", "states"]),
     ("patch", "along", &["along"]),
-    ("patch", "first", &["first", "resisted_load"]),
     ("patch", "slip", &["slip"]),
-    ("cached", "anchor", &["anchor"]),
+    ("cached", "anchor", &["on_face", "anchor"]),
     ("elimination", "impulse", &["impulse"]),
     ("elimination", "feasible", &["feasible"]),
     ("node", "counts", &["degree", "share"]),

@@ -95,7 +95,8 @@ pub const FILES: &str = files! {
     "constraint/friction/": "anchors" "convex" "corners" "coupled" "patch" "point" "rolling";
     "solver/": "arrival" "elimination" "energy" "island" "lead" "mobility" "position" "restitution"
         "sweeps" "tree" "warm_start";
-    "solver/newton/": "mod" "cholesky" "corner" "exchange" "patch" "phases" "problem";
+    "solver/newton/": "mod" "cholesky" "corner" "exchange" "patch" "phases" "problem"
+        "resistance";
     "workgroup/": "dispatch" "drives" "gather" "invocation" "islands" "levels";
 };
 

@@ -182,7 +182,9 @@ impl<L: Lanes> Look<L> {
             return rest.zero();
         }
         let push = -self.least_after(rest);
-        path.sag(pair, self.manifold.normal, [rest, push]).keep(lanes & push.gt(0.0))
+        path.sag(pair, self.manifold.normal, [rest, push])
+            .min(self.swing)
+            .keep(lanes & push.gt(0.0))
     }
 
     /// The least gap this much later, at the present rates.

@@ -1,9 +1,9 @@
 //! The overlap of a box's face with a parallelogram, as its four most useful corners.
 
 use super::manifold::Manifold;
-use crate::engine::cpu::lanes::{Lanes, Mask};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{Axes, V3, v3};
-use crate::engine::rigid::tuning::{CORNER_BIAS, HUGE, SLIVER_SHARE, TINY};
+use crate::engine::rigid::tuning::{CENTRAL_SHARE, CORNER_BIAS, HUGE, SLIVER_SHARE, TINY};
 
 /// `centre ± u ± v`. With `v` zero it is a line.
 #[derive(Clone, Copy)]
@@ -79,12 +79,13 @@ impl<L: Lanes> Facing<L> {
 
     /// The contact of this face with `other`, which is given from this box's centre and whose plane
     /// has the normal `tilt`. The manifold's normal is the face's, and its points lie on the face,
-    /// from this box's centre.
+    /// from this box's centre. So is the point at which the last step's `load` acted, if there was one.
     #[inline(always)]
     pub fn clip(
         &self,
         other: &Parallelogram<L>,
         tilt: V3<L>,
+        (load, loaded): (V3<L>, L::Mask),
         noise: L,
         lanes: L::Mask,
     ) -> Manifold<L> {
@@ -110,7 +111,9 @@ impl<L: Lanes> Facing<L> {
         let inside = spread.x.le(half.x + noise) & spread.y.le(half.y + noise);
         let mut touching = inside;
         if (lanes & !inside).any() {
-            let (overlaps, chosen) = overlap(&local, &kept, half, slope, noise);
+            let load =
+                (Point { x: axes.x.dot(load), y: axes.y.dot(load) }, loaded & lanes & !inside);
+            let (overlaps, chosen) = overlap(&local, &kept, half, slope, load, noise);
             touching = touching | overlaps;
             for corner in 0..4 {
                 kept[corner] = kept[corner].replace(overlaps & !inside, chosen[corner]);
@@ -183,6 +186,7 @@ fn overlap<L: Lanes>(
     corners: &[Point<L>; 4],
     half: Point<L>,
     slope: Point<L>,
+    (load, loaded): (Point<L>, L::Mask),
     noise: L,
 ) -> (L::Mask, [Point<L>; 4]) {
     let mut candidates = [half; 12];
@@ -225,11 +229,83 @@ fn overlap<L: Lanes>(
         let from_first = point.minus(first.point);
         *point = Point { x: from_first.x.keep(valid), y: from_first.y.keep(valid) };
     }
-    let mut kept = widest(&candidates);
+    let (mut kept, load) = (widest(&candidates), load.minus(first.point));
+    let mut tips = [loaded; 4];
+    for side in 0..4 {
+        tips[side] = loaded & bears([kept[side], kept[(side + 1) % 4]], load);
+    }
+    if (tips[0] | tips[1] | tips[2] | tips[3]).any() {
+        kept = follow_load(kept, &candidates, tips, [load, downhill], noise);
+    }
     for point in &mut kept {
         *point = Point { x: point.x + first.point.x, y: point.y + first.point.y };
     }
     (first.score.gt(-HUGE), kept)
+}
+
+/// Twice the area by which a point lies outside a side of an anticlockwise polygon.
+#[inline(always)]
+fn beyond<L: Lanes>([from, to]: [Point<L>; 2], point: Point<L>) -> L {
+    point.minus(from).cross(to.minus(from))
+}
+
+/// Whether the load is on this side, near it or beyond it.
+#[inline(always)]
+fn bears<L: Lanes>(side: [Point<L>; 2], load: Point<L>) -> L::Mask {
+    let along = side[1].minus(side[0]);
+    beyond(side, load).gt(along.dot(along) * -CENTRAL_SHARE)
+}
+
+/// A side that cuts off a corner of the overlap is no edge of it. If the load `tips` a body about it,
+/// that corner sinks in, and pushing it out again keeps the body rocking. So the deepest such corner is
+/// kept, in place of the one that spans the least for the room that it leaves the load.
+#[inline(never)]
+fn follow_load<L: Lanes>(
+    kept: [Point<L>; 4],
+    points: &[Point<L>; 12],
+    tips: [L::Mask; 4],
+    [load, downhill]: [Point<L>; 2],
+    noise: L,
+) -> [Point<L>; 4] {
+    kernel!(noise, {
+        let (mut best, mut depth) = (kept, noise.splat(-HUGE));
+        for side in (0..4).filter(|&side| tips[side].any()) {
+            let ends = [kept[side], kept[(side + 1) % 4]];
+            let along = ends[1].minus(ends[0]);
+            let least = (along.x.abs() + along.y.abs()) * noise * 4.0;
+            let mut cut = Best { point: load, score: depth };
+            for &point in points {
+                let outside = tips[side] & beyond(ends, point).gt(least);
+                // Between flat faces the nearest to the load, by a slope that outweighs the bias.
+                let way = point.minus(load);
+                let score =
+                    point.dot(downhill) - (way.x.abs() + way.y.abs()) * (10.0 * CORNER_BIAS);
+                cut.offer(point, depth.replace(outside, score));
+            }
+            let deeper = cut.score.gt(depth);
+            if !deeper.any() {
+                continue;
+            }
+            let mut five = [cut.point; 5];
+            for corner in 0..4 {
+                five[corner + usize::from(corner > side)] = kept[corner];
+            }
+            let mut least_loss = noise.splat(HUGE);
+            for dropped in (1..5).filter(|&dropped| dropped != side + 1) {
+                let chord = [five[dropped - 1], five[(dropped + 1) % 5]];
+                let room = -beyond(chord, load);
+                let loss = beyond(chord, five[dropped]) / room.max(TINY);
+                let better = deeper & room.gt(0.0) & loss.lt(least_loss);
+                (least_loss, depth) =
+                    (least_loss.replace(better, loss), depth.replace(better, cut.score));
+                for corner in 1..4 {
+                    let point = five[corner + usize::from(corner >= dropped)];
+                    best[corner] = best[corner].replace(better, point);
+                }
+            }
+        }
+        best
+    })
 }
 
 /// The origin and three of the points, anticlockwise. A polygon of up to four corners is kept

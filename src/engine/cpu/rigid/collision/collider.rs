@@ -75,8 +75,10 @@ pub struct CollisionPair<'a, L: Lanes> {
     pub deep: L,
     /// The time for which the bodies move, s.
     pub step: L,
-    /// For a cylinder, where its load is likely to act, from its centre.
+    /// Where its load is likely to act, from B's centre. For a box, that is known only if it was
+    /// `loaded` in the last step.
     pub load_point: V3<L>,
+    pub loaded: L::Mask,
 }
 
 impl<'a, L: Lanes> CollisionPair<'a, L> {
@@ -95,6 +97,7 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
             deep: thickness * DEEP_SHARE,
             step,
             load_point: between,
+            loaded: step.mask(false),
         }
     }
 

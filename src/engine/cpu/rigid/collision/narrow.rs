@@ -30,32 +30,46 @@ pub struct Collision<L: Lanes> {
 
 by_lane!(Collision: shape, between, noise, skin, length, persists, doubtful, sag);
 
-/// Collides the `near` lanes.
+impl<L: Lanes> Collision<L> {
+    /// With a manifold, for [`collide`] to overwrite.
+    pub fn blank(zero: L) -> (Manifold<L>, Self) {
+        let (no, between) = (zero.mask(false), V3::all(zero));
+        let [noise, skin, length, sag] = [zero; 4];
+        let shape = ShapeType::Plane;
+        let own = Self { shape, between, noise, skin, length, persists: no, doubtful: no, sag };
+        (Manifold::none(between), own)
+    }
+}
+
+/// Collides the `near` lanes. The results are large, so it writes them where they are to stay.
 #[inline(always)]
 pub fn collide<L: Lanes>(
+    (manifold, collision): &mut (Manifold<L>, Collision<L>),
     [a, b]: [Collider<'_, L>; 2],
     near: L::Mask,
     hint: &Hint<L>,
     gravity: V3<L>,
     step: L,
-) -> (Manifold<L>, Collision<L>) {
+) {
     let (mut pair, kinds) = (CollisionPair::new([a, b], near, step), [a.shape.kind, b.shape.kind]);
     let persists = hint.loaded & !a.pose.disturbed & !b.pose.disturbed;
+    (pair.load_point, pair.loaded) = (hint.pressure_centre, persists);
     if kinds[1] == ShapeType::Cylinder {
         pair.load_point =
             pairs::weight_point(&pair, gravity).replace(persists, hint.pressure_centre);
     }
-    let mut manifold = pairs::manifold(&pair);
-    let Outlook { nearly, sag } = look_ahead(&mut pair, &mut manifold, persists);
+    pairs::collide(&pair, manifold);
+    let Outlook { nearly, sag } = look_ahead(&mut pair, manifold, persists);
     let doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
     if kinds[1] == ShapeType::Cylinder {
-        pairs::lead_rim(&pair, &mut manifold, persists);
-        pairs::enclose_cap(&pair, &mut manifold, persists);
+        pairs::lead_rim(&pair, manifold, persists);
+        pairs::enclose_cap(&pair, manifold, persists);
     }
     let length = match kinds[0] {
         ShapeType::Plane => b.shape.radius,
         _ => a.shape.radius.min(b.shape.radius),
     };
     let CollisionPair { between, noise, skin, .. } = pair;
-    (manifold, Collision { shape: kinds[1], between, noise, skin, length, persists, doubtful, sag })
+    *collision =
+        Collision { shape: kinds[1], between, noise, skin, length, persists, doubtful, sag };
 }

@@ -7,15 +7,12 @@ use super::state::ContactLaw;
 use super::support::Pressure;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
-use crate::engine::rigid::ShapeType;
 use crate::engine::rigid::tuning::{IMPACT_SHARE, SLIP_FACTOR};
 
 #[derive(Clone)]
 pub struct Contact<L: Lanes> {
     pub constraint: Constraint<L>,
     pub law: ContactLaw<L>,
-    /// B's.
-    pub shape: ShapeType,
     /// The anchor's displacement as the step begins, as friction rows.
     pub anchor: V3<L>,
     /// It carried a load in the last step, and did not bounce.
@@ -36,7 +33,8 @@ pub struct Contact<L: Lanes> {
     pub steady: L::Mask,
     pub owed: L,
     pub held: Option<Held<L>>,
-    /// What its impulse has added to the kinetic energy, J. Set once the velocities are solved.
+    /// Its load, and what its impulse has added to the kinetic energy, J. Set once the velocities are solved.
+    pub load: L,
     pub work: L,
 }
 

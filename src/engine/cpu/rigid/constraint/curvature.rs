@@ -18,7 +18,9 @@ use crate::engine::rigid::tuning::{PIVOT_TRAVEL, TINY};
 #[inline(always)]
 pub fn follow<L: Lanes>(own: &mut Constraint<L>, law: &ContactLaw<L>, inputs: &Inputs<'_, L>) {
     let (frame, [a, b]) = (&own.frame, inputs.bodies);
-    let pivoted = own.active & inputs.collision.persists & inputs.cached.pivoted;
+    // A bounce may have been scaled back since its velocity was cached.
+    let lasts = own.active & inputs.collision.persists & !inputs.cached.bounced;
+    let pivoted = lasts & inputs.cached.pivoted;
     if inputs.collision.shape <= ShapeType::Cylinder {
         let bend = frame.along(bend(b, frame.arm_b) - bend(a, frame.arm_a));
         own.target.friction =

@@ -45,7 +45,6 @@ pub fn prepare<L: Lanes>(
         let contact = contacts.next(|| Contact {
             constraint: Constraint::blank(zero),
             law: ContactLaw::blank(*material),
-            shape: collision.shape,
             anchor: none,
             resting: no,
             bounced: no,
@@ -59,10 +58,11 @@ pub fn prepare<L: Lanes>(
             steady: no,
             owed: zero,
             held: None,
+            load: zero,
             work: zero,
         });
-        let Contact { constraint: own, law, shape, anchor, resting, bounced, .. } = contact;
-        (*shape, *resting, *bounced) = (collision.shape, collision.persists & !cached.bounced, no);
+        let Contact { constraint: own, law, anchor, resting, bounced, .. } = contact;
+        (*resting, *bounced) = (collision.persists & !cached.bounced, no);
 
         (own.map, own.active) = (*map, manifold.touching);
         (own.length, own.speed) = (collision.length, bodies[0].speed + bodies[1].speed);

@@ -62,7 +62,9 @@ impl<L: Lanes> Constraint<L> {
         let mut linear = n.zero();
         for (end, (body, arm)) in [(a, arm_a), (b, arm_b)].into_iter().enumerate() {
             if self.map.free[end] {
-                self.inverse_masses[end] = body.inverse_mass;
+                // In two parts, each of which is short enough to be copied in registers.
+                self.inverse_masses[end].linear = body.inverse_mass.linear;
+                self.inverse_masses[end].angular = body.inverse_mass.angular;
                 add_rotation(&mut block, &Axes { x, y, z: n }, arm, &body.inverse_mass.angular);
                 linear += body.inverse_mass.linear;
             }

@@ -95,6 +95,8 @@ impl<L: Lanes> Solver<'_, L> {
             // What Newton's method could not take back, nothing will.
             let exact = own.map.in_islands(&self.work.islands, |island| island.exact, lanes);
             cached.anchor.release((lanes & contact.is_torn()) | (exact & !contact.law.stuck));
+            // Nor is a gap that it could not close an error of position.
+            cached.on_face = cached.on_face & (contact.lies_flat() | !exact);
         }
     }
 }

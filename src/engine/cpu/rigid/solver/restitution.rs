@@ -7,13 +7,15 @@
 //! time of the velocities.
 
 use super::super::algebra::Rows;
-use super::super::body::Deltas;
-use super::super::constraint::Contact;
+use super::super::body::{Deltas, Dynamics};
+use super::super::constraint::{Contact, Held};
 use super::Solver;
 use super::energy::Work;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
-use crate::engine::rigid::tuning::{BOUNCE_STEPS, HUGE, IMPACT_SHARE, REST_SPEED, TINY};
+use crate::engine::rigid::tuning::{
+    BOUNCE_STEPS, DEEP_SHARE, HUGE, IMPACT_SHARE, REST_SPEED, RUNAWAY_FACTOR, TINY,
+};
 
 /// An impact, at the fastest of the corners that have arrived. All are speeds along the normal.
 pub struct Impact<L> {
@@ -122,26 +124,89 @@ impl<L: Lanes> Solver<'_, L> {
                 before.push(retarget(contact, ends, lead, lanes));
             }
             self.solve_velocities();
+            self.find_runaways();
             self.work.bounces.clear();
             for (contact, before) in self.contacts.iter_mut().zip(&before) {
                 let own = &contact.constraint;
                 let lanes =
                     own.map.in_islands(&self.work.islands, |island| island.bounced, own.active);
                 let [a, b] = self.bodies.read(&own.map, lanes, |body| &mut body.deltas);
-                // No impulses could turn back all that strikes, as in a wedge. They are no warm start.
-                let jammed = own.map.in_islands(&self.work.islands, |island| island.failed, lanes);
-                contact.bounced = contact.bounced | jammed;
+                let failed = own.map.in_islands(&self.work.islands, |island| island.failed, lanes);
                 self.work.bounces.push(Work::of(contact, before, [a, b]));
                 restore_target(
                     contact,
                     before,
                     own.residual([&a.solver, &b.solver]).normal,
-                    lead,
-                    lanes,
+                    (lead, own.map.number_of_worlds(self.parameters.rate)),
+                    lanes & !failed,
                 );
+                if failed.any() {
+                    let map = &contact.constraint.map;
+                    self.bodies.update(
+                        map,
+                        failed,
+                        |body| &mut body.deltas,
+                        #[inline(always)]
+                        |ends| {
+                            for Deltas { solver, inelastic, .. } in ends {
+                                solver.change = solver.change.replace(failed, *inelastic);
+                            }
+                        },
+                    );
+                    undo_bounce(contact, before, failed);
+                }
+            }
+            for island in &mut self.work.islands {
+                island.bounced = island.bounced & !island.failed;
             }
         });
     }
+}
+
+impl<L: Lanes> Solver<'_, L> {
+    /// A light body that rattles against a heavy one gains speed with every bounce, up to the root of
+    /// their mass ratio. Once the step cannot follow it, it would pass through walls. So the bounce
+    /// fails in the islands where it would speed up such a body further.
+    #[inline(always)]
+    fn find_runaways(&mut self) {
+        // The sweeps are over, so `dirty` is free to carry each body's speed, negative unless it grew.
+        for body in self.bodies.iter_mut().filter(|body| body.free) {
+            let (before, deltas) = (body.dynamics.twist(), &body.deltas);
+            let after = body.mean_speed(&(before + deltas.solver.change));
+            let gains = after.gt(body.mean_speed(&before) + deltas.external.linear.length());
+            body.solver().dirty = (-after).replace(gains, after);
+        }
+        for contact in self.contacts.iter().filter(|own| own.constraint.map.free == [true; 2]) {
+            let (map, islands) = (&contact.constraint.map, &mut self.work.islands[..]);
+            let lanes = contact.loaded() & contact.mass_ratio.gt(RUNAWAY_FACTOR);
+            let lanes = map.in_islands(islands, |island| island.bounced, lanes);
+            if lanes.any() {
+                let [&a, &b] = self.bodies.read(map, lanes, |body| &mut body.solver().dirty);
+                let ends = self.bodies.read(map, lanes, |body| &mut body.dynamics);
+                let rate = map.number_of_worlds(self.parameters.rate);
+                let runaway = lanes & runs_away(contact, ends, [a, b], rate);
+                map.flag_islands(islands, |island| &mut island.failed, runaway);
+            }
+        }
+    }
+}
+
+/// Whether the lighter body's new speed is more than one blow of the heavier gives, and takes it
+/// farther in a step than √(R·t), up to which a step resolves a body.
+#[inline(always)]
+pub fn runs_away<L: Lanes>(
+    contact: &Contact<L>,
+    [a, b]: [&Dynamics<L>; 2],
+    speeds: [L; 2],
+    rate: L,
+) -> L::Mask {
+    let a_is_lighter = a.pivot_scale[0].gt(b.pivot_scale[0]);
+    let (light, heavy) = (
+        speeds[1].replace(a_is_lighter, speeds[0]),
+        speeds[0].replace(a_is_lighter, speeds[1]).abs(),
+    );
+    let resolved = (contact.constraint.length * contact.thickness).sqrt() * rate;
+    light.gt(resolved.max(heavy * RUNAWAY_FACTOR))
 }
 
 /// Sets the normal target of the second solve in these lanes.
@@ -181,20 +246,49 @@ pub fn retarget<L: Lanes>(
     }
 }
 
+/// Goes back to the first solve's impulse, where no impulses could turn back all that strikes, as in a
+/// wedge. It is held, so the position correction starts from none, and so does the next step.
+#[inline(always)]
+pub fn undo_bounce<L: Lanes>(contact: &mut Contact<L>, before: &Before<L>, lanes: L::Mask) {
+    let (own, law) = (&mut contact.constraint, &mut contact.law);
+    let held = contact.held.unwrap_or(Held { whole: before.impulse, share: own.speed.zero() });
+    contact.held = Some(Held {
+        whole: held.whole.replace(lanes, before.impulse + held.impulse()),
+        share: held.share.replace(lanes, 1.0),
+    });
+    (own.impulse, law.resistance) = (own.impulse.keep(!lanes), law.resistance.keep(!lanes));
+    for point in &mut law.points {
+        *point = point.keep(!lanes);
+    }
+    contact.bounced = contact.bounced | lanes;
+}
+
 /// Leaves it to the position correction to go from the second solve's target back to the gaps. A
-/// contact that bounced is to end `lead` of a step beyond its surface. `residual` is the second solve's.
+/// contact that bounced is to end `lead` of a step beyond its surface, as a sample drifts it back by that
+/// much. Any other that parts may be drifted into an overlap, but not a deep one. `residual` is the second solve's.
 #[inline(always)]
 pub fn restore_target<L: Lanes>(
     contact: &mut Contact<L>,
     before: &Before<L>,
     residual: V3<L>,
-    lead: f64,
+    (lead, rate): (f64, L),
     lanes: L::Mask,
 ) {
     let (at, own) = (contact.pressure(), &contact.constraint);
-    let leaves = (residual + own.target.normal).dot(v3(at.x.splat(1.0), at.x, at.y));
-    let mut correction = own.correction.normal;
-    correction.x += (leaves * lead).max(0.0).keep(contact.bounced & contact.loaded());
+    let (mut way, support) =
+        ((residual + own.target.normal) * rate.splat(lead), &contact.law.support);
+    let struck = contact.bounced & contact.loaded();
+    way.x -= (contact.thickness * rate * DEEP_SHARE).keep(!struck);
+    let (mut least, mut most) = (way.dot(support.row(0)), way.dot(support.row(0)));
+    for corner in 1..support.corners {
+        let own = way.dot(support.row(corner));
+        (least, most) = (least.min(own), most.max(own));
+    }
+    let leaves = most.replace(struck, way.dot(v3(at.x.splat(1.0), at.x, at.y))).max(0.0);
+    // Away from there it follows the velocity, but less steeply if that turns negative.
+    let share = leaves / (leaves - least.min(0.0)).max(TINY);
+    let mut correction = own.correction.normal + way * share;
+    correction.x += leaves - leaves * share;
     let own = &mut contact.constraint;
     own.correction.normal = own.correction.normal.replace(lanes, correction);
     own.target.normal = before.target;

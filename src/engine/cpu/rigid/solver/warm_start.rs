@@ -7,7 +7,6 @@ use super::super::reused::Reused;
 use super::Solver;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::v3;
-use crate::engine::rigid::ShapeType;
 
 impl<L: Lanes> Solver<'_, L> {
     /// Finds the islands, and applies the impulses that the contacts start with. `first` is set in the
@@ -61,9 +60,9 @@ impl<L: Lanes> Solver<'_, L> {
                 cached.anchor = contact.next_anchor(slip * map.number_of_worlds(step), slips);
                 (cached.resistance, cached.calm_time) = (law.resistance, contact.calm_time);
                 cached.pivoted = contact.pivots();
-                if cached.pivoted.any() || contact.shape == ShapeType::Cylinder {
-                    let at = contact.pressure();
-                    cached.hint.pressure_centre = frame.arm_b + frame.x * at.x + frame.y * at.y;
+                let at = contact.pressure();
+                cached.hint.pressure_centre = frame.arm_b + frame.x * at.x + frame.y * at.y;
+                if cached.pivoted.any() {
                     let (rise, slip) =
                         (end.normal.dot(v3(at.x.splat(1.0), at.x, at.y)), at.slip(end.friction));
                     cached.pivot_velocity = v3(slip.x, slip.y, rise);
@@ -73,6 +72,7 @@ impl<L: Lanes> Solver<'_, L> {
                 } else {
                     store_wrench(contact, cached);
                 }
+                contact.load = own.impulse.normal.x;
                 contact.work = contact.applied().dot(&(own.start + end)) * 0.5;
             }
             self.audit.residual = step.zero();

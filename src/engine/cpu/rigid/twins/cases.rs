@@ -2,7 +2,7 @@
 
 use super::super::algebra::{Rows, Twist};
 use super::super::body::Dynamics;
-use super::super::collision::{CachedContact, Collider, Collision, Manifold, collide};
+use super::super::collision::{CachedContact, Collider, Collision, Hint, Manifold, collide};
 use super::super::constraint::{Contact, Inputs, prepare};
 use super::super::reused::Reused;
 use super::super::simd::{Drives, LaneMap};
@@ -192,9 +192,22 @@ impl Encounter {
 
     /// With a `step` of zero there is no look ahead.
     pub fn collide(&self, step: Real) -> Collided {
+        self.collide_with(&self.cached.hint, step)
+    }
+
+    fn collide_with(&self, hint: &Hint<Real>, step: Real) -> Collided {
         let Worlds { shapes, bodies, forces, .. } = &self.worlds;
         let ends = Collider::pair([&shapes[0], &shapes[1]], [&bodies[0].pose, &bodies[1].pose]);
-        collide(ends, true, &self.cached.hint, forces.gravity, step)
+        let mut found = Collision::blank(ZERO);
+        collide(&mut found, ends, true, hint, forces.gravity, step);
+        found
+    }
+
+    /// Whether its points would be others if it had borne no load.
+    pub fn depends_on_load(&self) -> bool {
+        let (unloaded, _) = self.collide_with(&Hint::blank(ZERO), ZERO);
+        let pairs = unloaded.points.into_iter().zip(self.collide(ZERO).0.points);
+        unloaded.touching && pairs.into_iter().any(|(one, other)| (one - other).length().gt(1e-4))
     }
 
     pub fn dynamics(&self) -> [&Dynamics<Real>; 2] {

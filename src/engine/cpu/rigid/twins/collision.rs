@@ -30,7 +30,7 @@ fn every_pair_of_shapes_collides_alike() {
         Box Sphere point, Cylinder Cylinder face, Cylinder Cylinder line, \
         Cylinder Cylinder point, Cylinder Capsule line, \
         Cylinder Sphere point, Capsule Capsule line, Capsule Sphere point, Sphere Sphere point, \
-        [looks ahead], [doubtful]";
+        [looks ahead], [doubtful], [follows its load]";
     Kernel {
         wgsl: "
             struct Given { a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32 }
@@ -60,6 +60,7 @@ fn every_pair_of_shapes_collides_alike() {
             let special = flags([
                 ("looks ahead", manifold.touching && manifold.lead.gt(0.0)),
                 ("doubtful", collided.1.doubtful),
+                ("follows its load", shapes[1].kind == ShapeType::Box && case.depends_on_load()),
             ]);
             let description = format!("{:?} {:?} {form}{special}", shapes[0].kind, shapes[1].kind);
             (words![collided, bounds.low, bounds.high], description)

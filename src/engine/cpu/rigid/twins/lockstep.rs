@@ -192,11 +192,7 @@ fn state(
             ("calm time", own.calm_time.words(), true),
             ("arrival", words![own.steady, own.owed], !at_points),
             ("anchor", words![own.anchor.shift, own.anchor.twist], anchored),
-            (
-                "pressure centre",
-                own.hint.pressure_centre.words(),
-                own.pivoted || shape == ShapeType::Cylinder,
-            ),
+            ("pressure centre", own.hint.pressure_centre.words(), true),
             ("wrench", own.wrench.words(), !at_points),
             ("resistance", own.resistance.words(), true),
             ("points", own.points[..corners].words(), at_points),

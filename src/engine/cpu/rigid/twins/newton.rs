@@ -4,6 +4,7 @@
 use std::array::from_fn;
 
 use super::super::solver::newton::corner::{Corner, Limit};
+use super::super::solver::newton::resistance::{Resistance, Torques};
 use super::agreement::Kernel;
 use super::cases::{Draw, flags};
 use super::real::Real;
@@ -89,6 +90,52 @@ fn corners_are_projected_onto_their_cones_alike() {
             (words![rows[0], rows[1], now.touches, now.sticks], description)
         },
         branches: &["apart", "sticks", "slides", "fixed"],
+    }
+    .check(&any_model(), &cases);
+}
+
+/// Its numbers are a radius, two coefficients, a load, λ̄ and r; a velocity; and a change of that.
+#[test]
+fn torques_are_projected_onto_their_limits_alike() {
+    let Some(_) = gpu() else { return };
+    let mut draw = Draw(14);
+    let case = |_| {
+        from_fn(|at| match at {
+            0 => draw.between(0.01, 0.1),
+            1..3 => draw.maybe(0.5),
+            3 => draw.between(0.0, 1.0),
+            7 => draw.size(0.0, 2.0),
+            _ => draw.between(-0.1, 0.1),
+        } as f32)
+    };
+    let cases: Vec<[f32; 20]> = (0..1000).map(case).collect();
+    Kernel {
+        wgsl: "
+            struct Given { own: Resistance, penalty: f32, velocity: Rows, change: Rows }
+            struct Found { impulse: Rows, answer: Rows, acts: bool }
+            fn twin(g: Given) -> Found {
+                let now = project_torques(g.own, spins_of(g.own, g.velocity), g.penalty);
+                let answer = torques_derivative(now, spins_of(g.own, g.change));
+                return Found(torque_rows(g.own, now.impulse), torque_rows(g.own, answer), torques_act(now));
+            }",
+        given: |case: &[f32; 20]| words![case],
+        twin: |case| {
+            let all = case.map(|number| f64::from((Real(number) / 3.0 * 3.0).0));
+            let own = Resistance {
+                radius: all[0],
+                coefficients: [all[1], all[2]],
+                load: all[3],
+                impulse: [all[4], all[5], all[6]],
+                now: Torques::default(),
+            };
+            let [velocity, change] = [8, 14].map(|at| own.velocity(&from_fn(|row| all[at + row])));
+            let now = own.project(velocity, all[7]);
+            let rows = [now.impulse, now.derivative(change)].map(|part| own.rows(part).map(|row| row as f32));
+            let [holds, grips] = now.sticks;
+            let description = flags([("holds", holds), ("rolls", !holds && now.acts()), ("grips", grips)]);
+            (words![rows[0], rows[1], now.acts()], description)
+        },
+        branches: &["holds", "rolls", "grips"],
     }
     .check(&any_model(), &cases);
 }

@@ -52,7 +52,7 @@ fn restitution_sets_the_same_targets_and_finds_the_same_work() {
                 var contact = given.contact;
                 let before = retarget(&contact, given.a, given.b, given.lead);
                 let targets = contact.constraint.targets;
-                restore_target(&contact, before, given.added[NORMAL], given.lead);
+                restore_target(&contact, before, given.added[NORMAL], given.lead, 8.0);
                 contact.constraint.impulse += given.added;
                 let work = work_of(contact, before, given.a, given.b);
                 let sums = excess_of(work, given.contact);
@@ -67,7 +67,7 @@ fn restitution_sets_the_same_targets_and_finds_the_same_work() {
             let (target, bounced) = (contact.constraint.target, contact.bounced);
             let waits = target.normal.x.lt(-1e8);
             let arrived = contact.loaded() && !waits && !bounced;
-            restore_target(&mut contact, &before, case.rows.normal, *lead, true);
+            restore_target(&mut contact, &before, case.rows.normal, (*lead, Real(8.0)), true);
             contact.constraint.impulse += case.rows;
             let work = Work::of(&contact, &before, deltas.each_ref()).excess(&case.solved);
             let (excess, correction) = (excess_share(work), contact.constraint.correction);

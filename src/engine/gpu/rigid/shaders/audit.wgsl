@@ -27,7 +27,7 @@ fn audit_solve(overlap: f32, residual: f32) {
 // Adds the contacts' work, and ends the step.
 fn audit_step() {
     var audit = load_audit(0u);
-    for (var index = 0u; index < cursor.contacts; index++) { audit.surplus += load_work(index); }
+    for (var index = 0u; index < cursor.contacts; index++) { audit.surplus += load_outcome(index).work; }
     store_audit(0u, close_audit(audit, parameters));
     spent += cursor.contacts;
 }

@@ -47,6 +47,12 @@ fn response(inverse_mass: InverseMass, impulse: Twist) -> Twist {
     return Twist(inverse_mass.linear * impulse[LINEAR], inverse_mass.angular * impulse[ANGULAR]);
 }
 
+fn mean_speed(inertia: Inertia, axes: mat3x3f, twist: Twist) -> f32 {
+    let spin = twist[ANGULAR] * axes;
+    let turning = dot(spin * inertia.moments, spin) * inertia.inverse_mass;
+    return sqrt(dot(twist[LINEAR], twist[LINEAR]) + turning);
+}
+
 // `kind` is LINEAR or ANGULAR.
 fn locked_axes(model: BodyModel, kind: u32) -> vec3<bool> {
     return (vec3u(model.locked >> (3u * kind)) & vec3u(1u, 2u, 4u)) != vec3u();

@@ -13,7 +13,7 @@ use crate::engine::cpu::vector::{Axes, V3};
 use crate::engine::rigid::tuning::{FACE_COSINE, GAP_ULPS, HUGE, TINY};
 
 #[inline(never)]
-pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
+pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>, manifold: &mut Manifold<L>) {
     kernel!(pair.noise, {
         let CollisionPair { a, b, between, .. } = *pair;
         let turn = Axes {
@@ -29,13 +29,13 @@ pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
         let (gaps_a, gaps_b) = (axis_a.last(gaps_a), axis_b.last(gaps_b));
         let near = pair.near & gaps_a.z.max(gaps_b.z).lt(pair.margin);
         if !near.any() {
-            return Manifold::none(between);
+            return *manifold = Manifold::none(between);
         }
         let preference = pair.preference();
         let use_b = gaps_b.z.gt(gaps_a.z + preference);
         let gaps = gaps_a.replace(use_b, gaps_b);
         let reference = Reference { use_b, axis_a, axis_b };
-        let mut manifold = faces(pair, &reference, near);
+        *manifold = faces(pair, &reference, near);
         manifold.touching = manifold.touching & near & gaps.x.max(gaps.y).lt(-pair.skin);
 
         // With one axis in common, every pair of edges repeats a face's direction.
@@ -63,7 +63,6 @@ pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
             }
         }
         manifold.normal = manifold.normal.keep(near);
-        manifold
     })
 }
 
@@ -98,7 +97,8 @@ fn faces<L: Lanes>(
     let incident = Facing::toward(&other.axes, other.size, -normal);
     let mut face = incident.face();
     face.centre += between.replace(use_b, -*between);
-    let mut manifold = reference.clip(&face, incident.axes.z, pair.noise, lanes);
+    let load = (pair.load_point + between.keep(!use_b), pair.loaded);
+    let mut manifold = reference.clip(&face, incident.axes.z, load, pair.noise, lanes);
     manifold.normal = normal.replace(use_b, -normal);
     for corner in 0..4 {
         let on_reference = manifold.points[corner];

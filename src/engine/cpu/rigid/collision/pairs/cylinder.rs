@@ -7,7 +7,7 @@ use super::super::collider::{Collider, CollisionPair};
 use super::super::manifold::Manifold;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::V3;
-use crate::engine::rigid::tuning::{CENTRAL_SHARE, TINY, TWIST_DISK, UPRIGHT_SINE};
+use crate::engine::rigid::tuning::{CENTRAL_SHARE, STRAY_SKINS, TINY, TWIST_DISK, UPRIGHT_SINE};
 
 /// Whether a face with this normal meets a cap rather than the side.
 #[inline(always)]
@@ -69,7 +69,8 @@ pub fn outline<L: Lanes>(
 }
 
 /// As a tilted cap turns, its lowest point runs round the rim, and may end the step between two of
-/// the four points. Where that would leave a deep overlap, their square is turned to meet it there.
+/// the four points. Where that would leave a deep overlap, or under a load one that would
+/// add up, their square is turned to meet it there.
 /// A rim that rolls, by less than a quarter of the way to the next point, keeps its point:
 /// one ahead would brake it.
 #[inline(always)]
@@ -90,7 +91,8 @@ pub fn lead_rim<L: Lanes>(
     let square = twist_share.eq(TWIST_DISK) & askew.lt(pair.deep) & stands(pair.b, normal);
     let (along, off) = (x.abs().max(y.abs()), x.abs().min(y.abs()));
     let rolls = loaded & off.lt(along * (SQRT_2 - 1.0));
-    let lanes = square & !rolls & (drop - along).gt(pair.deep);
+    let most = pair.deep.replace(loaded, pair.skin * STRAY_SKINS);
+    let lanes = square & !rolls & (drop - along).gt(most);
     let (cosine, sine) = (x / drop.max(TINY), y / drop.max(TINY));
     let turned = [(cosine, sine), (-sine, cosine), (-cosine, -sine), (sine, -cosine)];
     for (corner, (x, y)) in turned.into_iter().enumerate() {

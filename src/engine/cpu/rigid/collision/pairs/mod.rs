@@ -21,19 +21,26 @@ pub use cylinder::{enclose_cap, lead_rim, weight_point};
 
 #[inline(always)]
 pub fn manifold<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
-    let mut manifold = match (pair.a.shape.kind, pair.b.shape.kind) {
-        (_, ShapeType::Sphere) => sphere::collide(pair),
-        (ShapeType::Plane, _) => plane::collide(pair),
-        (_, ShapeType::Capsule) => capsule::collide(pair),
-        (_, ShapeType::Cylinder) => solid_cylinder::collide(pair),
-        _ => box_box::collide(pair),
-    };
+    let mut manifold = Manifold::none(pair.between);
+    collide(pair, &mut manifold);
+    manifold
+}
+
+/// The same, in place.
+#[inline(always)]
+pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>, manifold: &mut Manifold<L>) {
+    match (pair.a.shape.kind, pair.b.shape.kind) {
+        (_, ShapeType::Sphere) => *manifold = sphere::collide(pair),
+        (ShapeType::Plane, _) => *manifold = plane::collide(pair),
+        (_, ShapeType::Capsule) => *manifold = capsule::collide(pair),
+        (_, ShapeType::Cylinder) => *manifold = solid_cylinder::collide(pair),
+        _ => box_box::collide(pair, manifold),
+    }
     manifold.touching = manifold.touching & pair.near & manifold.least_gap().lt(pair.margin);
     let pointless = pair.near & !manifold.touching;
     if pair.a.shape.kind != ShapeType::Plane && pointless.any() {
-        cover_overlap(pair, &mut manifold, pointless);
+        cover_overlap(pair, manifold, pointless);
     }
-    manifold
 }
 
 /// Shapes that overlap by more than the skin get a contact, even if clipping left no point of it.

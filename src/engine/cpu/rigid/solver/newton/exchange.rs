@@ -8,11 +8,12 @@ use super::super::sweeps::Goal;
 use super::cholesky::narrow_order;
 use super::corner::{Corner, Limit, Six};
 use super::patch::{Block, Face, Patch, add_scaled, dot};
-use super::problem::Scales;
+use super::problem::{SMALL, Scales};
+use super::resistance::{Resistance, Torques};
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{
-    CONVERGED_FLOOR, MOTION_SHARE, NEWTON_BLOCKS, NEWTON_CONTACTS, SLIVER_SHARE, SPEED_ULPS,
+    CONVERGED_FLOOR, CORRECTION_GAIN, NEWTON_BLOCKS, NEWTON_CONTACTS, SLIVER_SHARE, SPEED_ULPS,
     THICKNESS_SHARE, TINY,
 };
 use crate::scene::math::{self, Vec3};
@@ -91,14 +92,20 @@ impl<L: Lanes> Solver<'_, L> {
         let island = &mut self.work.islands[island];
         let mass = |&body: &usize| 1.0 / self.bodies[body].dynamics.pivot_scale[0].lane(world);
         let speed = island.speed.lane(world).max(island.change.lane(world));
-        let error = problem.solve(&Scales {
+        let (left, motion) = (island.change.lane(world), island.motion.lane(world));
+        let swept = problem.patches.iter().map(Patch::motion).fold(0.0, f64::max);
+        let scales = Scales {
             mass: free.iter().map(mass).sum(),
             speed,
             most_error: most_error / island.mass_ratio.lane(world),
             rounding: speed * (SPEED_ULPS * L::EPSILON).max(CONVERGED_FLOOR),
-        });
-        let left = island.change.lane(world);
-        if error.min(left) > island.motion.lane(world) * MOTION_SHARE * MOTION_SHARE {
+            most_motion: match goal {
+                Goal::Positions if island.restless.lane(world) => (swept + left) * CORRECTION_GAIN,
+                _ => f64::MAX,
+            },
+        };
+        let error = problem.solve(&scales);
+        if error.min(left) > motion * SMALL {
             set_flag(&mut island.failed, world, true);
         }
         if error * 2.0 > left {
@@ -115,6 +122,10 @@ impl<L: Lanes> Solver<'_, L> {
         }
         for (member, patch) in members.iter().zip(&problem.patches) {
             scatter(&mut self.contacts[member.contact], member.lane, patch);
+        }
+        // Such loads do not match the velocities closely enough to tell the energy of a bounce.
+        if problem.patches.iter().any(|patch| scales.is_strain(patch.total()[0])) {
+            set_flag(&mut island.failed, world, true);
         }
         island.change.set_lane(world, error);
         set_flag(&mut island.exact, world, true);
@@ -240,15 +251,12 @@ fn gather<L: Lanes>(
             corners[..count].iter().map(|corner| corner.velocity(&target)[0]).fold(0.0, f64::max);
         (target[0], residual[0]) = (target[0] - rise, residual[0] + rise);
     }
-    let inverse_mass = own.block.normal.xx.lane(lane);
-    let resistance = law.resistance.lane(lane);
-    let needed = |torque: f64, length: &L| torque / length.lane(lane).max(TINY);
-    let rolling = (resistance[0] * resistance[0] + resistance[1] * resistance[1]).sqrt();
-    let resisted_load = needed(rolling, &law.material.rolling_friction)
-        .max(needed(resistance[2].abs(), &law.material.spin_friction));
+    // A correction keeps the friction that the velocities had: its own sweeps may have jammed.
+    let load = if goal == Goal::Velocities { impulse[0] } else { contact.load.lane(lane) };
+    let k = rows_of(&own.block.diagonal(), lane);
+    let mass = 1.0 / k[0].max(k[3]).max(k[4]).max(TINY);
     let mut patch = Patch {
-        resistance,
-        resisted_load,
+        resistance: resistance(contact, lane, load, mass * k[1].max(k[2]).max(k[5])),
         ends,
         residual,
         impulse,
@@ -261,13 +269,9 @@ fn gather<L: Lanes>(
         }),
         limit: match goal {
             Goal::Velocities => Limit::Cone(mu),
-            Goal::Positions => Limit::Fixed(mu * impulse[0].max(0.0) / count as f64),
+            Goal::Positions => Limit::Fixed(mu * load.max(0.0) / count as f64),
         },
-        mass: 1.0
-            / inverse_mass
-                .max(own.block.friction.xx.lane(lane))
-                .max(own.block.friction.yy.lane(lane))
-                .max(TINY),
+        mass,
         length,
         target,
         penalty: 0.0,
@@ -277,13 +281,40 @@ fn gather<L: Lanes>(
     if !at_points {
         patch.share_out();
     }
+    if let Some(own) = &patch.resistance {
+        add_scaled(&mut patch.impulse, &own.rows(own.impulse), 1.0);
+    }
     patch
+}
+
+/// `gyration` is the contact's mass over its least moment of inertia, 1/m².
+fn resistance<L: Lanes>(
+    contact: &Contact<L>,
+    lane: usize,
+    load: f64,
+    gyration: f64,
+) -> Option<Resistance> {
+    let law = &contact.law;
+    let at_one_point = !law.bearing.on_face.lane(lane) && !law.bearing.on_edge.lane(lane);
+    let spin = if at_one_point { law.material.spin_friction.lane(lane) } else { 0.0 };
+    let (arms, torques) =
+        ([law.material.rolling_friction.lane(lane), spin], law.resistance.lane(lane));
+    let radius = 1.0 / gyration.sqrt();
+    (gyration > 0.0 && (arms != [0.0; 2] || torques != [0.0; 3])).then(|| Resistance {
+        radius,
+        coefficients: arms.map(|arm| arm / radius),
+        load,
+        impulse: torques.map(|torque| torque / radius),
+        now: Torques::default(),
+    })
 }
 
 fn scatter<L: Lanes>(contact: &mut Contact<L>, lane: usize, patch: &Patch) {
     let (own, law) = (&mut contact.constraint, &mut contact.law);
     set_six([&mut own.impulse.normal, &mut own.impulse.friction], lane, patch.total());
-    set_vector(&mut law.resistance, lane, &patch.resistance);
+    if let Some(own) = &patch.resistance {
+        set_vector(&mut law.resistance, lane, &own.now.impulse.map(|part| part * own.radius));
+    }
     for corner in patch.corners().iter().filter(|_| patch.face.is_none()) {
         set_vector(&mut law.points[corner.slot], lane, &corner.now.impulse[..3]);
     }

@@ -9,13 +9,14 @@ pub mod corner;
 mod exchange;
 mod patch;
 mod problem;
+pub mod resistance;
 
 use super::super::body::Body;
 use super::Solver;
 use super::sweeps::Goal;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::tuning::{
-    CORRECTION_SHARE, LASTING_TIME, MOTION_SHARE, NOISE_FACTOR, REST_SHARE, THICKNESS_SHARE, TINY,
+    CORRECTION_SHARE, LASTING_TIME, NOISE_FACTOR, REST_SHARE, SLIP_FACTOR, THICKNESS_SHARE, TINY,
 };
 
 pub use problem::Problem;
@@ -33,15 +34,18 @@ impl<L: Lanes> Solver<'_, L> {
             self.measure_islands();
             for island in &mut self.work.islands {
                 let through = rate / island.thinness.max(TINY);
-                let share = rate.splat(MOTION_SHARE).replace(island.restless, 1.0);
+                // With a larger error a real slip would pass for none, and its anchor would hide it for
+                // ever. While bodies tumble, their motion soon changes the problem anyway.
+                let share = rate.splat(1.0 / SLIP_FACTOR).replace(island.restless, 1.0);
                 let passing = (island.motion * share).keep(island.warm | !island.stirred);
                 // Where masses differ, sweeps take longer to remove an error, and pass it to the light body.
                 let slowness = island.mass_ratio * island.mass_ratio;
-                let harmless = passing.min(through * THICKNESS_SHARE) / slowness;
+                let most = through * THICKNESS_SHARE / island.mass_ratio;
+                let harmless = passing.min(most) / slowness;
                 let mut rounding = (island.tolerance * NOISE_FACTOR).min(island.speed * REST_SHARE);
                 if goal == Goal::Positions {
                     let noise = island.length * rate * CORRECTION_SHARE;
-                    let shallow = through * self.parameters.push_share * (THICKNESS_SHARE / 2.0);
+                    let shallow = through * self.parameters.push_share * (THICKNESS_SHARE / 4.0);
                     rounding = noise.max(shallow.keep(island.restless));
                 }
                 island.due = island.due & island.change.gt(harmless.max(rounding));

@@ -4,6 +4,7 @@
 //! twist radius. Their cones then add up to the patch's own limit. Both are those of the last round.
 
 use super::corner::{Corner, Limit, Six, tangential};
+use super::resistance::Resistance;
 use crate::engine::rigid::tuning::{SLIVER_SHARE, SUPPORT_SLACK, TINY, TWIST_LINE};
 
 pub type Block = [Six; 6];
@@ -30,13 +31,11 @@ pub struct Face {
 pub struct Patch {
     /// A and B among the island's free bodies, each with the rows of J in its scaled velocities.
     pub ends: [Option<(usize, Block)>; 2],
-    /// The residual and the impulse that the sweeps left.
+    /// The residual and the impulse that the sweeps left, with its torques.
     pub residual: Six,
     pub impulse: Six,
-    /// The torques of rolling and spin friction, which stay as the sweeps left them, and the load that
-    /// they need.
-    pub resistance: [f64; 3],
-    pub resisted_load: f64,
+    /// `None` without rolling and spin friction.
+    pub resistance: Option<Resistance>,
     pub corners: [Corner; 4],
     pub count: usize,
     /// `None` under point friction.
@@ -87,11 +86,23 @@ impl Patch {
             changed |= (new.touches, new.sticks) != (corner.now.touches, corner.now.sticks);
             corner.now = new;
         }
+        let velocity = self.velocity_at(self.now);
+        if let Some(own) = &mut self.resistance {
+            let new = own.project(own.velocity(&velocity), self.penalty);
+            changed |= new.sticks != own.now.sticks;
+            own.now = new;
+        }
         changed
+    }
+
+    fn velocity_at(&self, mut residual: Six) -> Six {
+        add_scaled(&mut residual, &self.target, 1.0);
+        residual
     }
 
     pub fn acts(&self) -> bool {
         self.corners().iter().any(|corner| corner.now.acts())
+            || self.resistance.as_ref().is_some_and(|own| own.now.acts())
     }
 
     /// The sum of its corners' present impulses.
@@ -99,6 +110,16 @@ impl Patch {
         let mut rows = [0.0; 6];
         self.corners().iter().for_each(|corner| corner.add_rows(corner.now.impulse, &mut rows));
         rows
+    }
+
+    /// What it adds to the sweeps' impulse at present.
+    pub fn added(&self) -> Six {
+        let mut added = self.total();
+        if let Some(own) = &self.resistance {
+            add_scaled(&mut added, &own.rows(own.now.impulse), 1.0);
+        }
+        add_scaled(&mut added, &self.impulse, -1.0);
+        added
     }
 
     /// How the impulse's rows fall as the residual's rise: r·Π′, summed over the corners.
@@ -109,6 +130,13 @@ impl Patch {
                 let mut unit = [0.0; 6];
                 unit[row] = self.penalty;
                 corner.add_rows(corner.now.derivative(corner.velocity(&unit)), answer);
+            }
+        }
+        if let Some(own) = &self.resistance {
+            for (row, answer) in block.iter_mut().enumerate() {
+                let mut unit = [0.0; 6];
+                unit[row] = self.penalty;
+                add_scaled(answer, &own.rows(own.now.derivative(own.velocity(&unit))), 1.0);
             }
         }
         block
@@ -128,12 +156,19 @@ impl Patch {
                 curvature += self.penalty * answer[part] * along[part];
             }
         }
+        if let Some(own) = &self.resistance {
+            let there = own.project(own.velocity(&self.velocity_at(residual)), self.penalty);
+            let answer = there.derivative(own.velocity(&self.along));
+            slope -= dot(&own.rows(there.impulse), &self.along);
+            curvature += self.penalty * dot(&own.rows(answer), &self.along);
+        }
         [slope, curvature]
     }
 
     /// How far its present velocity is from its law, m/s.
     pub fn error(&self) -> f64 {
-        let mut error = 0.0f64;
+        let mut error =
+            self.resistance.as_ref().map_or(0.0, |own| own.change().sqrt() / self.penalty);
         for corner in self.corners() {
             let (rise, now) = (corner.velocity(&self.now)[0], corner.now.impulse);
             error = error.max(if now[0] > 0.0 { rise.abs() } else { -rise });
@@ -190,15 +225,12 @@ impl Patch {
         self.pool_friction(&{ self.impulse });
     }
 
-    /// Gives up the torques if the load no longer warrants half of them, and says so.
-    pub fn drop_resistance(&mut self) -> bool {
-        let drops = self.total()[0] * 2.0 < self.resisted_load;
-        if drops {
-            let [x, y, twist] = std::mem::take(&mut self.resistance);
-            add_scaled(&mut self.impulse, &[0.0, x, y, 0.0, 0.0, twist], 1.0);
-            self.resisted_load = 0.0;
+    /// Starts from no impulse.
+    pub fn unload(&mut self) {
+        self.corners.iter_mut().for_each(|corner| corner.impulse = [0.0; 4]);
+        if let Some(own) = &mut self.resistance {
+            (own.impulse, own.load) = ([0.0; 3], 0.0);
         }
-        drops
     }
 
     /// Starts a round from the present impulses.
@@ -208,6 +240,12 @@ impl Patch {
             corner.impulse = corner.now.impulse;
         }
         self.pool_friction(&total);
+        if let Some(own) = &mut self.resistance {
+            own.impulse = own.now.impulse;
+            if let Limit::Cone(_) = self.limit {
+                own.load = total[0];
+            }
+        }
     }
 
     /// Sets each s from the present residual.

@@ -10,11 +10,15 @@ use super::super::super::reused::held;
 use super::cholesky::Skyline;
 use super::corner::{Corner, Six, tangential};
 use super::patch::{Block, Patch, add_scaled, dot};
-use crate::engine::rigid::tuning::{NEWTON_STEPS, PENALTY, PENALTY_GROWTH, REST_SHARE};
+use super::resistance::Resistance;
+use crate::engine::rigid::tuning::{NEWTON_STEPS, PENALTY, REST_SHARE};
 
 /// What counts as far less than something: a round's leftover against its own change, and the error at
 /// the end against the one that called for Newton's method.
-const SMALL: f64 = 1e-2;
+pub const SMALL: f64 = 1e-2;
+
+/// The parts of a patch that a round changes.
+type Impulses = ([Corner; 4], Option<Resistance>);
 
 #[derive(Default)]
 pub struct Problem {
@@ -24,8 +28,8 @@ pub struct Problem {
     pub matrix: Skyline,
     gradient: Vec<Six>,
     direction: Vec<Six>,
-    /// The velocities and the corners after the round with the least error.
-    best: (Vec<Six>, Vec<[Corner; 4]>),
+    /// The velocities and the impulses after the round with the least error.
+    best: (Vec<Six>, Vec<Impulses>),
 }
 
 /// The scales of an island.
@@ -36,17 +40,22 @@ pub struct Scales {
     /// The most error that any motion makes harmless, and the error of rounding, m/s.
     pub most_error: f64,
     pub rounding: f64,
+    /// No contact may end up faster, m/s.
+    pub most_motion: f64,
+}
+
+impl Scales {
+    /// A load far beyond the island's momentum only strains against others, and is no guess.
+    pub fn is_strain(&self, load: f64) -> bool {
+        load * SMALL.sqrt() > self.mass * self.speed
+    }
 }
 
 impl Problem {
     /// Leaves the best round's solution in `velocities` and in the corners, and gives its error, m/s.
     pub fn solve(&mut self, scales: &Scales) -> f64 {
-        // Loads far beyond the island's momentum only strain against each other, and are no guess.
-        if self.patches.iter().any(|patch| patch.load() * SMALL.sqrt() > scales.mass * scales.speed)
-        {
-            for corner in self.patches.iter_mut().flat_map(|patch| &mut patch.corners) {
-                corner.impulse = [0.0; 4];
-            }
+        if self.patches.iter().any(|patch| scales.is_strain(patch.load())) {
+            self.patches.iter_mut().for_each(Patch::unload);
         }
         let mut boost = 1.0;
         self.set_penalties(scales, boost);
@@ -67,20 +76,21 @@ impl Problem {
                 moved = true;
                 continue;
             }
-            if self.patches.iter_mut().fold(false, |any, patch| patch.drop_resistance() | any) {
-                (error, least_error, last_decrement, moved) = (f64::MAX, f64::MAX, f64::MAX, false);
-                continue;
-            }
             let last_error = std::mem::replace(&mut error, self.error());
             let loaded = self.patches.iter().filter(|patch| patch.acts());
             let motion = loaded.map(Patch::motion).fold(0.0, f64::max);
+            if motion > scales.most_motion {
+                break;
+            }
             let harmless = (motion * SMALL).min(scales.most_error).max(scales.speed * REST_SHARE);
             stalls = if error > 0.95 * last_error { stalls + 1 } else { 0 };
             if error < 0.95 * least_error {
                 least_error = error;
                 self.best.0.clone_from(&self.velocities);
                 self.best.1.clear();
-                self.best.1.extend(self.patches.iter().map(|patch| patch.corners));
+                self.best
+                    .1
+                    .extend(self.patches.iter().map(|patch| (patch.corners, patch.resistance)));
             }
             // Rounds that gain much are cheap, and what they leave the sweeps would have to finish.
             let enough = error * 10.0 <= harmless && error * 10.0 > last_error;
@@ -89,7 +99,7 @@ impl Problem {
             }
             let slips = self.patches.iter().map(Patch::slip_error).fold(0.0, f64::max);
             if error * 10.0 > last_error && slips * 10.0 < error {
-                boost = (boost * PENALTY_GROWTH).min(PENALTY * PENALTY);
+                boost = (boost * PENALTY.sqrt()).min(PENALTY * PENALTY);
             }
             self.patches.iter_mut().for_each(Patch::accept);
             self.extrapolate_slips();
@@ -98,8 +108,8 @@ impl Problem {
         }
         if least_error < f64::MAX {
             self.velocities.clone_from(&self.best.0);
-            for (patch, corners) in self.patches.iter_mut().zip(&self.best.1) {
-                patch.corners = *corners;
+            for (patch, best) in self.patches.iter_mut().zip(&self.best.1) {
+                (patch.corners, patch.resistance) = *best;
             }
         }
         least_error
@@ -112,7 +122,7 @@ impl Problem {
             PENALTY * boost * (patch.load() / scales.speed).min(scales.mass).max(patch.mass)
         };
         let outgrown =
-            self.patches.iter().any(|patch| wanted(patch) * 2.0 > patch.penalty * PENALTY_GROWTH);
+            self.patches.iter().any(|patch| wanted(patch) * 2.0 > patch.penalty * PENALTY.sqrt());
         for patch in self.patches.iter_mut().filter(|_| outgrown) {
             patch.penalty = wanted(patch);
         }
@@ -160,8 +170,9 @@ impl Problem {
             patch.move_to(velocities);
             patch.follow_slip();
             patch.project();
-            let squares =
-                patch.corners().iter().flat_map(|own| own.now.impulse).map(|part| part * part);
+            let torques = patch.resistance.iter().flat_map(|own| own.now.impulse);
+            let parts = patch.corners().iter().flat_map(|own| own.now.impulse).chain(torques);
+            let squares = parts.map(|part| part * part);
             cost += dot(&patch.impulse, &patch.rows(velocities))
                 + squares.sum::<f64>() / (2.0 * patch.penalty);
         }
@@ -175,8 +186,7 @@ impl Problem {
         for patch in &mut self.patches {
             patch.move_to(&self.velocities);
             changed |= patch.project();
-            let mut added = patch.total();
-            add_scaled(&mut added, &patch.impulse, -1.0);
+            let added = patch.added();
             for (body, jacobian) in patch.ends.iter().flatten() {
                 for (row, impulse) in jacobian.iter().zip(added) {
                     add_scaled(&mut self.gradient[*body], row, -impulse);
@@ -246,7 +256,9 @@ impl Problem {
         let of_patch = |patch: &Patch| {
             let parts =
                 patch.corners().iter().flat_map(|own| own.now.impulse.into_iter().zip(own.impulse));
-            parts.map(|(now, last)| (now - last) * (now - last)).sum::<f64>() / patch.penalty
+            let torques = patch.resistance.as_ref().map_or(0.0, Resistance::change);
+            (parts.map(|(now, last)| (now - last) * (now - last)).sum::<f64>() + torques)
+                / patch.penalty
         };
         self.patches.iter().map(of_patch).sum()
     }

@@ -64,7 +64,7 @@ fn sag_ahead(look: Look, pair: CollisionPair, path: Path) -> f32 {
     let rest = 1.0 - look.time;
     let push = -least_after(look, rest);
     if !(look.swing > pair.deep && push > 0.0) { return 0.0; }
-    return sag_of(path, pair, look.manifold.normal, rest, push);
+    return min(sag_of(path, pair, look.manifold.normal, rest, push), look.swing);
 }
 
 fn along_path(pair: CollisionPair, path: Path, look: Look, before: vec3f, overlap: f32) -> Placed {

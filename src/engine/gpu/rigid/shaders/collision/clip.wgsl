@@ -48,7 +48,9 @@ fn nonzero(v: vec2f) -> vec2f {
 // Four points of a plane, which take a component each. So the twelve candidates need no array.
 struct Four { x: vec4f, y: vec4f }
 
-fn clip(f: Facing, other: Parallelogram, world_tilt: vec3f, noise: f32) -> Manifold {
+fn clip(
+    f: Facing, other: Parallelogram, world_tilt: vec3f, load: vec3f, loaded: bool, noise: f32,
+) -> Manifold {
     let own = Parallelogram(other.centre * f.axes, other.u * f.axes, other.v * f.axes);
     let tilt = world_tilt * f.axes;
     let slope = -tilt.xy / nonzero(tilt.zz);
@@ -56,7 +58,7 @@ fn clip(f: Facing, other: Parallelogram, world_tilt: vec3f, noise: f32) -> Manif
     var kept = Four(corners[0], corners[1]);
     var touching = true;
     if !all((abs(own.centre) + abs(own.u) + abs(own.v)).xy <= f.size.xy + noise) {
-        touching = overlap(own, f.size.xy, slope, noise, &kept);
+        touching = overlap(own, f.size.xy, slope, (load * f.axes).xy, loaded, noise, &kept);
     }
     let along_x = lifted(mat4x3f(), f.axes[2] * f.size.z, f.axes[0], kept.x);
     let points = lifted(along_x, vec3f(), f.axes[1], kept.y);
@@ -113,7 +115,8 @@ fn from_origin(points: Four, origin: vec2f, valid: vec4<bool>) -> Four {
 
 // `kept` goes from the parallelogram's corners to the overlap's. Says whether there is one.
 fn overlap(
-    other: Parallelogram, half: vec2f, slope: vec2f, noise: f32, kept: ptr<function, Four>,
+    other: Parallelogram, half: vec2f, slope: vec2f, load: vec2f, loaded: bool, noise: f32,
+    kept: ptr<function, Four>,
 ) -> bool {
     var u_valid: vec4<bool>;
     var v_valid: vec4<bool>;
@@ -132,17 +135,78 @@ fn overlap(
         first, corners, select(never, heights(corners, vec2f(), downhill), corners_valid),
     );
     let origin = first.point;
-    let chosen = widest(Candidates(
+    let candidates = Candidates(
         from_origin(u, origin, u_valid),
         from_origin(v, origin, v_valid),
         from_origin(corners, origin, corners_valid),
-    ));
-    if !(first.score > -HUGE) { return false; }
-    *kept = Four(
-        vec4f(0.0, chosen[0].x, chosen[1].x, chosen[2].x) + origin.x,
-        vec4f(0.0, chosen[0].y, chosen[1].y, chosen[2].y) + origin.y,
     );
+    let wide = transpose(widest(candidates));
+    if !(first.score > -HUGE) { return false; }
+    var chosen = Four(vec4f(0.0, wide[0]), vec4f(0.0, wide[1]));
+    if loaded { chosen = follow_load(chosen, candidates, load - origin, downhill, noise); }
+    *kept = Four(chosen.x + origin.x, chosen.y + origin.y);
     return true;
+}
+
+fn beyond(start: vec2f, end: vec2f, point: vec2f) -> f32 {
+    return cross2(point - start, end - start);
+}
+
+fn bears(start: vec2f, end: vec2f, load: vec2f) -> bool {
+    return beyond(start, end, load) > dot(end - start, end - start) * -CENTRAL_SHARE;
+}
+
+fn point_of(points: Four, index: u32) -> vec2f {
+    return vec2f(points.x[index % 4u], points.y[index % 4u]);
+}
+
+// Offers the points that lie further than `least` beyond a side, by their depth.
+fn offer_beyond(
+    best: Best, points: Four, start: vec2f, along: vec2f, least: f32, load: vec2f, downhill: vec2f,
+) -> Best {
+    let outside = heights(points, start, vec2f(along.y, -along.x)) > vec4f(least);
+    let way = abs(points.x - load.x) + abs(points.y - load.y);
+    let scores = heights(points, vec2f(), downhill) - way * (10.0 * CORNER_BIAS);
+    return offer(best, points, select(vec4f(-HUGE), scores, outside));
+}
+
+// Of the polygon that has `cut` after the corner `side`.
+fn one_of_five(kept: Four, cut: vec2f, side: u32, index: u32) -> vec2f {
+    return select(point_of(kept, index - u32(index > side)), cut, index == side + 1u);
+}
+
+fn follow_load(kept: Four, c: Candidates, load: vec2f, downhill: vec2f, noise: f32) -> Four {
+    var best = kept;
+    var depth = -HUGE;
+    for (var side = 0u; side < 4u; side++) {
+        let start = point_of(kept, side);
+        let along = point_of(kept, side + 1u) - start;
+        if !bears(start, start + along, load) { continue; }
+        let least = (abs(along.x) + abs(along.y)) * noise * 4.0;
+        var cut = offer_beyond(Best(load, depth), c.u, start, along, least, load, downhill);
+        cut = offer_beyond(cut, c.v, start, along, least, load, downhill);
+        cut = offer_beyond(cut, c.corners, start, along, least, load, downhill);
+        if !(cut.score > depth) { continue; }
+        var least_loss = HUGE;
+        for (var dropped = 1u; dropped < 5u; dropped++) {
+            let before = one_of_five(kept, cut.point, side, dropped - 1u);
+            let after = one_of_five(kept, cut.point, side, (dropped + 1u) % 5u);
+            let room = -beyond(before, after, load);
+            let loss = beyond(before, after, one_of_five(kept, cut.point, side, dropped)) / max(room, TINY);
+            if dropped == side + 1u || !(room > 0.0 && loss < least_loss) { continue; }
+            least_loss = loss;
+            depth = cut.score;
+            let rest = transpose(mat3x2f(
+                one_of_five(kept, cut.point, side, 1u + u32(dropped <= 1u)),
+                one_of_five(kept, cut.point, side, 2u + u32(dropped <= 2u)),
+                one_of_five(kept, cut.point, side, 3u + u32(dropped <= 3u)),
+            ));
+            best = Four(vec4f(0.0, rest[0]), vec4f(0.0, rest[1]));
+        }
+        spent += 4u;
+    }
+    spent += 4u;
+    return best;
 }
 
 fn squares(points: Four) -> vec4f {

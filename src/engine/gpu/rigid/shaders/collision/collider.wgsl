@@ -16,6 +16,7 @@ struct CollisionPair {
     deep: f32,
     step: f32,
     load_point: vec3f,
+    loaded: bool,
 }
 
 fn plane_normal(plane: Collider) -> vec3f {
@@ -29,6 +30,7 @@ fn collision_pair(a: Collider, b: Collider, step: f32) -> CollisionPair {
     let margin = margin_of(a, b, between, step);
     return CollisionPair(
         a, b, between, margin, noise, thickness * SKIN_SHARE, thickness * DEEP_SHARE, step, between,
+        false,
     );
 }
 

@@ -17,6 +17,7 @@ fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> C
     var pair = collision_pair(a, b, step);
     let persists = hint.loaded && !a.pose.disturbed && !b.pose.disturbed;
     pair.load_point = select(weight_point(pair, gravity), hint.pressure_centre, persists);
+    pair.loaded = persists;
     let ahead = look_ahead(pair, persists);
     var manifold = ahead.placed.manifold;
     if EXTRAS && b.shape.kind == CYLINDER {

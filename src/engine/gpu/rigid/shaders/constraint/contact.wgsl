@@ -19,6 +19,8 @@ struct Contact {
 
 // Stored apart, as few steps have it. `struck` is the Rust contact's.
 struct Held { whole: Rows, share: f32, struck: bool }
+// The two fields of the Rust contact that are set once the velocities are solved.
+struct Outcome { load: f32, work: f32 }
 
 fn held_impulse(held: Held) -> Rows {
     return held.whole * min(held.share, 1.0);

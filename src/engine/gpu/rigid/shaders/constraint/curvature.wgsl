@@ -3,7 +3,7 @@
 // The Rust `follow`: what it adds to the targets.
 fn curvature_of(contact: Contact, inputs: Inputs) -> Rows {
     let frame = contact.constraint.frame;
-    if inputs.collision.persists && inputs.cached.pivoted {
+    if inputs.collision.persists && !inputs.cached.bounced && inputs.cached.pivoted {
         return follow_pivot(contact, inputs);
     }
     if inputs.collision.shape > CYLINDER || contact.law.kinetic { return Rows(); }

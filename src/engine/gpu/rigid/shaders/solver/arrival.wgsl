@@ -5,6 +5,7 @@ const LATEST = 2.0;
 // Says in `cursor.holds` whether the contacts have their records `held`. The warm start applies
 // what is held.
 fn hold_until_impact() {
+    cursor.holds = false;
     if POINT_FRICTION { return; }
     var concerned = false;
     for (var index = invocation; index < cursor.contacts; index += INVOCATIONS) {
@@ -46,7 +47,7 @@ fn hold(contact: Contact, arrival: Arrival) -> Held {
 }
 
 fn held_by(contact: u32) -> Held {
-    if POINT_FRICTION || !cursor.holds { return Held(); }
+    if (POINT_FRICTION && !EXTRAS) || !cursor.holds { return Held(); }
     return load_held(contact);
 }
 

@@ -47,7 +47,8 @@ fn forbid_gain() {
         if !(excess > 0.0) { continue; }
         let kinetic = load_bounce(index).kinetic;
         let kept = 1.0 - excess;
-        store_work(index, kinetic.x + (kinetic.y + kinetic.z * kept) * kept);
+        let work = kinetic.x + (kinetic.y + kinetic.z * kept) * kept;
+        store_outcome(index, Outcome(load_outcome(index).load, work));
     }
     for (var body = 0u; body < job.body_count; body++) {
         let number = island_number_of_body(body);

@@ -78,6 +78,7 @@ fn move_anchors() {
         cached.anchor = add_to_anchor(cached.anchor, own.frame, moved);
         let torn = is_torn(contact) || (island_of(index).exact && !contact.law.stuck);
         if torn { cached.anchor = Anchor(cached.anchor.holds, vec3f(), 0.0); }
+        cached.on_face = cached.on_face && (lies_flat(contact) || !island_of(index).exact);
         store_cached_anchor(index, cached);
     }
 }

@@ -53,20 +53,97 @@ fn bounce() {
 fn end_bounce() {
     enter(STORE);
     if !EXTRAS { return; }
+    let fails = find_runaways();
     for (var index = invocation; index < cursor.contacts; index += INVOCATIONS) {
+        if fails && !cursor.holds { store_held(index, Held()); }
         if !island_of(index).bounced { continue; }
         var contact = load_contact(index);
-        contact.bounced = contact.bounced || island_of(index).failed;
-        store_contact_bounced(index, contact);
         let before = load_before(index);
+        if island_of(index).failed {
+            var held = load_held(index);
+            undo_bounce(&contact, &held, before);
+            store_held(index, held);
+            store_solution(index, contact);
+            store_contact_bounced(index, contact);
+            store_contact_targets(index, contact);
+            continue;
+        }
         let a = load_deltas(contact.constraint.bodies.a);
         let b = load_deltas(contact.constraint.bodies.b);
         store_bounce(index, work_of(contact, before, a, b));
         let residual = residual_of(contact.constraint, a.change, b.change)[NORMAL];
-        restore_target(&contact, before, residual, lead());
+        restore_target(&contact, before, residual, lead(), parameters.rate);
         store_contact_targets(index, contact);
     }
+    cursor.holds = cursor.holds || fails;
+    barrier();
+    if fails && is_first() { undo_failed_islands(); }
     spent += share_of(cursor.contacts);
+    barrier();
+}
+
+// A workgroup leaves this to its first invocation.
+fn undo_failed_islands() {
+    for (var body = 0u; body < job.body_count; body++) {
+        let number = island_number_of_body(body);
+        if number != NONE && load_island(number).failed {
+            store_solver_body(body, SolverBody(load_inelastic(body), 0u));
+        }
+    }
+    for (var number = 0u; number < cursor.islands; number++) {
+        var island = load_island(number);
+        island.bounced = island.bounced && !island.failed;
+        store_island(number, island);
+    }
+    spent += 2u * job.body_count + cursor.islands;
+}
+
+// Also says whether any island's bounce has failed, for whatever reason.
+fn find_runaways() -> bool {
+    for (var index = invocation; index < cursor.contacts; index += INVOCATIONS) {
+        let contact = load_contact(index);
+        let bodies = contact.constraint.bodies;
+        if !(bodies.a_free && bodies.b_free && is_loaded(contact) && island_of(index).bounced) { continue; }
+        let masses = vec2f(load_inertia(bodies.a).inverse_mass, load_inertia(bodies.b).inverse_mass);
+        let speeds = vec2f(signed_speed(bodies.a), signed_speed(bodies.b));
+        if runs_away(contact, masses, speeds, parameters.rate) { flag_island(index); }
+    }
+    island_barrier();
+    var fails = false;
+    for (var number = invocation; number < cursor.islands; number += INVOCATIONS) {
+        var island = load_island(number);
+        island.failed = take_flag(number) || island.failed;
+        store_island(number, island);
+        fails = fails || island.failed;
+    }
+    spent += share_of(cursor.contacts) + share_of(cursor.islands);
+    return anyone(fails);
+}
+
+// A body's mean speed after the bounce, negative unless it grew.
+fn signed_speed(body: u32) -> f32 {
+    let before = twist_of(load_velocity(body));
+    let after = mean_speed(load_inertia(body), load_axes(body), before + load_change(body));
+    let forced = length(load_external(body).change[LINEAR]);
+    return select(-after, after, after > mean_speed(load_inertia(body), load_axes(body), before) + forced);
+}
+
+fn runs_away(contact: Contact, inverse_masses: vec2f, speeds: vec2f, rate: f32) -> bool {
+    let a_is_lighter = inverse_masses.x > inverse_masses.y;
+    let masses = select(inverse_masses.yx, inverse_masses, a_is_lighter);
+    let light_and_heavy = select(speeds.yx, speeds, a_is_lighter);
+    let resolved = sqrt(contact.constraint.length * contact.thickness) * rate;
+    return masses.x > masses.y * RUNAWAY_FACTOR
+        && light_and_heavy.x > max(resolved, abs(light_and_heavy.y) * RUNAWAY_FACTOR);
+}
+
+fn undo_bounce(contact: ptr<function, Contact>, held: ptr<function, Held>, before: Before) {
+    *held = Held(before.impulse + held_impulse(*held), 1.0, (*held).struck);
+    (*contact).constraint.impulse = Rows();
+    (*contact).constraint.targets[NORMAL] = before.targets;
+    (*contact).law.resistance = vec3f();
+    (*contact).law.points = mat4x3f();
+    (*contact).bounced = true;
 }
 
 fn impact_of(contact: Contact, a: Deltas, b: Deltas, lead: f32) -> Impact {
@@ -117,11 +194,14 @@ fn retarget(contact: ptr<function, Contact>, a: Deltas, b: Deltas, lead: f32) ->
     return Before(total_of(old), own.targets[NORMAL], lost);
 }
 
-fn restore_target(contact: ptr<function, Contact>, before: Before, residual: vec3f, lead: f32) {
+fn restore_target(contact: ptr<function, Contact>, before: Before, residual: vec3f, lead: f32, rate: f32) {
     let old = *contact;
-    let leaves = dot(residual + old.constraint.targets[NORMAL], vec3f(1.0, pressure_now(old).centre));
-    if old.bounced && is_loaded(old) {
-        (*contact).constraint.correction[NORMAL].x += max(leaves * lead, 0.0);
-    }
+    let struck = old.bounced && is_loaded(old);
+    var way = (residual + old.constraint.targets[NORMAL]) * lead;
+    if !struck { way.x -= old.thickness * rate * DEEP_SHARE; }
+    let ways = at_corners(old.law.support, way);
+    let leaves = max(select(-min_of(-ways), dot(way, vec3f(1.0, pressure_now(old).centre)), struck), 0.0);
+    let share = leaves / max(leaves - min(min_of(ways), 0.0), TINY);
+    (*contact).constraint.correction[NORMAL] += way * share + vec3f(leaves - leaves * share, 0.0, 0.0);
     (*contact).constraint.targets[NORMAL] = before.targets;
 }

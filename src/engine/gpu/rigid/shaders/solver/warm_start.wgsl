@@ -25,7 +25,8 @@ fn store_contacts() {
         let held = held_by(index);
         let end = own.start + relative(own.frame, load_change(own.bodies.a), load_change(own.bodies.b));
         store_cached(index, to_cache(contact, held, end, island_of(index).error, parameters.step));
-        store_work(index, dot6(applied(contact, held), own.start + end) * 0.5);
+        let work = dot6(applied(contact, held), own.start + end) * 0.5;
+        store_outcome(index, Outcome(own.impulse[NORMAL].x, work));
         overlap = max(overlap, deep_overlap(contact));
     }
     var residual = 0.0;

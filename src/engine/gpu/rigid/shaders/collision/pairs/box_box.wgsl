@@ -48,7 +48,8 @@ fn faces(pair: CollisionPair, use_b: bool, axis: u32) -> Manifold {
     let incident = facing_toward(other.axes, other.size, -normal);
     var face = face_of(incident);
     face.centre += toward;
-    var manifold = clip(reference, face, incident.axes[2], pair.noise);
+    let load = select(pair.load_point + pair.between, pair.load_point, use_b);
+    var manifold = clip(reference, face, incident.axes[2], load, pair.loaded, pair.noise);
     if use_b {
         manifold.normal = -normal;
     } else {

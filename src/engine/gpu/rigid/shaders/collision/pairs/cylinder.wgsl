@@ -56,7 +56,8 @@ fn lead_rim(pair: CollisionPair, manifold: ptr<function, Manifold>, loaded: bool
     let square = own.twist_share == TWIST_DISK && askew < pair.deep && stands(pair.b, own.normal);
     let along = max(abs(drops.x), abs(drops.y));
     let rolls = loaded && min(abs(drops.x), abs(drops.y)) < along * (sqrt(2.0) - 1.0);
-    if !(square && !rolls && length(drops) - along > pair.deep) { return; }
+    let most = select(pair.deep, pair.skin * STRAY_SKINS, loaded);
+    if !(square && !rolls && length(drops) - along > most) { return; }
     let first = drops / length(drops);
     let second = vec2f(-first.y, first.x);
     let turned = mat4x2f(first, second, -first, -second);

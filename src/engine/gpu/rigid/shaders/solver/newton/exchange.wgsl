@@ -22,7 +22,9 @@ fn gather_next_island() {
     newton.problem.least_error = HUGE;
     // The Rust `choose_start`: by how much the guess costs more than the sweeps' velocities.
     var cost = gather_bodies();
-    cost += gather_patches(scales.load * sqrt(SMALL) > newton.problem.mass * newton.problem.speed);
+    cost += gather_patches(is_strain(scales.load));
+    let most_motion = (newton.problem.most_motion + scales.error) * CORRECTION_GAIN;
+    newton.problem.most_motion = select(HUGE, most_motion, is_for_positions() && scales.restless);
     newton.problem.line.distance = f32(cost < 0.0);
     for (var place = 0u; place < newton.problem.bodies; place++) {
         let first = load_skyline(place).first;
@@ -35,6 +37,10 @@ fn gather_next_island() {
     } else {
         enter_phase(EVALUATE);
     }
+}
+
+fn is_strain(load: f32) -> bool {
+    return load * sqrt(SMALL) > newton.problem.mass * newton.problem.speed;
 }
 
 // The first direction leads to the guess: the velocities of the step's start.
@@ -61,15 +67,22 @@ fn gather_bodies() -> f32 {
     return cost;
 }
 
-// `strained` patches start without impulses.
+// `strained` patches start without impulses. It leaves the fastest one's motion in `most_motion`.
 fn gather_patches(strained: bool) -> f32 {
     var cost = 0.0;
     for (var index = 0u; index < cursor.contacts; index++) {
         if load_island_number(index) != newton.island { continue; }
         let contact = load_contact(index);
         let constraint = contact.constraint;
-        var own = patch_of(contact, load_residual(constraint), is_for_positions());
-        if strained { own.impulse = Fours(); }
+        let load = select(constraint.impulse[NORMAL].x, load_outcome(index).load, is_for_positions());
+        var own = patch_of(contact, load_residual(constraint), load, is_for_positions());
+        if strained {
+            own.impulse = Fours();
+            own.resistance.impulse = vec3f();
+            own.resistance.load = 0.0;
+        }
+        let motion = speed_of(constraint, own.now + constraint.targets);
+        newton.problem.most_motion = max(newton.problem.most_motion, motion);
         own.contact = index;
         own.ends = vec2u(load_place(constraint.bodies.a), load_place(constraint.bodies.b));
         own.along = rows_along(own.ends, constraint.frame);
@@ -82,19 +95,20 @@ fn gather_patches(strained: bool) -> f32 {
             store_skyline(later, Skyline(first, 0u));
         }
         let c = corners_in(own, contact.law.support, is_for_positions());
-        cost += dot6(constraint.impulse, own.along)
-            + (cost_at(c, own.now + own.along) - cost_at(c, own.now));
+        cost += dot6(own.first, own.along)
+            + (cost_at(own, c, own.now + own.along) - cost_at(own, c, own.now));
     }
     return cost;
 }
 
 // Σ |λ|²/(2·r), with s taken from this residual.
-fn cost_at(corners: Corners, residual: Rows) -> f32 {
+fn cost_at(own: Patch, corners: Corners, residual: Rows) -> f32 {
     var c = corners;
     let velocity = corner_velocities(c, residual);
     c.slip = tangential(velocity);
     let impulse = project_corners(c, velocity).impulse;
-    return dot16(impulse, impulse) / (2.0 * c.penalty);
+    let torques = torques_at(own, residual).impulse;
+    return (dot16(impulse, impulse) + dot(torques, torques)) / (2.0 * c.penalty);
 }
 
 // Lower triangular. A locked axis has a column of zeros.
@@ -121,7 +135,7 @@ fn inverses_or_zero(v: vec3f) -> vec3f {
 }
 
 // The Rust `gather`, but for what ties it to the island.
-fn patch_of(contact: Contact, residual: Rows, for_positions: bool) -> Patch {
+fn patch_of(contact: Contact, residual: Rows, load: f32, for_positions: bool) -> Patch {
     let constraint = contact.constraint;
     let law = contact.law;
     let used = distinct_corners(law.support, constraint.length * SLIVER_SHARE);
@@ -131,15 +145,14 @@ fn patch_of(contact: Contact, residual: Rows, for_positions: bool) -> Patch {
         own.rise = max(max4(at_corners(law.support, constraint.targets[NORMAL])), 0.0);
         own.now[NORMAL].x += own.rise;
     }
-    let torques = vec2f(length(law.resistance.xy), abs(law.resistance.z));
-    let arms = vec2f(law.material.rolling_friction, law.material.spin_friction);
-    own.resisted_load = max4((torques / max(arms, vec2f(TINY))).xyxy);
-    own.first = constraint.impulse;
+    own.first = total_of(contact);
     own.used = corner_bits(used);
     own.mu = coefficient(law, dot(constraint.impulse[FRICTION], law.heading) <= 0.0);
-    own.most = own.mu * max(constraint.impulse[NORMAL].x, 0.0) / count_of(used);
+    own.most = own.mu * max(load, 0.0) / count_of(used);
     let k = block_diagonal(constraint.block);
     own.mass = 1.0 / max(max_of(vec3f(k[NORMAL].x, k[FRICTION].xy)), TINY);
+    let gyration = own.mass * max_of(vec3f(k[NORMAL].yz, k[FRICTION].z));
+    if EXTRAS && gyration > 0.0 { own.resistance = resistance_of(law, load, gyration); }
     if POINT_FRICTION {
         let parts = transpose(law.points);
         own.impulse = Fours(keep4(parts[0], used), keep4(parts[1], used), keep4(parts[2], used), vec4f());
@@ -147,6 +160,14 @@ fn patch_of(contact: Contact, residual: Rows, for_positions: bool) -> Patch {
         share_out_load(&own, law.support, constraint.impulse);
     }
     return own;
+}
+
+// The Rust `resistance`.
+fn resistance_of(law: ContactLaw, load: f32, gyration: f32) -> Resistance {
+    let at_one_point = !law.bearing.on_face && !law.bearing.on_edge;
+    let arms = vec2f(law.material.rolling_friction, select(0.0, law.material.spin_friction, at_one_point));
+    let inverse = sqrt(gyration);
+    return Resistance(1.0 / inverse, arms * inverse, load, law.resistance * inverse);
 }
 
 // Those that are further than `least` from each earlier one.
@@ -162,6 +183,7 @@ fn distinct_corners(s: Support, least: f32) -> vec4<bool> {
 
 // Hands the present solution back. Each better round does so again, so the best needs no copy.
 fn scatter_island() {
+    var strained = false;
     for (var place = 0u; place < newton.problem.bodies; place++) {
         store_solver_body(load_member(place), SolverBody(load_unknown(place).change, 0u));
     }
@@ -170,8 +192,9 @@ fn scatter_island() {
         var contact = load_contact(own.contact);
         let c = corners_in(own, contact.law.support, is_for_positions());
         scatter(&contact, c, project_corners(c, corner_velocities(c, own.now)));
-        if own.resisted_load < 0.0 { contact.law.resistance = vec3f(); }
+        contact.law.resistance = torques_at(own, own.now).impulse * own.resistance.radius;
         store_solution(own.contact, contact);
+        strained = strained || is_strain(contact.constraint.impulse[NORMAL].x);
         if !is_for_positions() {
             // The Rust `drop_anchor`.
             contact.anchor = vec3f();
@@ -183,6 +206,7 @@ fn scatter_island() {
     var island = load_island(newton.island);
     island.change = error;
     island.exact = true;
+    island.failed = strained;
     if !is_for_positions() { island.error = max(error, newton.problem.speed * (SPEED_ULPS * EPSILON)); }
     store_island(newton.island, island);
     spent += newton.problem.bodies + newton.problem.patches;
@@ -190,7 +214,7 @@ fn scatter_island() {
 
 fn leave_island() {
     let scales = load_island_scales(newton.island);
-    if min(newton.problem.least_error, scales.error) > scales.motion * MOTION_SHARE * MOTION_SHARE {
+    if min(newton.problem.least_error, scales.error) > scales.motion * SMALL {
         var island = load_island(newton.island);
         island.failed = true;
         store_island(newton.island, island);

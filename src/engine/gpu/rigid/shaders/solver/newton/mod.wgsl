@@ -69,15 +69,15 @@ fn most_error_of(scales: IslandScales) -> f32 {
 }
 
 fn harmless_error(scales: IslandScales, tolerance: f32) -> f32 {
-    let share = select(MOTION_SHARE, 1.0, scales.restless);
+    let share = select(1.0 / SLIP_FACTOR, 1.0, scales.restless);
     let passing = select(0.0, scales.motion * share, scales.warm || !scales.stirred);
     let slowness = max(scales.mass_ratio * scales.mass_ratio, 1.0);
     var rounding = min(tolerance * NOISE_FACTOR, scales.speed * REST_SHARE);
     if is_for_positions() {
-        let shallow = select(0.0, most_error_of(scales) * parameters.push_share / 2.0, scales.restless);
+        let shallow = select(0.0, most_error_of(scales) * parameters.push_share / 4.0, scales.restless);
         rounding = max(scales.length * parameters.rate * CORRECTION_SHARE, shallow);
     }
-    return max(min(passing, most_error_of(scales)) / slowness, rounding);
+    return max(min(passing, most_error_of(scales) / max(scales.mass_ratio, 1.0)) / slowness, rounding);
 }
 
 // Takes in one contact, whose bodies have these `inverse_masses`.

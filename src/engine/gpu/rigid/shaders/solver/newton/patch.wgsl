@@ -3,7 +3,7 @@
 // Its frame and polygon stay in its contact. What each iteration changes comes first.
 struct Patch {
     now: Rows,
-    // A bit for each corner that touches, and then for each that sticks.
+    // A bit for each corner that touches, then for each that sticks, and then the torques' two.
     states: u32,
     penalty: f32,
     along: Rows,
@@ -15,12 +15,11 @@ struct Patch {
     ends: vec2u,
     mu: f32,
     most: f32,
-    // The impulse that the sweeps left.
+    // The impulse that the sweeps left, with its torques.
     first: Rows,
     // By how much its normal target is lower than its contact's.
     rise: f32,
-    // Negative once it has given up the torques of rolling and spin friction.
-    resisted_load: f32,
+    resistance: Resistance,
     // Under patch friction.
     pressure: Pressure,
     impulse: Fours,
@@ -50,9 +49,24 @@ fn corners_in(own: Patch, s: Support, fixed: bool) -> Corners {
     );
 }
 
+// At this residual.
+fn torques_at(own: Patch, residual: Rows) -> Torques {
+    if !EXTRAS { return Torques(); }
+    let velocity = residual + load_contact(own.contact).constraint.targets;
+    return project_torques(own.resistance, spins_of(own.resistance, velocity), own.penalty);
+}
+
 // How the impulse's rows fall as the residual's rise by these.
 fn stiffness_times(c: Corners, now: Projected, rows: Rows) -> Rows {
     return corner_rows(c, derivative(now, corner_velocities(c, rows))) * c.penalty;
+}
+
+// The same with its torques.
+fn whole_stiffness(own: Patch, c: Corners, now: Projected, torques: Torques, rows: Rows) -> Rows {
+    let answer = stiffness_times(c, now, rows);
+    if !EXTRAS { return answer; }
+    let change = torques_derivative(torques, spins_of(own.resistance, rows));
+    return answer + torque_rows(own.resistance, change) * own.penalty;
 }
 
 // Its part of the cost's slope and curvature, and the scale of the slope's rounding error.
@@ -60,8 +74,11 @@ fn on_line(own: Patch, c: Corners, distance: f32) -> vec3f {
     let velocity = corner_velocities(c, own.now + own.along * distance);
     let there = project_corners(c, velocity);
     let along = corner_velocities(c, own.along);
-    let slope = dot6(own.first - corner_rows(c, there.impulse), own.along);
-    let curvature = c.penalty * dot16(derivative(there, along), along);
+    let torques = torques_at(own, own.now + own.along * distance);
+    let spins = spins_of(own.resistance, own.along);
+    let slope = dot6(own.first - corner_rows(c, there.impulse), own.along) - dot(torques.impulse, spins);
+    let curvature = c.penalty
+        * (dot16(derivative(there, along), along) + dot(torques_derivative(torques, spins), spins));
     let terms = there.impulse[0] + keep4(c.penalty * tangential(velocity), there.touches);
     return vec3f(slope, curvature, dot(terms, abs(along[0]) + there.slope * tangential(along)));
 }

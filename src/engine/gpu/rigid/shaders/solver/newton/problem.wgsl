@@ -15,6 +15,7 @@ struct Problem {
     mass: f32,
     speed: f32,
     most_error: f32,
+    most_motion: f32,
     iterations: u32,
     stalls: u32,
     stale: bool,
@@ -40,8 +41,6 @@ struct Evaluation {
     noise: f32,
     // The four sums of the Rust `extrapolate_slips`.
     lags: vec4f,
-    // Some patch's load is too low for its torques.
-    drops: bool,
 }
 
 // The next evaluation moves by `distance`.
@@ -101,13 +100,16 @@ fn evaluate_patch(index: u32, distance: f32) {
         store_patch_slip(index, own);
     }
     let now = project_corners(c, velocity);
-    let states = corner_bits(now.touches) | (corner_bits(now.sticks) << 4u);
+    let torques = torques_at(own, own.now);
+    let states = corner_bits(now.touches) | (corner_bits(now.sticks) << 4u)
+        | (corner_bits(vec4(torques.sticks, false, false)) << 8u);
     newton.problem.stale = newton.problem.stale || states != own.states;
     own.states = states;
     store_patch_now(index, own);
 
     let frame = constraint.frame;
-    let wrench = wrench_of(frame, corner_rows(c, now.impulse) - own.first);
+    let impulse = corner_rows(c, now.impulse) + torque_rows(own.resistance, torques.impulse);
+    let wrench = wrench_of(frame, impulse - own.first);
     if own.ends.x != NONE {
         store_added(own.ends.x, load_added(own.ends.x) - acting_at(wrench, frame.arm_a));
     }
@@ -121,19 +123,19 @@ fn evaluate_patch(index: u32, distance: f32) {
     let last_lag = keep4(own.last_lag, now.touches);
     let turn = lag - last_lag;
     let change = now.impulse - own.impulse;
+    let torque_change = length(torques.impulse - own.resistance.impulse);
     var rows = own.now + constraint.targets;
     rows[NORMAL].x -= own.rise;
-    let motion = select(0.0, speed_of(constraint, rows), acts(now));
+    let motion = select(0.0, speed_of(constraint, rows), acts(now) || torques_act(torques));
     let old = newton.problem.found;
     newton.problem.found = Evaluation(
-        max(old.error, patch_error(c, velocity, now)),
+        max(old.error, max(patch_error(c, velocity, now), torque_change / own.penalty)),
         max(old.slip_error, now.slope * max4(keep4(abs(lag), !now.sticks))),
         max(old.motion, motion),
         max(old.growth, wanted_penalty(load, own.mass) / own.penalty),
-        old.change + dot16(change, change) / own.penalty,
+        old.change + (dot16(change, change) + torque_change * torque_change) / own.penalty,
         old.noise + own.penalty * dot(slip, slip) + load * load / own.mass,
         old.lags + vec4f(dot(lag, turn), dot(turn, turn), dot(lag, lag), dot(last_lag, last_lag)),
-        old.drops || load * 2.0 < own.resisted_load,
     );
 }
 
@@ -174,13 +176,15 @@ fn assemble_matrix() {
         let places = select(own.ends.xx, own.ends.yy, is_b);
         let c = load_corners(own);
         let now = project_corners(c, corner_velocities(c, own.now));
-        if any(places == vec2u(NONE)) || !acts(now) { continue; }
+        let torques = torques_at(own, own.now);
+        if any(places == vec2u(NONE)) || !(acts(now) || torques_act(torques)) { continue; }
         let frame = load_contact(own.contact).constraint.frame;
         let j = scaled_jacobian(frame, select(frame.arm_a, frame.arm_b, is_b.x), load_mass_root(places.x));
         let k = scaled_jacobian(frame, select(frame.arm_a, frame.arm_b, is_b.y), load_mass_root(places.y));
         let answers = Square(
-            stiffness_times(c, now, j[0]), stiffness_times(c, now, j[1]), stiffness_times(c, now, j[2]),
-            stiffness_times(c, now, j[3]), stiffness_times(c, now, j[4]), stiffness_times(c, now, j[5]),
+            whole_stiffness(own, c, now, torques, j[0]), whole_stiffness(own, c, now, torques, j[1]),
+            whole_stiffness(own, c, now, torques, j[2]), whole_stiffness(own, c, now, torques, j[3]),
+            whole_stiffness(own, c, now, torques, j[4]), whole_stiffness(own, c, now, torques, j[5]),
         );
         let index = block_index(load_skyline(places.x), places.y);
         store_square(index, add_product(load_square(index), select(-1.0, 1.0, item < 2u), answers, k));
@@ -200,8 +204,8 @@ fn decide() {
         enter_phase(LINE_SEARCH);
         return;
     }
-    if EXTRAS && p.found.drops {
-        drop_resistances();
+    if p.found.motion > p.most_motion {
+        leave_island();
         return;
     }
     let harmless = max(min(p.found.motion * SMALL, p.most_error), p.speed * REST_SHARE);
@@ -217,7 +221,7 @@ fn decide() {
         return;
     }
     if error * 10.0 > p.last_error && p.found.slip_error * 10.0 < error {
-        newton.problem.boost = min(p.boost * PENALTY_GROWTH, MOST_BOOST);
+        newton.problem.boost = min(p.boost * sqrt(PENALTY), MOST_BOOST);
     }
     newton.problem.last_error = error;
     start_round();
@@ -227,12 +231,14 @@ fn decide() {
 fn start_round() {
     let lags = newton.problem.found.lags;
     let reach = select(0.0, min(-lags.x / max(lags.y, TINY), 1.0 / SMALL), lags.z < lags.w);
-    let outgrown = newton.problem.found.growth * newton.problem.boost * 2.0 > PENALTY_GROWTH;
+    let outgrown = newton.problem.found.growth * newton.problem.boost * 2.0 > sqrt(PENALTY);
     for (var index = 0u; index < newton.problem.patches; index++) {
         var own = load_patch(index);
         let support = load_contact(own.contact).law.support;
         let c = corners_in(own, support, is_for_positions());
         own.impulse = project_corners(c, corner_velocities(c, own.now)).impulse;
+        own.resistance.impulse = torques_at(own, own.now).impulse;
+        if !is_for_positions() { own.resistance.load = total4(own.impulse[0]); }
         pool_friction(&own, support, corner_rows(c, own.impulse));
         let slip = tangential(corner_velocities(corners_in(own, support, false), own.now));
         own.last_lag = slip - own.slip;
@@ -245,28 +251,6 @@ fn start_round() {
     }
     spent += newton.problem.patches;
     newton.problem.stale = outgrown;
-    evaluate_anew();
-}
-
-fn drop_resistances() {
-    for (var index = 0u; index < newton.problem.patches; index++) {
-        var own = load_patch(index);
-        let c = load_corners(own);
-        let load = total4(project_corners(c, corner_velocities(c, own.now)).impulse[0]);
-        if !(load * 2.0 < own.resisted_load) { continue; }
-        own.first += rolling_rows(load_contact(own.contact).law.resistance);
-        own.resisted_load = -1.0;
-        store_patch_first(index, own);
-    }
-    spent += newton.problem.patches;
-    newton.problem.stale = false;
-    newton.problem.last_error = HUGE;
-    newton.problem.least_error = HUGE;
-    evaluate_anew();
-}
-
-// For a problem that has changed, at the same velocities.
-fn evaluate_anew() {
     newton.problem.last_decrement = HUGE;
     newton.problem.moved = false;
     newton.problem.line.distance = 0.0;
