@@ -26,6 +26,8 @@ mod check;
 mod cli;
 mod compare;
 mod conform;
+#[allow(dead_code, unused_imports)]
+mod data;
 pub mod engine;
 mod formula;
 mod input;
