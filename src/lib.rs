@@ -26,13 +26,13 @@ mod check;
 mod cli;
 mod compare;
 mod conform;
-#[allow(dead_code, unused_imports)]
 mod data;
 pub mod engine;
 mod formula;
 mod input;
 mod locate;
 mod notebook;
+mod optimize;
 mod output;
 mod preview;
 mod publish;

@@ -19,6 +19,13 @@ pub(crate) fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
+/// The standard deviation of a sample, with n − 1 degrees of freedom; `None` of fewer than two.
+pub(crate) fn standard_deviation(values: &[f64]) -> Option<f64> {
+    let mean = mean(values).filter(|_| values.len() > 1)?;
+    let squares: f64 = values.iter().map(|x| (x - mean) * (x - mean)).sum();
+    Some((squares / (values.len() - 1) as f64).sqrt())
+}
+
 /// The middle value, or the mean of the middle two; NaN of nothing.
 pub(crate) fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
@@ -56,6 +63,7 @@ pub(crate) fn reduce(how: OverRows, values: Vec<f64>) -> f64 {
         OverRows::Max => greatest(&values),
         OverRows::Mean => mean(&values),
         OverRows::Median => Some(median(values)),
+        OverRows::Std => standard_deviation(&values),
     };
     summary.unwrap_or(f64::NAN)
 }

@@ -17,6 +17,8 @@ pub struct Bar {
     bar: ProgressBar,
     /// When this stretch of work began, and how long after that the next line is due.
     log: Mutex<(Instant, Duration)>,
+    /// When a fit's round last got a line in the log, or the first one began.
+    last_round: Mutex<Option<Instant>>,
 }
 
 impl Bar {
@@ -24,7 +26,7 @@ impl Bar {
         let style = ProgressStyle::with_template(TEMPLATE).unwrap_or(ProgressStyle::default_bar());
         let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr_with_hz(10));
         bar.set_style(style.progress_chars("=> "));
-        Self { bar, log: Mutex::new((Instant::now(), FIRST_LINE)) }
+        Self { bar, log: Mutex::new((Instant::now(), FIRST_LINE)), last_round: Mutex::new(None) }
     }
 
     /// Makes room for other output.
@@ -39,6 +41,14 @@ impl Progress for Bar {
         self.bar.set_message(terminal::printable(label));
         self.bar.set_length(work);
         self.bar.reset();
+    }
+
+    fn round(&self, label: &str) {
+        let mut last = self.last_round.lock().unwrap_or_else(PoisonError::into_inner);
+        if last.get_or_insert_with(Instant::now).elapsed() > FIRST_LINE && self.bar.is_hidden() {
+            *last = Some(Instant::now());
+            terminal::note(label);
+        }
     }
 
     fn advance(&self, work: u64) {

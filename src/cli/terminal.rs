@@ -13,9 +13,12 @@ use std::time::Duration;
 use console::{StyledObject, style};
 
 use crate::Diagnostic;
-use crate::results::summary::{CheckSummary, EngineRows, StudySummary};
-use crate::results::{Shard, Tally, Verdict};
+use crate::results::summary::{CheckSummary, EngineRows, RunSummary, StudySummary};
+use crate::results::{FitSummary, Shard, Tally, Verdict};
 use crate::units::{count, counted, quantity, quantity_to};
+
+/// The most fits of a run that get a line.
+const SHOWN_FITS: usize = 12;
 
 pub fn choose_colours() {
     if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
@@ -121,6 +124,7 @@ pub fn study(study: &StudySummary, tally: &Tally, time: Duration, layout: Layout
             check(study, engines, layout.strict);
         }
     }
+    study.runs.iter().for_each(|run| fits(run, layout));
     for run in study.runs.iter().filter(|run| run.errors > 0) {
         let (error, rows) = (style("error").red(), counted(run.errors, "row"));
         let first = printable(run.first_error.as_deref().unwrap_or_default());
@@ -141,6 +145,34 @@ pub fn study(study: &StudySummary, tally: &Tally, time: Duration, layout: Layout
     if !tally.lost.is_empty() {
         let lost = shards(&tally.lost);
         note(format!("the cache lacked rows of {lost}, so they were computed here"));
+    }
+}
+
+/// A run's fitted values, and their warnings.
+fn fits(run: &RunSummary, layout: Layout) {
+    let shown = if layout.every_check { SHOWN_FITS } else { 0 };
+    for fit in run.fits.iter().take(shown) {
+        let values = fit.values.iter().map(|own| format!("{} = {}", own.name, own.spelt()));
+        let errors = fit.errors.iter().filter_map(|error| {
+            let others = error
+                .others
+                .map(|own| format!(" ({} on the other rows)", quantity(own, &error.unit)));
+            let what = if fit.least_squares { "rms" } else { "mean" };
+            let own = quantity(error.training?, &error.unit);
+            Some(format!("{what} of {}: {own}{}", error.formula, others.unwrap_or_default()))
+        });
+        let said = values.chain(errors).collect::<Vec<_>>().join(", ");
+        say(format!(
+            "      fit of {} on {}: {}",
+            run.name,
+            printable(&fit.subject()),
+            printable(&said)
+        ));
+    }
+    for (subjects, words) in FitSummary::warnings(&run.fits).into_iter().take(SHOWN_FITS) {
+        let (warning, said) =
+            (style("warning").yellow(), printable(&format!("{subjects}: {words}")));
+        say(format!("      {warning} in the fit of {} on {said}", run.name));
     }
 }
 

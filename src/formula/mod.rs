@@ -8,6 +8,8 @@ mod lex;
 mod operation;
 mod parse;
 mod program;
+mod sides;
+mod special;
 mod unit;
 mod value;
 
@@ -43,6 +45,8 @@ enum TermKind {
     Binary(Binary),
     Ternary(Ternary),
     Draw(Draw),
+    /// Between two quaternions.
+    Angle,
 }
 
 impl TermKind {
@@ -52,6 +56,7 @@ impl TermKind {
             Self::Unary(_) => 1,
             Self::Binary(_) | Self::Draw(_) => 2,
             Self::Ternary(_) => 3,
+            Self::Angle => 8,
         }
     }
 }

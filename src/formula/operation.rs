@@ -3,8 +3,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::TermKind;
 use super::value::{self, EMPTY, is_empty, is_text, is_true, is_undefined};
+use super::{TermKind, special};
 use crate::random::mix;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ pub(super) enum Unary {
     OfAngle(fn(f64) -> f64),
     /// The inverse of one of those.
     ToAngle(fn(f64) -> f64),
-    /// An exponential, a logarithm or a hyperbolic function.
+    /// An exponential, a logarithm, a hyperbolic function or an elliptic integral.
     Transcendental(fn(f64) -> f64),
 }
 
@@ -94,6 +94,9 @@ pub(super) const FUNCTIONS: &[(&str, TermKind)] = &[
     ("asinh", TermKind::Unary(Unary::Transcendental(libm::asinh))),
     ("acosh", TermKind::Unary(Unary::Transcendental(libm::acosh))),
     ("atanh", TermKind::Unary(Unary::Transcendental(libm::atanh))),
+    ("ellipk", TermKind::Unary(Unary::Transcendental(special::ellipk))),
+    ("ellipe", TermKind::Unary(Unary::Transcendental(special::ellipe))),
+    ("angle", TermKind::Angle),
     ("min", TermKind::Binary(Binary::Min)),
     ("max", TermKind::Binary(Binary::Max)),
     ("mod", TermKind::Binary(Binary::Mod)),
@@ -107,7 +110,7 @@ pub(super) const FUNCTIONS: &[(&str, TermKind)] = &[
 
 /// Hardware differs in which payload and sign a NaN result gets, so choose them here.
 #[inline(always)]
-fn settle(result: f64, any_empty: bool) -> f64 {
+pub(super) fn settle(result: f64, any_empty: bool) -> f64 {
     match (any_empty, result.is_nan()) {
         (true, _) => EMPTY,
         (false, true) => f64::NAN,

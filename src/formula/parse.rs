@@ -164,8 +164,11 @@ impl Parser<'_> {
             (true, 2..) => Ok(()),
             (false, _) if count == wanted => self.push(kind, at),
             _ => {
-                let arguments =
-                    if folds { "a, b, …" } else { ["x", "a, b", "a, b, c"][wanted - 1] };
+                let arguments = match kind {
+                    TermKind::Angle => "qw, qx, qy, qz, qw2, qx2, qy2, qz2",
+                    _ if folds => "a, b, …",
+                    _ => ["x", "a, b", "a, b, c"][wanted - 1],
+                };
                 let noun = if count == 1 { "argument" } else { "arguments" };
                 Err(FormulaError::new(format!("`{name}` cannot take {count} {noun}"), at)
                     .hint(format!("write `{name}({arguments})`")))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::operation::{Binary, Unary};
-use super::{Formula, FormulaError, TermKind};
+use super::{Formula, FormulaError, TermKind, special};
 
 /// Rows that are evaluated together; a stack of such blocks stays in the first-level cache.
 const BLOCK: usize = 256;
@@ -87,6 +87,7 @@ impl Program {
                 TermKind::Binary(f) => (2, f.apply(stack[n - 2], stack[n - 1])),
                 TermKind::Ternary(f) => (3, f.apply(stack[n - 3], stack[n - 2], stack[n - 1])),
                 TermKind::Draw(f) => (2, f.apply(stream, index, stack[n - 2], stack[n - 1])),
+                TermKind::Angle => (8, special::angle(std::array::from_fn(|k| stack[n - 8 + k]))),
             };
             stack[n - taken] = value;
             n = n + 1 - taken;
@@ -120,6 +121,10 @@ impl Program {
                     TermKind::Draw(f) => {
                         (0..len).for_each(|k| a[k] = f.apply(0, index, a[k], rest[k]))
                     }
+                    TermKind::Angle => (0..len).for_each(|k| {
+                        let part = |n: usize| if n == 0 { a[k] } else { rest[(n - 1) * len + k] };
+                        a[k] = special::angle(std::array::from_fn(part));
+                    }),
                 }
                 n += 1;
             }

@@ -21,9 +21,12 @@ impl Formula {
             stack.push(match (term.kind, &units[..]) {
                 (TermKind::Name, _) => unit_of(spelling),
                 (TermKind::Unary(Unary::Negate | Unary::Abs), &[unit]) => unit,
-                (TermKind::Unary(Unary::ToAngle(_)), _) | (TermKind::Binary(Binary::Atan2), _) => {
-                    "rad"
-                }
+                (
+                    TermKind::Unary(Unary::ToAngle(_))
+                    | TermKind::Binary(Binary::Atan2)
+                    | TermKind::Angle,
+                    _,
+                ) => "rad",
                 (TermKind::Binary(Binary::Divide), _) if previous == "deg" => "deg",
                 (
                     TermKind::Binary(

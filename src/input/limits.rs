@@ -20,6 +20,15 @@ pub const CELLS: usize = 1000;
 pub const VALUES: usize = 1_000_000;
 /// Parameters, or measures, of one run.
 pub const COLUMNS: usize = 4096;
+/// States of an `ode` cell, and the steps that solving it may take in one row.
+pub const ODE_STATES: usize = 64;
+pub const ODE_STEPS: usize = 500_000;
+/// Parameters that one run fits, under `params` and `each` together.
+pub const FITTED: usize = 16;
+/// Rows that are fitted together: cases times worlds.
+pub const FIT_ROWS: usize = 20_000;
+/// Numbers in a run's trace, on all engines together.
+pub const TRACE_NUMBERS: usize = 100_000_000;
 pub const FORMULA_NESTING: usize = 128;
 /// Numbers, texts and names in one formula.
 pub const FORMULA_TERMS: usize = 10_000;

@@ -11,7 +11,7 @@ mod text;
 pub(crate) mod toml;
 
 pub use diagnostic::Diagnostic;
-pub(crate) use digest::hash_file;
+pub(crate) use digest::{hash_file, sha256};
 pub(crate) use origin::Origin;
 pub(crate) use source::{SourceText, Span};
 pub(crate) use suggest::{Choices, meant, nearest, unknown, unknown_near};

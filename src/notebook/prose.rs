@@ -35,11 +35,23 @@ pub(crate) struct Inline {
     parameters: Vec<f64>,
 }
 
-/// One `max(creep)`.
+/// One `max(creep)`, or one `argmax(engine, creep)`.
 #[derive(Clone, Debug)]
 pub(crate) struct Aggregate {
     pub reduce: OverRows,
     pub value: Expr,
+    /// For `argmin` and `argmax`: what they give, of the row in which `value` is least or greatest.
+    pub gives: Option<Expr>,
+}
+
+const ARG_REDUCTIONS: &[(&str, OverRows)] = &[("argmin", OverRows::Min), ("argmax", OverRows::Max)];
+
+/// The call of a reduction in an inline value's text.
+struct Call {
+    reduce: OverRows,
+    whole: Range<usize>,
+    gives: Option<Range<usize>>,
+    value: Range<usize>,
 }
 
 /// What inline values see at one place in the study.
@@ -50,6 +62,11 @@ pub(super) struct Surroundings<'a> {
 }
 
 impl Prose {
+    /// Text of our own, without inline values.
+    pub(super) fn plain(markdown: &str) -> Self {
+        Self { markdown: markdown.into(), inlines: Vec::new() }
+    }
+
     /// `span` is where the text stands.
     pub(super) fn read(markdown: &str, span: &Span, around: &mut Surroundings<'_>) -> Result<Self> {
         let mut inlines: Vec<Inline> = Vec::new();
@@ -119,10 +136,11 @@ impl Inline {
         let value = 2..keyword.map_or(end, |at| at.start);
         // Each reduction is replaced by a name of the same length, so that error spans stay right.
         let (mut outer, mut aggregates, mut holes) = (text.to_owned(), Vec::new(), Vec::new());
-        for (reduce, call, argument) in reductions(&text[..value.end]) {
-            aggregates.push(Aggregate { reduce, value: parse(text, argument)? });
-            holes.push(format!("{:_>width$}", holes.len(), width = call.len()));
-            outer.replace_range(call, &holes[holes.len() - 1]);
+        for Call { reduce, whole, gives, value } in reductions(&text[..value.end], span)? {
+            let gives = gives.map(|at| parse(text, at)).transpose()?;
+            aggregates.push(Aggregate { reduce, value: parse(text, value)?, gives });
+            holes.push(format!("{:_>width$}", holes.len(), width = whole.len()));
+            outer.replace_range(whole, &holes[holes.len() - 1]);
         }
         let outer = parse(&outer, value)?;
         let names = outer.placed_names().filter(|(name, _)| !holes.iter().any(|hole| hole == name));
@@ -141,7 +159,10 @@ impl Inline {
         };
         inline.attach(span, around)?;
         let unit_of = |name: &str| match (holes.iter().position(|hole| hole == name), &around.run) {
-            (Some(hole), Some((_, run))) => run.unit(&inline.aggregates[hole].value),
+            (Some(hole), Some((_, run))) => {
+                let Aggregate { value, gives, .. } = &inline.aggregates[hole];
+                run.unit(gives.as_ref().unwrap_or(value))
+            }
             _ => parameters.first().filter(|_| outer.as_name().is_some()).map_or("", |p| p.1),
         };
         inline.unit = outer.unit(unit_of).into();
@@ -161,9 +182,18 @@ impl Inline {
             return span.refuse("there is no run above this value", "move it below one");
         };
         self.run = Some(*index);
-        let mut formulas =
-            self.aggregates.iter().map(|aggregate| &aggregate.value).chain(&self.filter);
-        run.with_scope(|scope| formulas.try_for_each(|expr| scope.check_number(expr, Over::Table)))
+        run.with_scope(|scope| {
+            for Aggregate { value, gives, .. } in &mut self.aggregates {
+                if let Some(gives) = gives {
+                    // Text has no least value, so it is what is asked for, wherever it stands.
+                    if !scope.check(gives, Over::Table)? && scope.check(value, Over::Table)? {
+                        std::mem::swap(value, gives);
+                    }
+                }
+                scope.check_number(value, Over::Table)?;
+            }
+            self.filter.iter().try_for_each(|filter| scope.check_number(filter, Over::Table))
+        })
     }
 }
 
@@ -206,11 +236,13 @@ fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Each outermost call of `min`, `max`, `mean` or `median` with one argument, and that argument.
-fn reductions(text: &str) -> Vec<(OverRows, Range<usize>, Range<usize>)> {
-    let mut found: Vec<(OverRows, Range<usize>, Range<usize>)> = Vec::new();
+/// Each outermost call of a reduction. With more than one argument, `min` and `max` are the
+/// formulas' own functions.
+fn reductions(text: &str, span: &Span) -> Result<Vec<Call>> {
+    let mut found: Vec<Call> = Vec::new();
     for word in words(text).take(2 * limits::FORMULA_TERMS) {
-        let known = OVER_ROWS.iter().find(|known| known.0 == &text[word.clone()]);
+        let name = &text[word.clone()];
+        let known = OVER_ROWS.iter().chain(ARG_REDUCTIONS).find(|known| known.0 == name);
         let Some(&(_, reduce)) = known.filter(|known| known.1 != OverRows::First) else { continue };
         let Some(inside) = text[word.end..].trim_start().strip_prefix('(') else { continue };
         let mut depth = 1;
@@ -219,12 +251,28 @@ fn reductions(text: &str) -> Vec<(OverRows, Range<usize>, Range<usize>)> {
             depth == 0
         };
         let Some(len) = inside.find(closes) else { break };
+        if found.last().is_some_and(|last| last.whole.end > word.start) {
+            continue;
+        }
         let start = text.len() - inside.len();
-        if found.last().is_none_or(|last| last.1.end <= word.start)
-            && separators(&inside[..len]).next().is_none()
-        {
-            found.push((reduce, word.start..start + len + 1, start..start + len));
+        let (whole, end) = (word.start..start + len + 1, start + len);
+        let commas: Vec<usize> = separators(&inside[..len]).map(|comma| start + comma).collect();
+        match (name.starts_with("arg"), &commas[..]) {
+            (false, []) => found.push(Call { reduce, whole, gives: None, value: start..end }),
+            (false, _) => {}
+            (true, &[comma]) => {
+                found.push(Call {
+                    reduce,
+                    whole,
+                    gives: Some(start..comma),
+                    value: comma + 1..end,
+                });
+            }
+            (true, _) => {
+                let hint = format!("`{name}(mu, error)` is the `mu` of the row that `error` picks");
+                return span.part(whole).refuse(format!("`{name}` takes two arguments"), hint);
+            }
         }
     }
-    found
+    Ok(found)
 }

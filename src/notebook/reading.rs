@@ -1,12 +1,14 @@
 //! The first pass over a study: what its cells declare, and the files that they name.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use super::References;
 use super::markdown::{Document, Fence, Kind, Piece};
-use super::parameters::{Declaration, Declarations, read_params};
+use super::parameters::{Declaration, Declarations, Override, PREDEFINED, read_params};
 use crate::input::toml::Word;
 use crate::input::{Diagnostic, Origin, Result, SourceText, limits};
+use crate::scene::settings::Setting;
 
 /// What reading a study gathers besides its cells.
 pub(super) struct Reading {
@@ -44,20 +46,29 @@ pub(super) struct Declared {
     pub params_above: Vec<usize>,
     pub runs: Vec<Declarations>,
     pub names: HashSet<String>,
+    pub references: Arc<References>,
+    /// The series that the study or `-P` names, such as `lab.x`, each once.
+    pub series: Vec<String>,
 }
 
 impl Declared {
-    pub fn read(document: &Document, reading: &mut Reading) -> Result<Self> {
+    pub fn read(
+        document: &Document,
+        text: &str,
+        overrides: &[Override],
+        reading: &mut Reading,
+    ) -> Result<Self> {
+        let fences = || document.cells().map(|(_, fence)| fence);
+        let references = References::read(fences(), &reading.origin, &mut reading.warnings)?;
         let (mut params, mut params_above, mut runs) = (Vec::new(), Vec::new(), Vec::new());
         for piece in &document.pieces {
-            if let Piece::Cell(Fence { kind, table, .. }) = piece {
-                match kind {
-                    Kind::Params => params.extend(read_params(&table.entries)?),
-                    Kind::Run => runs.push(Declarations::read(table, reading)?),
-                    _ => {}
-                }
+            if let Piece::Cell(Fence { kind: Kind::Params, table, .. }) = piece {
+                params.extend(read_params(&table.entries)?);
             }
             params_above.push(params.len());
+        }
+        for fence in fences().filter(|fence| fence.kind == Kind::Run) {
+            runs.push(Declarations::read(&fence.table, &params, &references, reading)?);
         }
         // So that the summary, which stands above everything, can quote a parameter.
         let first_cell = params_above.iter().copied().find(|&count| count > 0).unwrap_or(0);
@@ -67,7 +78,21 @@ impl Declared {
             }
         }
         let all = params.iter().chain(runs.iter().flat_map(Declarations::introduced));
-        let names = all.map(|declaration| declaration.name.text.clone()).collect();
-        Ok(Self { params, params_above, runs, names })
+        let own: Vec<&str> = all.map(|declaration| &*declaration.name.text).collect();
+        let known: Vec<&str> = own.iter().copied().chain(PREDEFINED.map(|p| p.0)).collect();
+        references
+            .check_names(|name| known.contains(&name) || Setting::named(name).is_some(), &known)?;
+        let series = named_series(&references, overrides.iter().map(Override::text).chain([text]));
+        let names = own.into_iter().map(String::from).chain(series.iter().cloned()).collect();
+        Ok(Self { params, params_above, runs, names, references: Arc::new(references), series })
     }
+}
+
+/// Only the series that some text names get a slot in each row: a logger's file may have hundreds.
+fn named_series<'a>(references: &References, texts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let ends_name = |c: char| !c.is_alphanumeric() && !"_.".contains(c);
+    let texts = texts.filter(|_| references.names().next().is_some());
+    let words = texts.flat_map(|text| text.split(ends_name));
+    let named: BTreeSet<&str> = words.filter(|word| references.series(word).is_some()).collect();
+    named.into_iter().map(String::from).collect()
 }

@@ -1,9 +1,11 @@
 //! Which names a formula outside the scene may read.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::parameters::words_of;
 use super::{Expr, Field, Grid, Measure, SceneTemplate, Signal};
+use crate::formula::Formula;
 use crate::input::Result;
 use crate::input::toml::{Item, Table, Word};
 
@@ -103,7 +105,9 @@ impl<'a> Scope<'a> {
         let measure = self.measures.iter().find(|measure| measure.0 == name);
         let parameter = || self.grid.parameter(name).map(|parameter| parameter.unit);
         let signal = || Signal::parse(name).map(|signal| signal.field.unit());
-        let unit = measure.map(|measure| measure.1).or_else(parameter).or_else(signal);
+        let series = || self.grid.series(name).map(|series| self.grid.references.unit(series));
+        let unit =
+            measure.map(|measure| measure.1).or_else(parameter).or_else(series).or_else(signal);
         unit.unwrap_or(if name == "t" { "s" } else { "" })
     }
 
@@ -116,12 +120,16 @@ impl<'a> Scope<'a> {
     }
 
     /// Refuses names that the formula cannot see, and says whether its value is text.
-    fn check(&mut self, expr: &Expr, over: Over) -> Result<bool> {
+    pub fn check(&mut self, expr: &Expr, over: Over) -> Result<bool> {
         let of_table = matches!(over, Over::Table | Over::Time);
         let of_time = matches!(over, Over::Simulation | Over::Time);
         let measures = self.measures.iter().map(|m| m.0).filter(|_| over != Over::Parameters);
         let others = measures.chain(TEXT_COLUMNS.iter().copied().filter(|_| of_table));
         for (name, at) in expr.placed_names() {
+            if self.grid.references.owner(name).is_some() {
+                self.check_series(expr, at, over)?;
+                continue;
+            }
             let is_column = self.grid.slot(name).is_some() || others.clone().any(|own| own == name);
             if is_column || (name == "t" && of_time) {
                 continue;
@@ -149,6 +157,26 @@ impl<'a> Scope<'a> {
         );
         self.grid.yields_text(expr, TEXT_COLUMNS)
     }
+
+    /// A table holds a series' first value, which a check must not take for its last.
+    fn check_series(&self, expr: &Expr, at: Range<usize>, over: Over) -> Result<()> {
+        let (name, grid) = (&expr.text()[at.clone()], self.grid);
+        match (grid.series(name), over) {
+            (Some(series), Over::Simulation | Over::Time) => self.scene.series.check(series),
+            (Some(_), Over::Parameters) if grid.slot(name).is_some() => Ok(()),
+            (Some(series), Over::Results | Over::Table) if grid.references.is_constant(series) => {
+                Ok(())
+            }
+            (Some(_), Over::Results | Over::Table) => {
+                let hint = format!(
+                    "a measure `last = \"{name}\"` is its value at the end, and a parameter \
+                    `first = \"{name}\"` that at the start"
+                );
+                expr.part(at).refuse(format!("`{name}` is not a column of the table"), hint)
+            }
+            _ => Err(grid.unknown(expr, at, &[])),
+        }
+    }
 }
 
 fn sees(over: Over, field: Field) -> bool {
@@ -158,6 +186,20 @@ fn sees(over: Over, field: Field) -> bool {
         Over::Results | Over::Table => field.is_constant(),
         Over::Time => !field.is_cost(),
     }
+}
+
+/// Whether a formula that sees time changes with it.
+pub(super) fn reads_time(formula: &Formula, grid: &Grid) -> bool {
+    reads_signals(formula, grid)
+        || formula.names().any(|name| name == "t" || grid.is_timeline(name))
+}
+
+/// Whether a formula reads the motion of the simulation.
+pub(super) fn reads_signals(formula: &Formula, grid: &Grid) -> bool {
+    let changes = |signal: Signal<'_>| !signal.field.is_constant() && !signal.field.is_cost();
+    formula
+        .names()
+        .any(|name| grid.slot(name).is_none() && Signal::parse(name).is_some_and(changes))
 }
 
 /// Refuses a comparison of `status` or a setting with a word that it never holds.

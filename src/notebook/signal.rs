@@ -3,7 +3,7 @@
 /// A signal's name, taken apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Signal<'a> {
-    /// A body, a soft body, a spring, `solver` or `cost`.
+    /// A body, a soft body, a spring, a marker, `solver` or `cost`.
     pub owner: &'a str,
     /// The 3 of `jelly.p3.x`.
     pub particle: Option<usize>,
@@ -106,6 +106,10 @@ impl Field {
         use Field::{Displacement, Kinetic, Mass, Offset, Position, Potential, Speed, Velocity};
         matches!(self, Position(_) | Velocity(_) | Offset(_) | Displacement | Speed)
             || matches!(self, Kinetic | Potential | Mass | Self::Penetration)
+    }
+
+    pub fn is_of_marker(self) -> bool {
+        matches!(self, Self::Position(_) | Self::Velocity(_) | Self::Speed)
     }
 
     pub fn is_of_spring(self) -> bool {

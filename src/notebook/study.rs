@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::load::load;
 use super::parameters::hint_at_setting;
-use super::{Check, Override, Plot, Prose, Replay, Role, Run, Table};
+use super::{Check, Override, Plot, Prose, References, Replay, Role, Run, Table};
 use crate::input::{Diagnostic, Origin, Result, SourceText, limits, unknown_near};
 use crate::scene::settings::{PREFIX, SETTINGS};
 use crate::units;
@@ -29,6 +29,7 @@ pub struct Study {
     pub(crate) source: Arc<SourceText>,
     /// The CSV and OBJ files that it names.
     pub(crate) files: Vec<Arc<SourceText>>,
+    pub(crate) references: Arc<References>,
     pub(crate) blocks: Vec<Block>,
     pub(crate) runs: Vec<Run>,
     pub(crate) checks: Vec<Check>,
@@ -64,6 +65,8 @@ pub(crate) struct Cell {
 pub(crate) enum CellKind {
     Params,
     Scene,
+    /// A `data` or `ode` cell.
+    Reference(usize),
     Run(usize),
     Check(usize),
     Plot(usize),

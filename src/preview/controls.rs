@@ -56,7 +56,11 @@ pub(super) fn of(study: &Study) -> Vec<Control> {
             rows.fill(index, &mut row);
             for (slot, parameter) in run.grid.parameters.iter().enumerate() {
                 let is_settable = study.accepts(&parameter.name) && rows.shows(slot);
-                if slot != slot::WORLD && Some(slot) != run.grid.searched && is_settable {
+                if slot != slot::WORLD
+                    && !run.grid.searched.contains(&slot)
+                    && parameter.role != Role::Series
+                    && is_settable
+                {
                     record(&mut controls, &run.grid, slot, row[slot]);
                 }
             }

@@ -10,7 +10,9 @@ mod live;
 mod page;
 mod server;
 
+use std::collections::BTreeSet;
 use std::error::Error;
+use std::ffi::OsString;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -60,6 +62,8 @@ struct State {
     /// Counts saves and moves of controls. A page's `version` is this count when its run began.
     wanted: u64,
     saved: bool,
+    /// The extensions of the files that the study has read. Any file with one may be a new trial.
+    extensions: BTreeSet<OsString>,
     chosen: Chosen,
     page: Option<Arc<RenderedPage>>,
 }
@@ -130,6 +134,7 @@ impl Preview {
             for file in page.inputs() {
                 // The study's own folder is watched already, and a file that is gone shows as an error.
                 watcher.watch(&folder_of(file), RecursiveMode::NonRecursive).ok();
+                shared.lock().extensions.insert(file.extension().unwrap_or_default().into());
             }
             if saved {
                 tell(&page.summary);
@@ -152,16 +157,18 @@ fn watcher(shared: &Arc<Shared>, origin: &Origin) -> Result<impl Watcher + use<>
     };
     let (shared, name) =
         (Arc::clone(shared), study.as_ref().and_then(|path| Some(path.file_name()?.to_owned())));
-    let matters = move |path: &std::path::PathBuf| {
-        let is_data = |end: &std::ffi::OsStr| {
-            ["csv", "tsv", "obj"].iter().any(|data| end.eq_ignore_ascii_case(data))
-        };
-        path.file_name() == name.as_deref() || path.extension().is_some_and(is_data)
-    };
     let on_event = move |event: notify::Result<notify::Event>| {
+        let matters = |path: &std::path::PathBuf| {
+            let end = path.extension().unwrap_or_default();
+            path.file_name() == name.as_deref()
+                || ["csv", "tsv", "obj", "parquet"]
+                    .iter()
+                    .any(|data| end.eq_ignore_ascii_case(data))
+                || shared.lock().extensions.contains(end)
+        };
         // Our own reading of the study is reported too.
         if event
-            .is_ok_and(|e| !matches!(e.kind, EventKind::Access(_)) && e.paths.iter().any(&matters))
+            .is_ok_and(|e| !matches!(e.kind, EventKind::Access(_)) && e.paths.iter().any(matters))
         {
             shared.update(|state| (state.wanted, state.saved) = (state.wanted + 1, true));
         }

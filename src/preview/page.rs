@@ -11,7 +11,7 @@ use crate::locate::check_engines;
 use crate::notebook::Study;
 use crate::report::template::{Layout, STUDY_SCRIPT};
 use crate::report::{self, escape};
-use crate::results::{Outcome, Verdict};
+use crate::results::{Outcome, RunOutcome, Verdict};
 use crate::units;
 
 const SCRIPTS: [&str; 2] = [include_str!("assets/preview.js"), include_str!("assets/pull.js")];
@@ -65,16 +65,25 @@ impl RenderedPage {
         Self { version, html, controls, results, summary }
     }
 
-    /// The CSV and OBJ files that the study reads.
+    /// The files of cases, meshes and data that the study reads.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        let files = self.results.iter().flat_map(|results| &results.study.files);
-        files.map(|file| Path::new(&file.path))
+        let studies = || self.results.iter().map(|results| &results.study);
+        let data = studies()
+            .flat_map(|study| study.references.all_data())
+            .flat_map(|own| &own.1.set.files);
+        let files = studies().flat_map(|study| &study.files).map(|file| &file.path);
+        files.chain(data.map(|file| &file.0)).map(Path::new)
     }
 
     /// A file that the page links. It is written only when asked for.
     pub fn file(&self, name: &str) -> Option<Vec<u8>> {
         let results = self.results.as_ref()?;
         let mut bytes = Vec::new();
+        let traced =
+            results.outcome.runs.iter().find(|run| RunOutcome::trace_file(&run.name) == name);
+        if let Some(trace) = traced.and_then(|run| run.trace.as_ref()) {
+            return trace.write_parquet(&mut bytes).ok().map(|()| bytes);
+        }
         match name.rsplit_once('.').map(|(run, kind)| (results.outcome.table(run), kind)) {
             Some((Some(table), "csv")) => table.write_csv(&mut bytes).ok()?,
             Some((Some(table), "parquet")) => table.write_parquet(&mut bytes).ok()?,

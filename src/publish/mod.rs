@@ -13,7 +13,7 @@ use crate::notebook::Study;
 use crate::output::{Output, OutputError};
 use crate::report::{self, ReportError};
 use crate::results::summary::{FORMAT, StudySummary};
-use crate::results::{Outcome, Summary};
+use crate::results::{Outcome, RunOutcome, Summary};
 use crate::snapshot::Changes;
 
 const INDEX: &str = "index.html";
@@ -55,7 +55,9 @@ impl Reports {
         for study in studies {
             let output = Output::open_below(folder, &study.name)?;
             let tables = study.runs.iter().flat_map(|run| table_files(&run.name));
-            for file in tables.chain([INDEX.into(), SUMMARY.into()]) {
+            let traced = study.runs.iter().filter(|run| run.trace.is_some());
+            let traces = traced.map(|run| RunOutcome::trace_file(&run.name));
+            for file in tables.chain(traces).chain([INDEX.into(), SUMMARY.into()]) {
                 output.claim(&format!("{}/{file}", study.name))?;
             }
             names.insert(study.name.clone());
@@ -84,6 +86,10 @@ impl Reports {
             let [csv, parquet] = table_files(&run.name);
             output.stage_with(&inside(&csv), |file| run.table.write_csv(file))?;
             output.stage_with(&inside(&parquet), |file| run.table.write_parquet(file))?;
+            if let Some(trace) = &run.trace {
+                let name = inside(&RunOutcome::trace_file(&run.name));
+                output.stage_with(&name, |file| trace.write_parquet(file))?;
+            }
             for model in &run.models {
                 output.stage(&inside(&model.file), model.text.as_bytes())?;
             }

@@ -14,11 +14,12 @@ macro_rules! templates {
 }
 
 /// Tera escapes what it prints in a template whose name ends in `.html`.
-const TEMPLATES: [(&str, &str); 9] = templates!(
+const TEMPLATES: [(&str, &str); 10] = templates!(
     "layout.html",
     "index.html",
     "study.html",
     "run.html",
+    "data.html",
     "check.html",
     "figure.html",
     "grid.html",

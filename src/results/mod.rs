@@ -2,6 +2,7 @@
 
 mod change;
 pub(crate) mod fault;
+mod fit;
 mod motion;
 pub(crate) mod noise;
 mod rerun;
@@ -14,13 +15,15 @@ mod verdict;
 use std::collections::BTreeMap;
 
 pub(crate) use change::{ChangeKind, ChangedValue, SnapshotChange};
-pub(crate) use motion::{Recording, Replay, Trace, Traces};
+pub(crate) use fit::{FitError, FitSummary, FittedValue};
+pub(crate) use motion::{Dots, Recording, Replay, Trace, Traces};
 pub(crate) use noise::Noise;
 pub(crate) use rerun::Rerun;
 pub(crate) use shard::{Shard, Tally};
 pub(crate) use summary::{Provenance, Summary};
 pub(crate) use table::{
-    Cells, EngineSweep, Kind, Line, RawColumn, RawTable, Role, group_by, groups_along, rows_where,
+    Cells, EngineSweep, Kind, Line, RawColumn, RawTable, Role, TraceTable, group_by, groups_along,
+    rows_where,
 };
 pub use table::{Column, Status, Table};
 pub use verdict::{CheckOutcome, EngineVerdict, Verdict};
@@ -51,6 +54,15 @@ pub(crate) struct RunOutcome {
     pub name: String,
     pub table: Table,
     pub models: Vec<NativeModel>,
+    pub fits: Vec<FitSummary>,
+    /// It is saved as `NAME.trace.parquet`.
+    pub trace: Option<TraceTable>,
+}
+
+impl RunOutcome {
+    pub fn trace_file(run: &str) -> String {
+        format!("{run}.trace.parquet")
+    }
 }
 
 /// A row's scene in its engine's own format.
@@ -66,6 +78,11 @@ impl Outcome {
     /// The table of the run with this name.
     pub fn table(&self, run: &str) -> Option<&Table> {
         self.runs.iter().find(|outcome| outcome.name == run).map(|outcome| &outcome.table)
+    }
+
+    /// The time series that the run with this name asks for with `trace`, as the columns of its file.
+    pub fn trace(&self, run: &str) -> Option<polars::frame::DataFrame> {
+        Some(self.runs.iter().find(|outcome| outcome.name == run)?.trace.as_ref()?.frame())
     }
 
     /// Every check, in the order of the study.

@@ -21,6 +21,18 @@ pub(crate) struct Trace {
     pub y: Vec<Vec<f64>>,
     /// One curve for each of the plot's `expect`.
     pub expect: Vec<Vec<f64>>,
+    /// The curves that read data are drawn from these instead.
+    pub dots: Vec<Dots>,
+}
+
+/// One curve of one row, at the samples of the data that it reads.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Dots {
+    /// Its index among the plot's `y` and then its `expect`.
+    pub curve: usize,
+    /// Every so-manyth sample is kept.
+    pub stride: usize,
+    pub points: Vec<[f64; 2]>,
 }
 
 /// The worlds of one replay.
@@ -46,4 +58,6 @@ pub(crate) struct Recording {
     pub particles: Vec<Vec<[f64; 3]>>,
     /// The replay's `metric` in each frame; empty if it has none.
     pub metric: Vec<f64>,
+    /// The replay's `ghost`: the index of its body, and its pose in each frame.
+    pub ghost: Option<(usize, Vec<[f64; 7]>)>,
 }

@@ -18,7 +18,9 @@ impl<'a> Rerun<'a> {
     pub fn of_run(study: &'a Study, outcome: &'a Outcome, run: usize) -> Self {
         let own = &outcome.runs[run];
         let picks = study.runs.len() > 1 && study.can_pick_runs();
-        Self { outcome, table: &own.table, run: picks.then_some(&*own.name), free: Vec::new() }
+        let free =
+            study.runs[run].fit.as_ref().map_or(Vec::new(), |_| own.table.grid.fitted_together());
+        Self { outcome, table: &own.table, run: picks.then_some(&*own.name), free }
     }
 
     /// For a row under a check, which may compare it with others or read a measure that does.
@@ -34,6 +36,7 @@ impl<'a> Rerun<'a> {
         if check.share < 1.0 && !free.is_empty() {
             free.extend(rerun.table.axes.iter().map(String::as_str));
         }
+        free.extend(&rerun.free);
         Self { free, ..rerun }
     }
 

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CheckOutcome, Counts, EngineSweep, EngineVerdict, Noise, Outcome, Rerun, Role, RunOutcome,
-    Status, Table, Verdict, fault,
+    CheckOutcome, Counts, EngineSweep, EngineVerdict, FitSummary, Noise, Outcome, Rerun, Role,
+    RunOutcome, Status, Table, Verdict, fault,
 };
 use crate::engine::EngineInfo;
 use crate::notebook::{Check, Run, Study, Test};
@@ -64,6 +64,9 @@ pub struct RunSummary {
     /// For each of `costs` that reads the step's time: the first row of each case, and its noise.
     #[serde(default)]
     pub noise: BTreeMap<String, Vec<(usize, Noise)>>,
+    /// One for each engine and combination of swept values, if the run has a `fit`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fits: Vec<FitSummary>,
 }
 
 /// One engine's rows of a run, whether or not a check looks at them.
@@ -251,6 +254,7 @@ impl RunSummary {
             first_error: errors.first().map(describe),
             engines: table.parts.iter().map(engine_rows).collect(),
             noise: table.noise.clone(),
+            fits: run.fits.clone(),
             axes: table.axes.clone(),
             rates: moving(Ordering::Less).cloned().collect(),
             ratios: moving(Ordering::Equal).cloned().collect(),

@@ -103,7 +103,7 @@ pub(super) fn search<'a>(
                 break;
             }
             let of_row = |row: usize| row.checked_sub(first).and_then(|index| cuts.get(index));
-            let trials = plan.at_values(|row| of_row(row).into_iter().flatten().copied());
+            let trials = plan.at_values(|row| of_row(row).into_iter().flatten().map(|&cut| [cut]));
             let label = format!("(search, round {round})");
             let store = measure::fill(job, RunStore::new(&trials), &schedule, &label)?;
             let mut answers = store.evaluate(&find.until).into_iter().enumerate();
@@ -125,8 +125,8 @@ pub(super) fn search<'a>(
         }
     }
     let mut found = plan.at_values(|row| match searches[row] {
-        Search::Bracket { holds: value, .. } => [value],
-        _ => [EMPTY],
+        Search::Bracket { holds: value, .. } => [[value]],
+        _ => [[EMPTY]],
     });
     for (row, search) in searches.into_iter().enumerate() {
         if let Search::Ended(result) = search {

@@ -7,7 +7,7 @@ use super::engines::SelectedEngine;
 use super::progress::Progress;
 use super::shards::Shards;
 use crate::engine::Entry;
-use crate::notebook::Study;
+use crate::notebook::{Rows, Run, Study};
 use crate::results::{Shard, Tally};
 
 /// Which rows a job simulates.
@@ -47,13 +47,26 @@ impl<'a> StudyJob<'a> {
         self.cache.map(|cache| Shards { cache, study: self.study, engines: self.engines })
     }
 
-    /// The shard that computes a row of an engine's sweep.
-    pub fn shard_of(&self, run: &str, engine: &str, row: usize, count: usize) -> Shard {
-        Shard::of(row, &[&self.study.name, run, engine], count)
+    /// The shard that computes a row of an engine's sweep. Rows that are fitted together share one.
+    pub fn shard_of(
+        &self,
+        run: &Run,
+        engine: &str,
+        sweep: &Rows,
+        row: usize,
+        count: usize,
+    ) -> Shard {
+        let row = if run.fit.is_some() { sweep.first_of_fit(row) } else { row };
+        Shard::of(row, &[&self.study.name, &run.name, engine], count)
     }
 
     pub fn tally(&self) -> MutexGuard<'_, Tally> {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Tells that a search has come to another round.
+    pub fn round(&self, run: &str, label: &str) {
+        self.progress.round(&format!("{} › {run} {label}", self.study.name));
     }
 
     /// Starts a new stretch of the progress bar.

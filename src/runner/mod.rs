@@ -11,7 +11,8 @@
 //! | `cost` | times cases, one at a time |
 //! | `measure` | fills the store: from simulations, formulas, costs and other rows |
 //! | `find` | measures trial rows, to give each planned row the value that it searches for |
-//! | `record` | once the table is judged: curves, replays and native models of a few rows |
+//! | `fit` | does the same for the values with which the rows together best match their data |
+//! | `record` | once the table is judged: the trace, and curves, replays and native models of a few rows |
 //!
 //! A shard is a `job` that plans only its own rows, and stops once their simulations are cached.
 
@@ -20,6 +21,7 @@ mod cost;
 mod engines;
 mod faults;
 mod find;
+mod fit;
 mod job;
 mod measure;
 mod pipeline;
@@ -48,7 +50,7 @@ use crate::notebook::Study;
 use crate::results::{Outcome, Shard, Tally};
 use engines::SelectedEngine;
 use job::{JobMode, StudyJob};
-use preflight::{memory, workload};
+use preflight::{memory, trace, workload};
 
 /// Runs studies on a set of engines, on rayon's current thread pool.
 pub struct Runner {
@@ -104,6 +106,7 @@ impl Runner {
 
     /// Refuses a study of which one of so many shards would not fit in memory.
     pub(crate) fn check_memory(&self, study: &Study, shards: usize) -> Result<(), Diagnostic> {
+        study.runs.iter().try_for_each(|run| trace::check(run, &self.engines))?;
         memory::check(study, &self.engines, shards)
     }
 

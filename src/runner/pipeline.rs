@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::job::{JobMode, StudyJob};
 use super::plan::{RowPlan, Schedule};
-use super::record::{MeasuredRun, model, replay, trace};
+use super::record::{MeasuredRun, model, replay, trace, trace_file};
 use super::store::RunStore;
-use super::{find, measure, provenance};
+use super::{find, fit, measure, provenance};
 use crate::check;
 use crate::input::Diagnostic;
 use crate::notebook::{Check, Run};
-use crate::results::{CheckOutcome, Outcome, RunOutcome, Status, Table, Tally};
+use crate::results::{CheckOutcome, FitSummary, Outcome, RunOutcome, Status, Table, Tally};
 
 /// Takes each run through all stages.
 pub(super) fn run_study(job: &StudyJob<'_>, every_model: bool) -> Result<Outcome, Diagnostic> {
@@ -18,7 +18,7 @@ pub(super) fn run_study(job: &StudyJob<'_>, every_model: bool) -> Result<Outcome
     let (mut runs, mut checks) = (Vec::new(), BTreeMap::new());
     let (mut traces, mut replays) = (BTreeMap::new(), BTreeMap::new());
     for (index, run) in study.runs.iter().enumerate() {
-        let plan = plan_rows(job, run)?;
+        let (plan, fits) = plan_rows(job, run)?;
         let table = measure_rows(job, &plan)?.into_table();
         for (place, check) in study.checks.iter().enumerate().filter(|(_, c)| c.run == index) {
             checks.insert(place, judge(job, check, &table)?);
@@ -35,7 +35,8 @@ pub(super) fn run_study(job: &StudyJob<'_>, every_model: bool) -> Result<Outcome
         let verdicts = checks.values().filter(|check| check.run == run.name);
         let listings = study.tables.iter().filter(|cell| cell.run == index);
         let models = model::record(measured, verdicts, listings, every_model)?;
-        runs.push(RunOutcome { name: run.name.clone(), table, models });
+        let trace = run.trace.as_ref().map(|own| trace_file::record(measured, own)).transpose()?;
+        runs.push(RunOutcome { name: run.name.clone(), table, models, fits, trace });
     }
     Ok(Outcome {
         provenance: provenance::of(study, job.engines, &runs),
@@ -52,7 +53,7 @@ pub(super) fn run_study(job: &StudyJob<'_>, every_model: bool) -> Result<Outcome
 /// For a shard or an audit, which end at the cache: measures each run, and only counts its rows.
 pub(super) fn tally_study(job: &StudyJob<'_>) -> Result<Tally, Diagnostic> {
     for run in &job.study.runs {
-        let plan = plan_rows(job, run)?;
+        let (plan, _) = plan_rows(job, run)?;
         let store = measure_rows(job, &plan)?;
         let mut tally = job.tally();
         tally.rows += plan.len();
@@ -65,15 +66,19 @@ pub(super) fn tally_study(job: &StudyJob<'_>) -> Result<Tally, Diagnostic> {
     Ok(job.tally().clone())
 }
 
-/// The job's rows of a run, each with all of its parameters: `find` supplies the last.
-fn plan_rows<'a>(job: &StudyJob<'a>, run: &'a Run) -> Result<RowPlan<'a>, Diagnostic> {
-    let plan = RowPlan::new(run, job.engines, |engine, row| match job.mode {
-        JobMode::Shard(shard) => job.shard_of(&run.name, engine, row, shard.count) == shard,
+/// The job's rows of a run, each with all of its parameters: `find` or `fit` supplies the last.
+fn plan_rows<'a>(
+    job: &StudyJob<'a>,
+    run: &'a Run,
+) -> Result<(RowPlan<'a>, Vec<FitSummary>), Diagnostic> {
+    let plan = RowPlan::new(run, job.engines, |engine, sweep, row| match job.mode {
+        JobMode::Shard(shard) => job.shard_of(run, engine, sweep, row, shard.count) == shard,
         JobMode::Whole { .. } | JobMode::Audit { .. } => true,
     })?;
-    match &run.find {
-        Some(find) => find::search(job, &plan, find),
-        None => Ok(plan),
+    match (&run.find, &run.fit) {
+        (Some(find), _) => Ok((find::search(job, &plan, find)?, Vec::new())),
+        (_, Some(fit)) => fit::search(job, &plan, fit),
+        _ => Ok((plan, Vec::new())),
     }
 }
 

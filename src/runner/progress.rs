@@ -7,6 +7,9 @@ pub trait Progress: Send + Sync {
 
     /// This much more of it is done.
     fn advance(&self, work: u64);
+
+    /// A fit has come to another round. It may have many, each too short to show by itself.
+    fn round(&self, _label: &str) {}
 }
 
 pub(super) struct Silent;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::plan::RowPlan;
 use crate::engine::Channel;
+use crate::formula::EMPTY;
 use crate::input::Diagnostic;
-use crate::notebook::{Drive, Rows, Run, World};
+use crate::notebook::{Drive, Marker, RowSeries, Rows, Run, Series, World};
 use crate::scene::{Scene, Value, Vec3};
 
 pub(super) type Options = BTreeMap<String, Value>;
@@ -21,6 +22,8 @@ pub(crate) struct Worlds {
     /// Parameters, by slot.
     pub values: Vec<Vec<f64>>,
     pub drives: Vec<Vec<Drive>>,
+    pub markers: Vec<Vec<Marker>>,
+    pub series: Vec<Option<Arc<RowSeries>>>,
     pub steps: usize,
     /// The engine's own.
     pub options: Options,
@@ -91,6 +94,8 @@ impl Worlds {
         self.scenes.push(world.scene);
         self.values.push(values);
         self.drives.push(world.drives);
+        self.markers.push(world.markers);
+        self.series.push(world.series);
     }
 
     /// Keeps the worlds whose index passes.
@@ -103,11 +108,20 @@ impl Worlds {
         retain(&mut self.scenes, &keep);
         retain(&mut self.values, &keep);
         retain(&mut self.drives, &keep);
+        retain(&mut self.markers, &keep);
+        retain(&mut self.series, &keep);
     }
 
     /// The index of the spring with this name.
     pub fn spring(&self, name: &str) -> Option<usize> {
         self.spring_names.iter().position(|own| own.as_deref() == Some(name))
+    }
+
+    /// A series of a world at a time. Rounding a run to whole steps may take it just past the end
+    /// of its data; any later, they are empty.
+    pub fn recorded(&self, series: Series, world: usize, time: f64) -> f64 {
+        let slack = self.scenes[world].dt;
+        self.series[world].as_ref().map_or(EMPTY, |row| row.recorded_at(series, time, slack))
     }
 
     /// A world's value of a channel that reads no signal, if the channel is driven.

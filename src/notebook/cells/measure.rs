@@ -7,8 +7,8 @@ use crate::input::toml::{Item, Table, Value, Word};
 use crate::input::{Result, Span, limits};
 use crate::notebook::order::{cycle_error, dependencies_first};
 use crate::notebook::parameters::check_name;
-use crate::notebook::scope::{Over, Scope};
-use crate::notebook::{Expr, Grid, SceneTemplate, Signal};
+use crate::notebook::scope::{Over, Scope, reads_time};
+use crate::notebook::{Expr, Grid, SceneTemplate};
 
 const KEYS: &[&str] =
     &["value", "unit", "at", "when", "nth", "interpolate", "reduce", "over", "unwrap", "across"];
@@ -18,6 +18,7 @@ const OVER_TIME: &[(&str, OverTime)] = &[
     ("min", OverTime::Min),
     ("max", OverTime::Max),
     ("rms", OverTime::Rms),
+    ("std", OverTime::Std),
     ("integral", OverTime::Integral),
 ];
 pub(in crate::notebook) const OVER_ROWS: &[(&str, OverRows)] = &[
@@ -26,6 +27,7 @@ pub(in crate::notebook) const OVER_ROWS: &[(&str, OverRows)] = &[
     ("max", OverRows::Max),
     ("mean", OverRows::Mean),
     ("median", OverRows::Median),
+    ("std", OverRows::Std),
 ];
 
 /// A column that is computed from a simulation.
@@ -41,6 +43,8 @@ pub(crate) struct Measure {
     pub over: Option<[Expr; 2]>,
     /// The value is an angle, whose jumps of a whole turn are taken out first.
     pub unwrap: bool,
+    /// The names in its formulas that are series, such as `lab.x`, and only look like signals.
+    pub series: Vec<String>,
 }
 
 /// How a measure turns its formula into one number. Times and counts may read other measures.
@@ -64,6 +68,8 @@ pub(crate) enum MeasureKind {
         column: String,
         reduce: OverRows,
     },
+    /// `NAME_sd`: that of the fitted parameter which its value names.
+    StandardError,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +79,7 @@ pub(crate) enum OverTime {
     Min,
     Max,
     Rms,
+    Std,
     Integral,
 }
 
@@ -83,11 +90,14 @@ pub(crate) enum OverRows {
     Max,
     Mean,
     Median,
+    Std,
 }
 
-/// Reads a run's measures, and puts each after those that it reads.
+/// Reads a run's measures, and puts each after those that it reads. Each of the `fitted` parameters
+/// adds one, for its standard error.
 pub(super) fn read_measures(
     table: &Table,
+    fitted: &[Word],
     grid: &Arc<Grid>,
     scene: &SceneTemplate,
 ) -> Result<Vec<Measure>> {
@@ -96,6 +106,15 @@ pub(super) fn read_measures(
         return name.span.refuse(message, "split the run");
     }
     let mut scope = Scope::new(grid, scene, &[]);
+    let errors: Vec<Measure> = fitted.iter().map(Measure::standard_error).collect();
+    for error in &errors {
+        if grid.slot(&error.name).is_some() || table.has(&error.name) {
+            let message =
+                format!("its standard error needs the name `{}`, which is taken", error.name);
+            return error.span.refuse(message, "rename the parameter or measure that has it");
+        }
+        scope.measures.push((&error.name, ""));
+    }
     for (name, _) in &table.entries {
         check_name(name, "measure")?;
         if grid.slot(&name.text).is_some() {
@@ -105,10 +124,10 @@ pub(super) fn read_measures(
         }
         scope.measures.push((&name.text, ""));
     }
-    let mut measures = Vec::new();
+    let mut measures = errors.clone();
     for (name, item) in &table.entries {
         let mut measure = Measure::read(name, item, &mut scope)?;
-        measures.extend(measure.split_off_simulated());
+        measures.extend(measure.split_off_simulated(grid));
         measures.push(measure);
     }
     let mut measures = in_order(measures)?;
@@ -136,11 +155,6 @@ pub(crate) fn needed_by<'a: 'n, 'n>(
     needed
 }
 
-fn reads_time(expr: &Expr) -> bool {
-    let changes = |signal: Signal<'_>| !signal.field.is_constant() && !signal.field.is_cost();
-    expr.names().any(|name| name == "t" || Signal::parse(name).is_some_and(changes))
-}
-
 impl Measure {
     fn read(name: &Word, item: &Item, scope: &mut Scope<'_>) -> Result<Self> {
         let no_keys = Table { entries: Vec::new(), span: item.span.clone() };
@@ -156,7 +170,8 @@ impl Measure {
             let [from, to] = item.array("[from, to], in seconds")?;
             Ok([scope.number(from, Over::Results)?, scope.number(to, Over::Results)?])
         };
-        let measure = Self {
+        let mut measure = Self {
+            series: Vec::new(),
             name: name.text.as_str().into(),
             span: name.span.clone(),
             over: table.read("over", window)?,
@@ -165,8 +180,23 @@ impl Measure {
             unit: table.read("unit", Item::word)?.map(|unit| unit.text).unwrap_or_default(),
             unwrap: table.read("unwrap", Item::flag)?.unwrap_or(false),
         };
+        let series = measure.names().filter(|name| scope.grid.series(name).is_some());
+        measure.series = series.map(String::from).collect();
         measure.check_keys(table)?;
         Ok(measure)
+    }
+
+    fn standard_error(parameter: &Word) -> Self {
+        Self {
+            name: format!("{}_sd", parameter.text).into(),
+            span: parameter.span.clone(),
+            value: Expr::of_name(&parameter.text, &parameter.span),
+            kind: MeasureKind::StandardError,
+            unit: String::new(),
+            over: None,
+            unwrap: false,
+            series: Vec::new(),
+        }
     }
 
     /// Refuses keys that this kind of measure would ignore.
@@ -217,8 +247,8 @@ impl Measure {
     }
 
     /// For `across` of a signal, the measure that takes the signal at the end of each row.
-    fn split_off_simulated(&mut self) -> Option<Self> {
-        if !reads_time(&self.value) || !matches!(self.kind, MeasureKind::Across { .. }) {
+    fn split_off_simulated(&mut self, grid: &Grid) -> Option<Self> {
+        if !reads_time(&self.value, grid) || !matches!(self.kind, MeasureKind::Across { .. }) {
             return None;
         }
         let inner =
@@ -249,7 +279,7 @@ fn read_kind(table: &Table, value: &Expr, scope: &mut Scope<'_>) -> Result<Measu
         (_, Some((_, reduce))) => {
             MeasureKind::Reduce(reduce.choice("reduction over time", OVER_TIME)?)
         }
-        (_, None) if reads_time(value) => MeasureKind::End,
+        (_, None) if reads_time(value, scope.grid) => MeasureKind::End,
         (_, None) => MeasureKind::Derived,
     })
 }

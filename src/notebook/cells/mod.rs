@@ -2,6 +2,8 @@
 //! `parameters`, and `scene` cells in `template`.
 
 pub(super) mod check;
+pub(super) mod fit;
+pub(super) mod fit_views;
 pub(super) mod measure;
 pub(super) mod run;
 pub(super) mod show;

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use super::fit::Fit;
 use super::measure::read_measures;
+use super::show::flat_line;
+use crate::formula::Formula;
 use crate::input::toml::{Item, Table, Word};
-use crate::input::{Result, Span};
+use crate::input::{Result, Span, limits};
 use crate::notebook::markdown::Fence;
 use crate::notebook::parameters::{Context, Declarations};
 use crate::notebook::reading::Reading;
@@ -28,6 +31,8 @@ pub(crate) struct Run {
     /// Each comes after the measures that it reads, and otherwise in the order of the file.
     pub measures: Vec<Measure>,
     pub find: Option<Find>,
+    pub fit: Option<Fit>,
+    pub trace: Option<TraceFile>,
     /// Of the selected engines, only these.
     pub engines: Option<Vec<Word>>,
     /// The bodies' constants, such as `crate.mass`, that formulas over this run's table read.
@@ -47,6 +52,15 @@ pub(crate) struct Find {
     pub until: Expr,
 }
 
+/// What goes into `RUN.trace.parquet`.
+#[derive(Clone, Debug)]
+pub(crate) struct TraceFile {
+    pub values: Vec<Expr>,
+    /// A formula of the parameters, s. Without it, every step is written.
+    pub every: Option<Expr>,
+    pub span: Span,
+}
+
 impl Run {
     /// The name in a run cell's opening line, if a run can have it.
     pub(in crate::notebook) fn name<'a>(fence: &'a Fence, earlier: &[Self]) -> Result<&'a str> {
@@ -62,6 +76,13 @@ impl Run {
                 format!("`{name}` cannot be the name of a run, which is also that of its files");
             return span
                 .refuse(message, format!("use up to {LONGEST_NAME} letters, digits, `-` and `_`"));
+        }
+        let traced = |run: &&Self| {
+            run.trace.is_some() && name.eq_ignore_ascii_case(&format!("{}.trace", run.name))
+        };
+        if let Some(run) = earlier.iter().find(traced) {
+            let message = format!("the trace of the run `{}` has the file of this name", run.name);
+            return span.refuse(message, "give this run another name");
         }
         // Some file systems do not tell capitals from small letters.
         if let Some(run) = earlier.iter().find(|run| run.name.to_lowercase() == name.to_lowercase())
@@ -85,18 +106,41 @@ impl Run {
         Arc::make_mut(&mut grid).infer_units(scene);
         grid.formulas().try_for_each(scope::check_words)?;
         let scene = Arc::new(SceneTemplate::read(scene, &grid, reading)?);
-        let measures = cell
-            .read("measure", |item| read_measures(item.table()?, &grid, &scene))?
-            .unwrap_or_default();
+        let newer = |key| Declarations::newer_key(cell, key, &context.declared.params);
+        let fitted = declarations.searched.iter().filter(|_| newer("fit").is_some());
+        let fitted: Vec<Word> = fitted.map(|declaration| declaration.name.clone()).collect();
+        let no_measures = Table { entries: Vec::new(), span: cell.span.clone() };
+        let table = cell.read("measure", Item::table)?.unwrap_or(&no_measures);
+        let measures = read_measures(table, &fitted, &grid, &scene)?;
         let mut scope = Scope::new(&grid, &scene, &measures);
         let find = cell.read("find", |item| Find::read(item.table()?, &mut scope))?.flatten();
+        let fit =
+            newer("fit").map(|item| Fit::read(item.table()?, &measures, &mut scope)).transpose()?;
+        let trace = |values| TraceFile::read(values, newer("trace_every"), &mut scope);
+        let trace = newer("trace").map(trace).transpose()?;
+        let traced = trace.iter().flat_map(|trace| &trace.values);
+        reading
+            .warnings
+            .extend(traced.filter_map(|value| flat_line(value, "trace", &grid, &measures)));
         let Scope { constants, engines: compared_engines, .. } = scope;
         let engines = cell.read("engines", |item| match item.each() {
             [] => item.span.refuse("this list is empty", "name an engine, or take the key out"),
             names => names.iter().map(Item::word).collect(),
         })?;
         let (name, span) = (name.into(), cell.span.clone());
-        Ok(Self { name, span, grid, scene, measures, find, engines, constants, compared_engines })
+        Ok(Self {
+            name,
+            span,
+            grid,
+            scene,
+            measures,
+            find,
+            fit,
+            trace,
+            engines,
+            constants,
+            compared_engines,
+        })
     }
 
     /// Reads something over this run's table, and notes what its formulas need.
@@ -113,9 +157,24 @@ impl Run {
     }
 
     /// The unit of a lone column or signal; otherwise empty.
-    pub fn unit(&self, expr: &Expr) -> &str {
+    pub fn unit(&self, expr: &Formula) -> &str {
         let scope = Scope::new(&self.grid, &self.scene, &self.measures);
         expr.unit(|name| scope.unit_of_name(name))
+    }
+}
+
+impl TraceFile {
+    fn read(values: &Item, every: Option<&Item>, scope: &mut Scope<'_>) -> Result<Self> {
+        if !(1..=limits::COLUMNS).contains(&values.each().len()) {
+            let message = format!("a trace has from 1 to {} values", limits::COLUMNS);
+            return values.span.refuse(message, "name signals, such as `[\"crate.x\"]`");
+        }
+        let read = values.each().iter().map(|item| scope.value(item, Over::Time));
+        Ok(Self {
+            values: read.collect::<Result<_>>()?,
+            every: every.map(|item| scope.number(item, Over::Parameters)).transpose()?,
+            span: values.span.clone(),
+        })
     }
 }
 
@@ -142,6 +201,6 @@ impl Find {
                 return bound.span.refuse(format!("`{name}` changes during the search"), hint);
             }
         }
-        Ok(scope.grid.searched.map(|slot| Self { slot, between, within, until }))
+        Ok(scope.grid.searched.first().map(|&slot| Self { slot, between, within, until }))
     }
 }

@@ -1,10 +1,10 @@
 //! The `plot`, `table` and `replay` cells.
 
-use crate::input::Result;
 use crate::input::toml::{self, Item};
+use crate::input::{Diagnostic, Result};
 use crate::notebook::expr::is_count;
-use crate::notebook::scope::{Over, Scope};
-use crate::notebook::{Expr, Prose, slot};
+use crate::notebook::scope::{Over, Scope, reads_signals, reads_time};
+use crate::notebook::{Expr, Grid, Measure, Prose, Run, needed_by, slot};
 
 const PLOT_KEYS: &[&str] = &[
     "run", "kind", "x", "y", "z", "by", "expect", "where", "log", "caption", "xlabel", "ylabel",
@@ -45,6 +45,8 @@ pub(crate) struct Plot {
     /// The titles of the x and y axes, and their SI units, where the study gives them.
     pub labels: [Option<String>; 2],
     pub units: [Option<String>; 2],
+    /// Over time: show only so many of each engine's rows.
+    pub most_cases: Option<usize>,
     pub caption: Option<Prose>,
 }
 
@@ -86,7 +88,42 @@ pub(crate) struct Replay {
     /// A formula of signals.
     pub metric: Option<Expr>,
     pub magnify: f64,
+    pub ghost: Option<Ghost>,
+    /// Show only so many variants.
+    pub most_cases: Option<usize>,
     pub caption: Option<Prose>,
+}
+
+/// A body's shape at a recorded pose. What the recording lacks is taken from the simulated body.
+#[derive(Clone, Debug)]
+pub(crate) struct Ghost {
+    pub body: String,
+    pub pos: Option<[Expr; 3]>,
+    pub quat: Option<[Expr; 4]>,
+}
+
+/// A warning for a formula that is to follow time, but reads a measure where it needs a signal.
+pub(super) fn flat_line(
+    value: &Expr,
+    key: &str,
+    grid: &Grid,
+    measures: &[Measure],
+) -> Option<Diagnostic> {
+    let is_read = |measure: &&Measure| value.names().any(|name| name == &*measure.name);
+    let measure = measures.iter().find(is_read).filter(|_| !reads_time(value, grid))?;
+    let sources = needed_by([&*measure.name].into_iter(), measures);
+    let source = sources
+        .iter()
+        .rev()
+        .map(|own| &own.value)
+        .find(|own| reads_time(own, grid) && own.text() != "t");
+    let message = format!(
+        "`{}` is a measure, with one value for the whole run, so this stays flat",
+        measure.name
+    );
+    let signal = source.map_or("BODY.x", |source| source.text());
+    let warning = value.span.warning(message);
+    Some(warning.hint(format!("to follow it over time, name its signal: `{key} = \"{signal}\"`")))
 }
 
 /// What a histogram counts: `y`, unless that is absent or just `count`, and else `x`.
@@ -139,10 +176,32 @@ impl Plot {
             log_y,
             labels: [text("xlabel")?, text("ylabel")?],
             units: [text("xunit")?, text("yunit")?],
+            most_cases: None,
             caption,
         };
         plot.check_keys(cell)?;
         Ok(plot)
+    }
+
+    /// A warning for each `y` of a plot over time that cannot change with time.
+    pub(in crate::notebook) fn flat_lines(&self, run: &Run) -> Vec<Diagnostic> {
+        let over_time = self.y.iter().filter(|_| self.over_time);
+        let warnings = over_time.filter_map(|y| flat_line(y, "y", &run.grid, &run.measures));
+        warnings
+            .map(|own| {
+                own.hint("to compare rows, put a swept parameter in `x`; a level goes in `expect`")
+            })
+            .collect()
+    }
+
+    /// Whether a curve over time reads data, and so is drawn at their samples.
+    pub fn is_sampled(&self, curve: &Expr, grid: &Grid) -> bool {
+        grid.references.is_sampled(curve) || grid.references.is_sampled(&self.x)
+    }
+
+    /// Whether it also reads nothing of the simulation, and so is the same on every engine.
+    pub fn is_data(&self, curve: &Expr, grid: &Grid) -> bool {
+        self.is_sampled(curve, grid) && !reads_signals(curve, grid) && !reads_signals(&self.x, grid)
     }
 
     fn check_keys(&self, cell: &toml::Table) -> Result<()> {
@@ -196,8 +255,12 @@ impl Table {
 
 fn default_columns<'a>(scope: &Scope<'a>) -> Vec<&'a str> {
     let grid = scope.grid;
-    let mut slots: Vec<usize> =
-        grid.axes.iter().flat_map(|axis| axis.slots.clone()).chain(grid.searched).collect();
+    let mut slots: Vec<usize> = grid
+        .axes
+        .iter()
+        .flat_map(|axis| axis.slots.clone())
+        .chain(grid.searched.iter().copied())
+        .collect();
     if grid.parameters[slot::WORLDS].span.is_some() {
         slots.push(slot::WORLD);
     }
@@ -218,7 +281,7 @@ impl Replay {
         caption: Option<Prose>,
         scope: &mut Scope<'_>,
     ) -> Result<Self> {
-        cell.allow(&["run", "where", "by", "metric", "magnify", "caption"])?;
+        cell.allow(&["run", "where", "by", "metric", "magnify", "ghost", "caption"])?;
         Ok(Self {
             run,
             filter: scope.optional(cell, "where")?,
@@ -227,7 +290,31 @@ impl Replay {
             magnify: cell
                 .read("magnify", |item| scope.constant(item, "above 0", |x| x > 0.0))?
                 .unwrap_or(1.0),
+            ghost: cell.read("ghost", |item| Ghost::read(item.table()?, scope))?,
+            most_cases: None,
             caption,
+        })
+    }
+}
+
+impl Ghost {
+    fn read(table: &toml::Table, scope: &mut Scope<'_>) -> Result<Self> {
+        fn list<const N: usize>(
+            item: &Item,
+            form: &str,
+            scope: &mut Scope<'_>,
+        ) -> Result<[Expr; N]> {
+            let parts = item.array::<N>(form)?.iter().map(|part| scope.number(part, Over::Time));
+            parts.collect::<Result<Vec<_>>>()?.try_into().map_err(|_| item.expected(form))
+        }
+        table.allow(&["body", "pos", "quat"])?;
+        if !table.has("quat") {
+            table.need("pos", "[\"lab.x\", \"lab.y\", \"lab.z\"]")?;
+        }
+        Ok(Self {
+            body: scope.scene.names.rigid(table.need("body", "\"crate\"")?)?,
+            pos: table.read("pos", |item| list(item, "[x, y, z]", scope))?,
+            quat: table.read("quat", |item| list(item, "[w, x, y, z]", scope))?,
         })
     }
 }

@@ -7,8 +7,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use super::cells::fit_views;
 use super::markdown::{self, Document, Fence, Kind, Piece};
-use super::parameters::Context;
+use super::parameters::{Context, Declaration};
 use super::prose::Surroundings;
 use super::reading::{Declared, Reading};
 use super::{
@@ -36,7 +37,7 @@ pub(super) fn load(
 ) -> Result<Study> {
     let mut reading = Reading::new(origin);
     let document = markdown::split(&source, &mut reading.warnings)?;
-    let declared = Declared::read(&document, &mut reading)?;
+    let declared = Declared::read(&document, &source.text, overrides, &mut reading)?;
     let introduced = declared.runs.iter().flat_map(|run| run.introduced());
     unread::check(&document, &declared.params, introduced, &mut reading.warnings)?;
     let study = empty_study(origin, source, &document);
@@ -46,14 +47,8 @@ pub(super) fn load(
     // Runs come first, since a cell may name one that stands below it.
     loader.read_runs(&document)?;
     loader.read_blocks(&document)?;
+    fit_views::add(&mut loader.study);
     loader.finish()
-}
-
-fn cells(document: &Document) -> impl Iterator<Item = (usize, &Fence)> {
-    document.pieces.iter().enumerate().filter_map(|(index, piece)| match piece {
-        Piece::Cell(fence) => Some((index, fence)),
-        Piece::Prose(_) => None,
-    })
 }
 
 fn picked_runs<'a>(
@@ -63,7 +58,7 @@ fn picked_runs<'a>(
 ) -> Vec<&'a str> {
     let given = overrides.iter().rfind(|given| given.name() == "run");
     let Some(given) = given.filter(|_| !declared.names.contains("run")) else { return Vec::new() };
-    let runs = cells(document).filter(|(_, fence)| fence.kind == Kind::Run);
+    let runs = document.cells().filter(|(_, fence)| fence.kind == Kind::Run);
     runs.filter_map(|(_, fence)| fence.name.as_deref()).filter(|name| given.lists(name)).collect()
 }
 
@@ -83,6 +78,7 @@ fn empty_study(origin: &Origin, source: Arc<SourceText>, document: &Document) ->
         overrides: Vec::new(),
         source,
         files: Vec::new(),
+        references: Arc::default(),
         blocks: Vec::new(),
         runs: Vec::new(),
         checks: Vec::new(),
@@ -98,17 +94,14 @@ impl<'a> Loader<'a> {
     /// The declarations and overrides that apply at a piece of the document.
     fn context(&self, piece: usize) -> Context<'a> {
         let declared = self.declared;
-        Context {
-            params: &declared.params[..declared.params_above[piece]],
-            overrides: self.overrides,
-            declared: &declared.names,
-        }
+        let params = &declared.params[..declared.params_above[piece]];
+        Context { params, overrides: self.overrides, declared }
     }
 
     fn read_runs(&mut self, document: &Document) -> Result<()> {
         let mut scene = None;
         let mut unused = None;
-        for (piece, fence) in cells(document) {
+        for (piece, fence) in document.cells() {
             if fence.kind == Kind::Scene {
                 self.check_unused_scene(unused.replace((piece, &fence.table)))?;
                 scene = Some(&fence.table);
@@ -150,11 +143,14 @@ impl<'a> Loader<'a> {
             [] => Arc::clone(&run.grid),
             _ => Grid::new(Context { overrides: &[], ..context }, declarations)?,
         });
-        if let Some(searched) = declarations.searched.as_ref().filter(|_| run.find.is_none()) {
-            let message =
-                format!("-P sets `{}`, so this run does not search for it", searched.name.text);
-            let warning = searched.name.span.warning(message);
-            self.reading.warnings.push(warning.hint("leave it out of -P to search"));
+        let (does, verb) =
+            if run.fit.is_some() { ("fit it", "fit") } else { ("search for it", "search") };
+        for Declaration { name, .. } in &declarations.searched {
+            if !run.grid.slot(&name.text).is_some_and(|slot| run.grid.searched.contains(&slot)) {
+                let message = format!("-P sets `{}`, so this run does not {does}", name.text);
+                let hint = format!("leave it out of -P to {verb}");
+                self.reading.warnings.push(name.span.warning(message).hint(hint));
+            }
         }
         self.study.runs.push(run);
         Ok(())
@@ -163,7 +159,7 @@ impl<'a> Loader<'a> {
     fn read_blocks(&mut self, document: &Document) -> Result<()> {
         // The nearest run above the piece.
         let mut above: Option<usize> = None;
-        let (mut line, mut counted) = (1, 0);
+        let (mut line, mut counted, mut references) = (1, 0, 0);
         for (index, piece) in document.pieces.iter().enumerate() {
             let block = match piece {
                 Piece::Prose(span) => {
@@ -180,6 +176,10 @@ impl<'a> Loader<'a> {
                     let kind = match fence.kind {
                         Kind::Params => CellKind::Params,
                         Kind::Scene => CellKind::Scene,
+                        Kind::Data | Kind::Ode => {
+                            references += 1;
+                            CellKind::Reference(references - 1)
+                        }
                         Kind::Run => CellKind::Run(*above.insert(above.map_or(0, |run| run + 1))),
                         Kind::Check => self.read_check(fence, self.run_of(&fence.table, above)?)?,
                         _ => self.read_view(fence, index, self.run_of(&fence.table, above)?)?,
@@ -249,6 +249,9 @@ impl<'a> Loader<'a> {
                 _ => CellKind::Replay(push(replays, Replay::read(cell, run, caption, scope)?)),
             })
         })?;
+        if let CellKind::Plot(plot) = kind {
+            self.reading.warnings.extend(plots[plot].flat_lines(&runs[run]));
+        }
         trial::check_filter(cell, &self.as_written[run])?;
         Ok(kind)
     }
@@ -256,13 +259,15 @@ impl<'a> Loader<'a> {
     fn finish(self) -> Result<Study> {
         let Self { mut study, reading, declared, overrides, picked, as_written } = self;
         // This also checks the `params` cells that no run stands below.
-        let context = Context { params: &declared.params, overrides, declared: &declared.names };
+        let context = Context { params: &declared.params, overrides, declared };
         let params = context.grid()?;
         if study.runs.is_empty() {
             params.rows(true, "")?;
         }
         let grids = study.runs.iter().map(|run| &run.grid).chain([&params]);
-        let names = grids.flat_map(|grid| grid.names());
+        let names = grids
+            .flat_map(|grid| grid.names())
+            .filter(|name| !declared.series.iter().any(|own| own == name));
         let case = declared.runs.iter().any(|run| run.cases.is_some()).then_some("case");
         let run = (!picked.is_empty()).then_some("run");
         study.settable = names.chain(case).chain(run).map(String::from).collect();
@@ -270,6 +275,7 @@ impl<'a> Loader<'a> {
         study.overrides = used.map(|given| given.text().into()).collect();
         study.summary = study.summary_with_values();
         study.files = reading.files();
+        study.references = Arc::clone(&declared.references);
         study.warnings = reading.warnings;
         for (index, grid) in as_written.iter().enumerate() {
             let checks = study.checks.iter().filter(|check| check.run == index);

@@ -74,8 +74,16 @@ fn try_row(
         let lower = grid.evaluate(lower, values, "a finite number", |_| true)?;
         let upper = grid.evaluate(upper, values, "other than the first bound", |x| x != lower)?;
         grid.evaluate(&find.within, values, "above 0", |within| within > 0.0)?;
-        rows.fill_with(row, Some((find.slot, upper)), values);
+        rows.fill_with(row, &[(find.slot, upper)], values);
         run.scene.build_warily(values, warnings)?;
+    }
+    if let Some(fit) = &run.fit {
+        let bounds = fit.unknowns().map(|own| Ok((own.slot, own.bounds(&run.grid, values)?[1])));
+        rows.fill_with(row, &bounds.collect::<Result<Vec<_>>>()?, values);
+        run.scene.build_warily(values, warnings)?;
+    }
+    if let Some(every) = run.trace.as_ref().and_then(|trace| trace.every.as_ref()) {
+        run.grid.evaluate(every, values, "above 0", |every| every > 0.0)?;
     }
     Ok(world)
 }

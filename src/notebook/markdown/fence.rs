@@ -13,7 +13,11 @@ pub(in crate::notebook) enum Kind {
     Plot,
     Table,
     Replay,
+    Data,
+    Ode,
 }
+
+const ONLY_SHOWN: &str = "this fence is not a cell, so it is only shown";
 
 const KINDS: &[(&str, Kind)] = &[
     ("params", Kind::Params),
@@ -24,6 +28,11 @@ const KINDS: &[(&str, Kind)] = &[
     ("table", Kind::Table),
     ("replay", Kind::Replay),
 ];
+
+/// Kinds that the first release only displayed, each with the keys that such a cell cannot lack.
+/// Without them, or misspelt as `toml code` would be, the fence is still only displayed.
+const REFERENCE_KINDS: &[(&str, Kind, &[&str])] =
+    &[("data", Kind::Data, &["file"]), ("ode", Kind::Ode, &["start", "rate"])];
 
 fn kind_names() -> impl Iterator<Item = &'static str> {
     KINDS.iter().map(|kind| kind.0)
@@ -62,7 +71,20 @@ pub(super) fn classify(
     let words: Vec<&str> = info.split_whitespace().collect();
     let is_toml = words.first().is_some_and(|word| word.eq_ignore_ascii_case("toml"));
     let kind = |word: &str| KINDS.iter().find(|kind| word.eq_ignore_ascii_case(kind.0));
-    if let Some(&(word, kind)) = words.get(1).and_then(|word| kind(word)).filter(|_| is_toml) {
+    let second = words.get(1).filter(|_| is_toml);
+    let reference = REFERENCE_KINDS
+        .iter()
+        .find(|own| second.is_some_and(|word| word.eq_ignore_ascii_case(own.0)));
+    if let Some((word, _, keys)) =
+        reference.filter(|own| !own.2.iter().any(|key| content.contains(key)))
+    {
+        let hint =
+            format!("a `{word}` cell needs `{}`; mark an example as `text`", keys.join("` and `"));
+        warnings.push(opening.warning(ONLY_SHOWN).hint(hint));
+        return Ok(None);
+    }
+    let known = second.and_then(|word| kind(word)).copied();
+    if let Some((word, kind)) = known.or(reference.map(|own| (own.0, own.1))) {
         if words.len() > 3 {
             let hint = format!("write `toml {word} {}`", words[2..].join("-"));
             return opening.refuse("a cell's name is one word", hint);
@@ -77,10 +99,11 @@ pub(super) fn classify(
     let could_be_toml = is_toml || words.is_empty();
     if names_a_kind || (is_toml && words.len() > 1) || (could_be_toml && reads_like_a_cell(content))
     {
-        let kinds = kind_names().collect::<Vec<_>>().join(", ");
+        let kinds = kind_names().chain(REFERENCE_KINDS.iter().map(|kind| kind.0));
+        let kinds = kinds.collect::<Vec<_>>().join(", ");
         let hint =
             format!("a cell opens with `toml` and one of {kinds}; mark an example as `text`");
-        warnings.push(opening.warning("this fence is not a cell, so it is only shown").hint(hint));
+        warnings.push(opening.warning(ONLY_SHOWN).hint(hint));
     }
     Ok(None)
 }

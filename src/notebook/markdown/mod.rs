@@ -24,6 +24,16 @@ pub(super) struct Document {
     pub links: String,
 }
 
+impl Document {
+    /// Each cell, with its index among the pieces.
+    pub fn cells(&self) -> impl Iterator<Item = (usize, &Fence)> {
+        self.pieces.iter().enumerate().filter_map(|(index, piece)| match piece {
+            Piece::Cell(fence) => Some((index, fence)),
+            Piece::Prose(_) => None,
+        })
+    }
+}
+
 pub(super) enum Piece {
     Prose(Span),
     Cell(Fence),

@@ -3,18 +3,21 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Kind, Role, csv, words_of};
+use super::{Kind, Role, csv, series, words_of};
 use crate::formula::{self, WORDS};
 use crate::input::toml::{Item, Table, Value, Word};
 use crate::input::{Diagnostic, Result, Span, limits, meant};
-use crate::notebook::Expr;
+use crate::notebook::cells::fit;
 use crate::notebook::reading::Reading;
+use crate::notebook::{Data, Expr, References};
 use crate::scene::settings::SETTINGS;
 
 /// Names that mean something else in a formula or a table.
 const RESERVED: &[&str] = &["t", "i", "world", "engine", "status", "note"];
 /// The keys of a run that are no parameters.
 pub(super) const RUN_KEYS: &[&str] = &["engines", "cases", "sweep", "measure", "find"];
+/// More of them, which a study may also have as parameters: see [`Declarations::newer_key`].
+pub(super) const NEWER_RUN_KEYS: &[&str] = &["fit", "trace", "trace_every"];
 const RANGE_KEYS: &[&str] = &["from", "to", "count", "log"];
 
 #[derive(Clone, Debug)]
@@ -36,6 +39,13 @@ pub(in crate::notebook) enum Values {
         count: Expr,
         log: bool,
     },
+    /// The first value of a column in the row's trial; without a column, that trial's duration.
+    OfTrial {
+        trial: Expr,
+        data: Arc<Data>,
+        column: Option<usize>,
+        kind: Kind,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -51,8 +61,10 @@ pub(in crate::notebook) struct Declarations {
     pub own: Vec<Declaration>,
     pub cases: Option<Cases>,
     pub sweep: Vec<Declaration>,
-    /// The parameter that `find` searches, at its lower bound.
-    pub searched: Option<Declaration>,
+    /// The parameters that `find` or `fit` searches, each at its lower bound.
+    pub searched: Vec<Declaration>,
+    /// False for the parameters outside any run.
+    pub is_run: bool,
 }
 
 impl Declaration {
@@ -65,15 +77,24 @@ impl Declaration {
             Values::Formulas(formulas) => (&formulas[..], &[][..]),
             Values::Cells(..) => Default::default(),
             Values::Range { ends, .. } => (&[][..], &ends[..]),
+            Values::OfTrial { trial, .. } => (&[][..], std::slice::from_ref(trial)),
         };
         formulas.iter().flatten().chain(ends)
     }
 }
 
 impl Declarations {
-    pub fn read(run: &Table, reading: &mut Reading) -> Result<Self> {
-        let own = run.entries.iter().filter(|entry| !RUN_KEYS.contains(&&*entry.0.text));
-        let searched = |find: &Item| {
+    /// `params` are those of the whole study.
+    pub fn read(
+        run: &Table,
+        params: &[Declaration],
+        references: &References,
+        reading: &mut Reading,
+    ) -> Result<Self> {
+        let newer = |key: &str| Self::newer_key(run, key, params);
+        let is_key = |key: &str| RUN_KEYS.contains(&key) || newer(key).is_some();
+        let own = run.entries.iter().filter(|entry| !is_key(&entry.0.text));
+        let found = |find: &Item| {
             let find = find.table()?;
             find.allow(&["param", "between", "until", "within"])?;
             let name = find.need("param", "\"theta\"")?.word()?;
@@ -83,16 +104,45 @@ impl Declarations {
         };
         for (key, item) in own.clone() {
             let holds_structure = matches!(item.value, Value::List(_) | Value::Table(_));
-            if holds_structure && crate::input::nearest(&key.text, RUN_KEYS).is_some() {
-                return Err(key.span.unknown("key", &key.text, RUN_KEYS));
+            let is_list = matches!(item.value, Value::List(_));
+            let keys = RUN_KEYS.iter().chain(NEWER_RUN_KEYS.iter().filter(|_| is_list));
+            if holds_structure && crate::input::nearest(&key.text, keys.clone()).is_some() {
+                return Err(key.span.unknown("key", &key.text, keys));
             }
         }
+        let searched = match (run.get("find"), newer("fit")) {
+            (Some(_), Some(fit)) => {
+                return fit
+                    .span
+                    .refuse("a run cannot both `find` and `fit`", "give each its own run");
+            }
+            (Some(find), _) => vec![found(find)?],
+            (_, fit) => {
+                fit.map(|fit| fit::declarations(fit.table()?)).transpose()?.unwrap_or_default()
+            }
+        };
         Ok(Self {
             own: read_params(own)?,
-            cases: run.read("cases", |item| read_cases(item, reading))?,
+            cases: run.read("cases", |item| read_cases(item, references, reading))?,
             sweep: run.read("sweep", read_sweep)?.unwrap_or_default(),
-            searched: run.read("find", searched)?,
+            searched,
+            is_run: true,
         })
+    }
+
+    /// The value of `fit`, `trace` or `trace_every` in a run, unless that sets a parameter or an
+    /// engine's option of the same name, as it did in the first release.
+    pub fn newer_key<'a>(run: &'a Table, key: &str, params: &[Declaration]) -> Option<&'a Item> {
+        let item = run.get(key)?;
+        let is_free = || params.iter().all(|own| own.name.text != key);
+        let is_key = match (key, &item.value) {
+            ("fit", Value::Table(table)) => fit::KEYS.iter().any(|key| table.has(key)),
+            ("trace", Value::List(_)) => true,
+            ("trace", Value::Text(_)) => is_free(),
+            ("trace_every", _) => Self::newer_key(run, "trace", params).is_some(),
+            _ => false,
+        };
+        is_key.then_some(item)
     }
 
     /// The declarations that may introduce a name which `params` does not have.
@@ -144,7 +194,7 @@ fn is_range(table: &Table) -> bool {
 }
 
 /// The entries, with dotted keys such as `mujoco.impratio` joined again.
-fn flatten<'a>(
+pub(in crate::notebook) fn flatten<'a>(
     entries: impl IntoIterator<Item = &'a (Word, Item)>,
 ) -> Result<Vec<(Word, &'a Item)>> {
     let mut flat = Vec::new();
@@ -238,15 +288,24 @@ fn read_range(range: &Table) -> Result<Values> {
     })
 }
 
-fn read_cases(item: &Item, reading: &mut Reading) -> Result<Cases> {
-    let cases = match &item.value {
-        Value::Text(_) => {
-            let source = reading.file(&item.word()?)?;
-            return csv::read(&source, &item.span, &mut reading.warnings);
-        }
-        Value::List(cases) if !cases.is_empty() => cases,
-        _ => return Err(item.expected("one or more cases, `[{ mu = 0.5 }]`, or a CSV file's name")),
-    };
+fn read_cases(item: &Item, references: &References, reading: &mut Reading) -> Result<Cases> {
+    let cases =
+        match &item.value {
+            Value::Text(name) => {
+                let names = || references.all_data().map(|own| own.0);
+                if let Some((_, data)) = references.all_data().find(|own| own.0 == &**name) {
+                    return Ok(series::cases(data, &item.span));
+                } else if !name.contains('.') && crate::input::nearest(name, names()).is_some() {
+                    return Err(item.span.unknown("data", name, names()));
+                }
+                let source = reading.file(&item.word()?)?;
+                return csv::read(&source, &item.span, &mut reading.warnings);
+            }
+            Value::List(cases) if !cases.is_empty() => cases,
+            _ => return Err(item.expected(
+                "one or more cases, `[{ mu = 0.5 }]`, or the name of a CSV file or a `data` cell",
+            )),
+        };
     let mut columns: Vec<(Word, Vec<Option<Expr>>)> = Vec::new();
     let mut column_of = HashMap::new();
     for (index, case) in cases.iter().enumerate() {

@@ -9,8 +9,8 @@ use super::layers::{Context, Layers};
 use super::rule::Rule;
 use super::{Axis, Kind, Parameter, Varies, slot, words_of};
 use crate::formula::Program;
-use crate::input::{Diagnostic, Result};
-use crate::notebook::Expr;
+use crate::input::{Diagnostic, Result, meant};
+use crate::notebook::{Expr, References, Series};
 use crate::scene::settings::{Domain, Setting};
 
 /// The columns that a run's rows have before anything is measured.
@@ -20,8 +20,9 @@ pub(crate) struct Grid {
     pub parameters: Vec<Parameter>,
     /// The cases first, then the sweep; the last changes fastest, and `world` faster still.
     pub axes: Vec<Axis>,
-    /// The slot that `find` searches.
-    pub searched: Option<usize>,
+    /// The slot that `find` searches, or those that `fit` does.
+    pub searched: Vec<usize>,
+    pub references: Arc<References>,
     /// Each slot's rules, from the lowest precedence to the highest.
     pub(super) rules: Vec<Vec<Rule>>,
     pub(super) only_worlds: Option<Vec<u32>>,
@@ -33,12 +34,22 @@ impl Grid {
     pub(in crate::notebook) fn new(context: Context<'_>, run: &Declarations) -> Result<Arc<Self>> {
         let Layers { stacks, axes, absent, searched, only_worlds, .. } = Layers::new(context, run)?;
         let strongest = stacks.iter().filter_map(|stack| stack.last());
-        let parameters: Vec<_> = strongest.map(|layer| Parameter::new(&layer.0)).collect();
+        let references = Arc::clone(&context.declared.references);
+        let parameters: Vec<_> =
+            strongest.map(|layer| Parameter::new(&layer.0, &references)).collect();
         let slots: HashMap<_, _> =
             parameters.iter().map(|p| Arc::clone(&p.name)).zip(0..).collect();
-        let searched = searched.and_then(|name| slots.get(&*name).copied());
-        let mut grid =
-            Self { parameters, axes, searched, rules: Vec::new(), only_worlds, slots, absent };
+        let searched = searched.iter().filter_map(|name| slots.get(&**name).copied()).collect();
+        let mut grid = Self {
+            parameters,
+            axes,
+            searched,
+            references,
+            rules: Vec::new(),
+            only_worlds,
+            slots,
+            absent,
+        };
         for (slot, stack) in stacks.into_iter().enumerate() {
             for axis in stack.iter().filter_map(|layer| layer.1) {
                 grid.axes[axis].slots.push(slot);
@@ -62,6 +73,25 @@ impl Grid {
         self.slot(name).map(|slot| &self.parameters[slot])
     }
 
+    /// The series of this name, if this run can read it.
+    pub fn series(&self, name: &str) -> Option<Series> {
+        let series = self.references.series(name)?;
+        (self.slot(name).is_some() || self.references.first_value(series).is_none())
+            .then_some(series)
+    }
+
+    /// Whether a name is a series that only a simulation can follow: any but a trial's duration.
+    pub fn is_timeline(&self, name: &str) -> bool {
+        self.series(name).is_some_and(|series| series.column.is_some() || self.slot(name).is_none())
+    }
+
+    /// The columns in which the rows of one fit differ.
+    pub fn fitted_together(&self) -> Vec<&str> {
+        let cases =
+            self.axes.iter().filter(|axis| axis.cases.is_some()).flat_map(|axis| &axis.slots);
+        cases.chain([&slot::WORLD]).map(|&slot| &*self.parameters[slot].name).collect()
+    }
+
     /// Binds a formula of parameters to a row's slots.
     pub fn bind(&self, expr: &Expr) -> Result<Program> {
         expr.bind(|name| self.slot(name)).map_err(|error| self.unknown(expr, error.at, &[]))
@@ -75,7 +105,10 @@ impl Grid {
         others: &[&str],
     ) -> Diagnostic {
         let (name, span) = (&expr.text()[at.clone()], expr.part(at));
-        if let Some(lacking) = self.absent.get(name) {
+        let lacking = self.absent.get(name);
+        if let Some(error) = self.references.unreadable(lacking.map_or(name, |own| own), &span) {
+            return error;
+        } else if let Some(lacking) = lacking {
             return span
                 .error(format!("`{name}` needs `{lacking}`, which is not declared here"))
                 .hint(format!("give `{lacking}` a value in a `params` cell above"));
@@ -85,6 +118,13 @@ impl Grid {
                 "only loads, gravity, a fixed body's motion, a spring's `to`, measures and plots over time see `t`"
             }
             "i" => "`i` is the index of a body with `repeat`",
+            _ if let Some((owner, _)) = name.split_once('.')
+                && let Some(meant) = meant(owner, self.references.names().map(|own| &own.text)) =>
+            {
+                return span
+                    .error(format!("unknown name `{name}`"))
+                    .hint(format!("did you mean `{meant}`?"));
+            }
             _ if crate::notebook::Signal::parse(name).is_some() => {
                 "only loads, measures, plots over time and a replay's metric see signals"
             }
@@ -132,7 +172,7 @@ impl Grid {
     }
 
     /// A formula's value in a row, if that is finite and allowed. `wanted` describes what is.
-    pub(in crate::notebook) fn evaluate(
+    pub fn evaluate(
         &self,
         expr: &Expr,
         row: &[f64],
@@ -153,7 +193,7 @@ impl Grid {
 
     /// The one formula that derives a parameter from others in every row, if there is one.
     pub fn definition(&self, name: &str) -> Option<&Expr> {
-        let slot = self.slot(name).filter(|&slot| Some(slot) != self.searched)?;
+        let slot = self.slot(name).filter(|slot| !self.searched.contains(slot))?;
         let rule = self.rules[slot].last().filter(|rule| rule.axis.is_none())?;
         let formula = rule.declaration.formulas().next()?;
         formula.names().next().is_some().then_some(formula)
@@ -191,7 +231,7 @@ impl Grid {
         }
         readers.iter_mut().for_each(Vec::dedup);
         self.parameters[slot::WORLD].varies = Varies::WORLD;
-        if let Some(searched) = self.searched {
+        for &searched in &self.searched {
             self.parameters[searched].varies = Varies::SEARCH;
         }
         let mut pending: Vec<usize> = (0..self.parameters.len()).rev().collect();

@@ -3,13 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::declare::{self, Declaration, Declarations, RUN_KEYS, Values};
+use super::declare::{self, Declaration, Declarations, NEWER_RUN_KEYS, RUN_KEYS, Values};
+use super::series::{self, TrialChoice};
 use super::{Axis, Grid, Kind, Override, PREDEFINED, Role, Varies};
 use crate::formula;
 use crate::input::toml::Word;
 use crate::input::{Result, SourceText, Span, limits};
-use crate::notebook::Expr;
 use crate::notebook::expr::is_count;
+use crate::notebook::reading::Declared;
+use crate::notebook::{Expr, TRIAL};
 use crate::scene::settings::{SETTINGS, Setting};
 use crate::scene::{Settings, Value};
 
@@ -24,14 +26,21 @@ pub(in crate::notebook) struct Context<'a> {
     /// From the `params` cells above.
     pub params: &'a [Declaration],
     pub overrides: &'a [Override],
-    /// Every name that some cell of the study declares.
-    pub declared: &'a HashSet<String>,
+    /// What all cells of the study declare.
+    pub declared: &'a Declared,
 }
 
 impl Context<'_> {
     /// The parameters outside any run.
     pub fn grid(self) -> Result<Arc<Grid>> {
         Grid::new(self, &Declarations::default())
+    }
+
+    /// Whether `-P trial=…` picks among a run's cases, as it does in a study with data.
+    fn picks_trials(self, run: &Declarations) -> bool {
+        let mut columns = run.cases.iter().flat_map(|cases| &cases.columns);
+        self.declared.references.all_data().next().is_some()
+            && columns.any(|column| column.name.text == TRIAL)
     }
 }
 
@@ -43,7 +52,7 @@ pub(super) struct Layers {
     /// Derived parameters that this run cannot compute, each with the undeclared name that it
     /// needs.
     pub absent: HashMap<String, String>,
-    pub searched: Option<String>,
+    pub searched: Vec<String>,
     pub only_worlds: Option<Vec<u32>>,
     index: HashMap<String, usize>,
 }
@@ -71,13 +80,18 @@ impl Layers {
             layers.check_declared(&own.name, context)?;
             layers.push(own.clone(), None);
         }
-        layers.add_cases(run, context.overrides)?;
+        layers.add_cases(run, context)?;
         for swept in &run.sweep {
             let len = layers.swept_len(swept, context, run)?;
             layers.add_axis(swept.clone(), len)?;
         }
-        layers.add_search(run)?;
-        context.overrides.iter().try_for_each(|given| layers.add_override(given, run))?;
+        run.searched.iter().try_for_each(|searched| layers.add_search(searched))?;
+        for given in context.overrides {
+            if given.name() != TRIAL || !context.picks_trials(run) {
+                layers.add_override(given, run)?;
+            }
+        }
+        layers.add_series(context, run)?;
         layers.drop_absent(context);
         layers.derive_friction()?;
         Ok(layers)
@@ -99,22 +113,29 @@ impl Layers {
 
     fn check_declared(&self, name: &Word, context: Context<'_>) -> Result<()> {
         let text = &name.text;
-        if self.index.contains_key(text) || context.declared.contains(text) || text.contains('.') {
+        if self.index.contains_key(text)
+            || context.declared.names.contains(text)
+            || text.contains('.')
+        {
             return Ok(());
+        }
+        if text == "trace_every" {
+            return name.span.refuse("`trace_every` has no effect here", "it goes with `trace`");
         }
         let mut known: Vec<&str> = self.index.keys().map(String::as_str).collect();
         known.sort_by_key(|known| self.index[*known]);
-        known.extend(RUN_KEYS);
+        known.extend(RUN_KEYS.iter().chain(NEWER_RUN_KEYS));
         let hint = "a new parameter is declared in a `params` cell";
         Err(super::hint_at_setting(name.span.unknown("key", text, known), text).hint(hint))
     }
 
-    fn add_cases(&mut self, run: &Declarations, given: &[Override]) -> Result<()> {
+    fn add_cases(&mut self, run: &Declarations, context: Context<'_>) -> Result<()> {
         let Some(cases) = &run.cases else { return Ok(()) };
         let mut picked: Vec<u32> = (0..cases.len as u32).collect();
-        for given in given {
+        for given in context.overrides {
             let wanted = match given.name() {
                 "label" => given.labelled(cases),
+                TRIAL if context.picks_trials(run) => Some(given.trials(cases)?),
                 "case" if !self.index.contains_key("case") => Some(given.indices()?),
                 _ => None,
             };
@@ -139,6 +160,7 @@ impl Layers {
             Values::Formulas(values) => return Ok(values.len()),
             Values::Cells(cells, _) => return Ok(cells.len()),
             Values::Range { count, .. } => count,
+            Values::OfTrial { .. } => return Ok(1),
         };
         let unswept = Declarations { own: run.own.clone(), ..Declarations::default() };
         let value = match count.as_constant() {
@@ -178,8 +200,7 @@ impl Layers {
         self.axes[axis].cases.is_none().then_some(axis)
     }
 
-    fn add_search(&mut self, run: &Declarations) -> Result<()> {
-        let Some(searched) = &run.searched else { return Ok(()) };
+    fn add_search(&mut self, searched: &Declaration) -> Result<()> {
         let Word { text, span } = &searched.name;
         if self.swept_axis(text).is_some() {
             let message = format!("`{text}` cannot be both swept and searched");
@@ -188,7 +209,7 @@ impl Layers {
         if text == "worlds" || super::words_of(text).is_some() {
             return span.refuse(format!("`{text}` cannot be searched"), "sweep it");
         }
-        self.searched = Some(text.clone());
+        self.searched.push(text.clone());
         self.push(searched.clone(), None);
         Ok(())
     }
@@ -212,11 +233,34 @@ impl Layers {
         let free_text = Role::of(name) == Role::Common;
         let declaration = given.declaration(free_text && self.stacks[place].iter().any(is_text))?;
         declare::check_parameter_name(&declaration.name)?;
-        self.searched.take_if(|searched| searched == name);
+        self.searched.retain(|searched| searched != name);
         if given.len() > 1 || self.swept_axis(name).is_some() {
             return self.add_axis(declaration, given.len());
         }
         self.push(declaration, None);
+        Ok(())
+    }
+
+    /// Gives each series that the study names a slot for its first value.
+    fn add_series(&mut self, context: Context<'_>, run: &Declarations) -> Result<()> {
+        let references = &context.declared.references;
+        let mut names = self.stacks.iter().flatten().map(|layer| &layer.0.name);
+        if let Some(name) = names.find(|name| references.owner(&name.text).is_some()) {
+            let hint =
+                "read it into a parameter of your own, such as `x0 = \"lab.x\"`, and set that";
+            let message =
+                format!("`{}` belongs to a `data` or `ode` cell, and cannot be set", name.text);
+            return name.span.refuse(message, hint);
+        }
+        let choice = match (self.index.contains_key(TRIAL), run.is_run) {
+            (true, _) => TrialChoice::Parameter,
+            (false, true) => TrialChoice::Nothing,
+            (false, false) => TrialChoice::First,
+        };
+        let named = context.declared.series.iter();
+        for first in named.filter_map(|name| series::first_value(name, references, choice)) {
+            self.push(first, None);
+        }
         Ok(())
     }
 
@@ -254,12 +298,14 @@ impl Layers {
                 let name = &declaration.name;
                 let built_in = Role::of(&name.text) != Role::Common
                     || PREDEFINED.iter().any(|predefined| predefined.0 == name.text);
-                if built_in || !in_params.contains(&name.span.range.start) {
+                let is_series = context.declared.series.contains(&name.text);
+                if !is_series && (built_in || !in_params.contains(&name.span.range.start)) {
                     return None;
                 }
                 let mut names = declaration.formulas().flat_map(|expr| expr.names());
-                let lacking = names
-                    .find(|n| !self.index.contains_key(*n) && context.declared.contains(*n))?;
+                let lacking = names.find(|n| {
+                    !self.index.contains_key(*n) && context.declared.names.contains(*n)
+                })?;
                 let root = self.absent.get(lacking).map_or(lacking, |root| root);
                 Some((name.text.clone(), root.to_owned()))
             };

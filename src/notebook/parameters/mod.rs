@@ -8,11 +8,12 @@ mod overrides;
 mod pairing;
 mod rows;
 mod rule;
+mod series;
 mod units;
 
 use std::sync::Arc;
 
-pub(super) use declare::{Declaration, Declarations, check_name, read_params};
+pub(super) use declare::{Declaration, Declarations, check_name, flatten, read_params};
 pub(crate) use grid::Grid;
 pub(super) use layers::Context;
 pub(crate) use overrides::Override;
@@ -22,6 +23,7 @@ pub(crate) use rows::Rows;
 
 use crate::formula;
 use crate::input::{Diagnostic, Span};
+use crate::notebook::References;
 use crate::scene::Value;
 use crate::scene::settings::{Domain, Setting};
 
@@ -77,6 +79,8 @@ pub(crate) enum Role {
     Setting,
     /// Those of this family.
     Option(Arc<str>),
+    /// Every engine. It is no parameter of the study, but the first value of a series such as `lab.x`.
+    Series,
 }
 
 /// One dimension of a run's rows: its cases, or a swept parameter.
@@ -90,8 +94,8 @@ pub(crate) struct Axis {
     span: Span,
 }
 
-/// A bit set of the axes that a value changes along. `world` and the search of `find` have a bit
-/// each.
+/// A bit set of the axes that a value changes along. `world` has a bit, and so has the search
+/// of `find` or `fit`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Varies(u128);
 
@@ -116,6 +120,11 @@ impl Varies {
         self.0 & Self::WORLD.0 != 0
     }
 
+    /// Whether it differs between the rows that are fitted together.
+    pub fn with_cases(self, axes: &[Axis]) -> bool {
+        self.with_world() || self.with_axis(0) && axes[0].cases.is_some()
+    }
+
     pub fn with_search(self) -> bool {
         self.0 & Self::SEARCH.0 != 0
     }
@@ -129,6 +138,7 @@ impl Axis {
 }
 
 impl Role {
+    /// For a name that is no series.
     fn of(name: &str) -> Self {
         match name.split_once('.') {
             _ if Setting::named(name).is_some() => Self::Setting,
@@ -139,14 +149,17 @@ impl Role {
 }
 
 impl Parameter {
-    fn new(Declaration { name, span, .. }: &Declaration) -> Self {
-        let name = name.text.as_str();
+    fn new(Declaration { name, span, .. }: &Declaration, references: &References) -> Self {
+        let (name, series) = (name.text.as_str(), references.series(&name.text));
         let predefined = PREDEFINED.iter().find(|p| p.0 == name).map(|p| p.2);
         Self {
             name: name.into(),
-            unit: predefined.or(Setting::named(name).map(|s| s.unit)).unwrap_or(""),
+            unit: predefined
+                .or(Setting::named(name).map(|setting| setting.unit))
+                .or(series.map(|series| references.unit(series)))
+                .unwrap_or(""),
             kind: Kind::Number,
-            role: Role::of(name),
+            role: if series.is_some() { Role::Series } else { Role::of(name) },
             span: Some(span.clone()).filter(|span| !span.source.path.is_empty()),
             varies: Varies::default(),
         }

@@ -1,15 +1,14 @@
 //! `-P name=value`.
 
-use super::Kind;
 use super::declare::{self, Cases, Declaration, Values};
 use crate::formula;
 use crate::input::toml::Word;
 use crate::input::{Diagnostic, Result, SourceText, Span};
-use crate::notebook::{Expr, Study};
+use crate::notebook::{Expr, Study, TRIAL};
 
 /// A value, or a list to sweep, that replaces a parameter everywhere: `mu=0.3,0.5`.
 ///
-/// Four names pick rows instead: `run`, `label` and `case` (from 0) among its cases, and `world`.
+/// Five names pick rows instead: `run`, `world`, and among the cases `label`, `trial` and `case` (from 0).
 #[derive(Clone, Debug)]
 pub(crate) struct Override {
     name: Word,
@@ -107,18 +106,36 @@ impl Override {
     /// The cases whose labels it names, if there are any.
     pub(super) fn labelled(&self, cases: &Cases) -> Option<Vec<u32>> {
         let texts = self.values.iter().map(|word| &*word.text).chain([self.span.text()]);
-        let wanted: Vec<u64> = texts.map(|text| formula::text(unquoted(text)).to_bits()).collect();
-        let labels = cases.columns.iter().find(|column| column.name.text == "label")?;
-        let label = |case: usize| match &labels.values {
-            Values::Formulas(formulas) => formulas[case].as_ref()?.as_constant(),
-            Values::Cells(cells, Kind::Text) => Some(cells[case]),
-            _ => None,
-        };
-        let is_wanted =
-            |&case: &usize| label(case).is_some_and(|text| wanted.contains(&text.to_bits()));
-        let picked: Vec<u32> = (0..cases.len).filter(is_wanted).map(|case| case as u32).collect();
-        (!picked.is_empty()).then_some(picked)
+        let wanted: Vec<f64> = texts.map(|text| formula::text(unquoted(text))).collect();
+        Some(cases_with(cases, "label", &wanted)).filter(|picked| !picked.is_empty())
     }
+
+    /// The cases whose trials it names.
+    pub(super) fn trials(&self, cases: &Cases) -> Result<Vec<u32>> {
+        let of_word = |word: &Word| {
+            let ids = [formula::text(unquoted(&word.text))].into_iter().chain(word.text.parse());
+            match cases_with(cases, TRIAL, &Vec::from_iter(ids)) {
+                picked if picked.is_empty() => {
+                    let hint = format!("`-P case=0` picks the first of the {}", cases.len);
+                    word.span.refuse(format!("there is no trial `{}`", word.text), hint)
+                }
+                picked => Ok(picked),
+            }
+        };
+        Ok(self.values.iter().map(of_word).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+/// The cases that give a column one of these values.
+fn cases_with(cases: &Cases, column: &str, wanted: &[f64]) -> Vec<u32> {
+    let column = cases.columns.iter().find(|own| own.name.text == column);
+    let value = |case: usize| match &column?.values {
+        Values::Formulas(formulas) => formulas[case].as_ref()?.as_constant(),
+        Values::Cells(cells, _) => Some(cells[case]),
+        _ => None,
+    };
+    let is_wanted = |value: f64| wanted.iter().any(|own| own.to_bits() == value.to_bits());
+    (0..cases.len as u32).filter(|&case| value(case as usize).is_some_and(is_wanted)).collect()
 }
 
 fn unquoted(text: &str) -> &str {

@@ -73,7 +73,7 @@ impl Grid {
                 };
                 formulas.iter().map(|expr| expr.as_ref().map_or(EMPTY, cell)).collect()
             }
-            Values::Range { .. } => Vec::new(),
+            Values::Range { .. } | Values::OfTrial { .. } => Vec::new(),
         };
         let mut rules = self.in_force(slot);
         let own = rules.next().filter(|rule| rule.axis == Some(0))?;

@@ -50,7 +50,7 @@ impl Grid {
     /// `family` is the prefix of its own options.
     pub fn rows(self: &Arc<Self>, solver_settings: bool, family: &str) -> Result<Rows> {
         let is_for_engine = |role: &Role| match role {
-            Role::Common => true,
+            Role::Common | Role::Series => true,
             Role::Setting => solver_settings,
             Role::Option(owner) => &**owner == family,
         };
@@ -87,7 +87,7 @@ impl Grid {
         rows.choose_order()?;
         rows.count_worlds()?;
         let mut first = rows.first.clone();
-        rows.compute(&rows.order_for(0), rows.locate(0), None, &mut first);
+        rows.compute(&rows.order_for(0), rows.locate(0), &[], &mut first);
         Ok(Rows { first, ..rows })
     }
 }
@@ -124,6 +124,13 @@ impl Rows {
         Some(case.checked_div(self.strides[axis])? % self.grid.axes[axis].len)
     }
 
+    /// The first of the rows that differ from this one only in their entry of `cases` and their world.
+    pub fn first_of_fit(&self, row: usize) -> usize {
+        let has_cases = self.grid.axes.first().is_some_and(|axis| axis.cases.is_some());
+        let stride = self.strides.first().filter(|&&stride| has_cases && stride > 0);
+        self.of_case(self.locate(row).0 % stride.unwrap_or(&self.cases)).start
+    }
+
     /// Whether a parameter is for this engine. If not, its cell in the table is empty, though
     /// the row holds the value that the scene is built with.
     pub fn shows(&self, slot: usize) -> bool {
@@ -137,15 +144,15 @@ impl Rows {
 
     /// Writes a row's values, one for each of the grid's parameters.
     pub fn fill(&self, row: usize, values: &mut [f64]) {
-        self.fill_with(row, None, values);
+        self.fill_with(row, &[], values);
     }
 
-    /// The same with one slot set to a value, and the slots that depend on it computed from that.
-    pub fn fill_with(&self, row: usize, pinned: Option<(usize, f64)>, values: &mut [f64]) {
+    /// The same with some slots set to values, and the slots that depend on them computed from those.
+    pub fn fill_with(&self, row: usize, pinned: &[(usize, f64)], values: &mut [f64]) {
         let place = self.locate(row);
         values.copy_from_slice(&self.first);
         let pins_a_constant =
-            pinned.is_some_and(|(slot, _)| !self.grid.parameters[slot].varies.at_all());
+            pinned.iter().any(|&(slot, _)| !self.grid.parameters[slot].varies.at_all());
         if self.order.is_none() || pins_a_constant {
             self.compute(&self.order_for(place.0), place, pinned, values);
         } else {
@@ -156,7 +163,7 @@ impl Rows {
     /// The engine's own options in a row, without the family's name.
     pub fn options(&self, values: &[f64]) -> BTreeMap<String, Value> {
         let option = |(slot, parameter): (usize, &Parameter)| {
-            let is_option = self.shown[slot] && parameter.role != super::Role::Setting;
+            let is_option = self.shown[slot] && matches!(parameter.role, Role::Option(_));
             let (_, name) = parameter.name.split_once('.').filter(|_| is_option)?;
             Some((name.to_owned(), parameter.value(values[slot])?))
         };
@@ -223,13 +230,13 @@ impl Rows {
         &self,
         order: &[usize],
         (case, world): (usize, usize),
-        pinned: Option<(usize, f64)>,
+        pinned: &[(usize, f64)],
         values: &mut [f64],
     ) {
         for &slot in order {
             let mut rules = self.live[slot].iter().map(|&rule| &self.grid.rules[slot][rule]);
-            values[slot] = match pinned {
-                Some((pinned, value)) if pinned == slot => value,
+            values[slot] = match pinned.iter().find(|pin| pin.0 == slot) {
+                Some(&(_, value)) => value,
                 _ if slot == slot::WORLD => world as f64,
                 _ => rules
                     .find_map(|rule| {
@@ -297,7 +304,7 @@ impl Rows {
             let order = own_order.as_ref().or(self.order.as_ref()).map_or(&[][..], |order| order);
             let needed =
                 order.split_inclusive(|&slot| slot == slot::WORLDS).next().unwrap_or(order);
-            self.compute(needed, (case, 0), None, &mut values);
+            self.compute(needed, (case, 0), &[], &mut values);
             match values[slot::WORLDS] {
                 n if is_count(n) => Ok(self.grid.only_worlds.as_ref().map_or(n as usize, Vec::len)),
                 n => span.refuse(format!("`worlds` is {n}"), "use a whole number from 1"),

@@ -4,7 +4,7 @@ use super::declare::{Declaration, Values};
 use super::{Grid, Kind, slot};
 use crate::formula::{self, Draw, Program};
 use crate::input::Result;
-use crate::notebook::Expr;
+use crate::notebook::{Data, Expr};
 use crate::scene::settings::{Domain, Setting};
 
 #[derive(Clone, Debug)]
@@ -62,7 +62,7 @@ impl Rule {
         match &self.declaration.values {
             Values::Formulas(_) => self.programs[index].is_some(),
             Values::Cells(cells, _) => !formula::is_empty(cells[index]),
-            Values::Range { .. } => true,
+            Values::Range { .. } | Values::OfTrial { .. } => true,
         }
     }
 
@@ -80,6 +80,7 @@ impl Rule {
         match &self.declaration.values {
             Values::Formulas(_) => eval(index),
             Values::Cells(cells, _) => cells[index],
+            Values::OfTrial { data, column, .. } => Data::first(data.trial(eval(0)), *column),
             Values::Range { log, .. } => {
                 let value = spaced(eval(0), eval(1), index, len, *log);
                 self.step.map_or(value, |step| (value / step).round() * step)
@@ -89,7 +90,7 @@ impl Rule {
 
     /// The kind of its values, given the kinds of the names that it reads.
     pub fn kind(&self, grid: &Grid) -> Result<Kind> {
-        if let Values::Cells(_, kind) = self.declaration.values {
+        if let Values::Cells(_, kind) | Values::OfTrial { kind, .. } = self.declaration.values {
             return Ok(kind);
         }
         let (mut any_text, mut all_flags) = (false, true);

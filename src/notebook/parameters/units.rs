@@ -22,10 +22,11 @@ const UNITS: &[(&str, &[&str])] = &[
 ];
 
 impl Grid {
-    /// The parameter that `find` searches has the unit in which the scene takes it, or else that of
+    /// A parameter that `find` or `fit` searches has the unit in which the scene takes it, or else that of
     /// its lower bound. Any other has that of its formulas.
     pub(in crate::notebook) fn infer_units(&mut self, scene: &Table) {
-        if let Some(slot) = self.searched.filter(|&slot| self.parameters[slot].unit.is_empty()) {
+        let unknown = self.searched.iter().filter(|&&slot| self.parameters[slot].unit.is_empty());
+        for slot in unknown.copied().collect::<Vec<_>>() {
             let name = self.parameters[slot].name.clone();
             let texts = scene.texts(|_| true).into_iter();
             let mut units: Vec<_> = texts.flat_map(|(key, text)| uses(&name, key, text)).collect();

@@ -6,6 +6,7 @@ use super::Names;
 use super::number::{Number, Vector};
 use crate::input::Result;
 use crate::input::toml::{Item, Table};
+use crate::notebook::reference::SeriesTemplate;
 use crate::notebook::scope::check_words;
 use crate::notebook::{Expr, Grid};
 
@@ -41,6 +42,7 @@ impl Sees {
 pub(super) struct Binder<'a> {
     pub grid: &'a Grid,
     pub names: &'a Names,
+    series: &'a SeriesTemplate,
     pub signals: Vec<String>,
     pub constants: Vec<String>,
     pub angles: Vec<Number>,
@@ -48,8 +50,8 @@ pub(super) struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(grid: &'a Grid, names: &'a Names) -> Self {
-        Self { grid, names, signals: vec![], constants: vec![], angles: vec![], vectors: 0 }
+    pub fn new(grid: &'a Grid, names: &'a Names, series: &'a SeriesTemplate) -> Self {
+        Self { grid, names, series, signals: vec![], constants: vec![], angles: vec![], vectors: 0 }
     }
 
     /// The number under a key that may be absent.
@@ -91,16 +93,28 @@ impl<'a> Binder<'a> {
     pub fn bind(&mut self, expr: Expr, key: Key, sees: Sees) -> Result<Number> {
         let (mut reads_time, mut reads_signals) = (false, false);
         let after_row = self.grid.parameters.len();
-        let mut slots = Vec::new();
+        let (mut slots, mut series) = (Vec::new(), Vec::new());
         for (name, at) in expr.placed_names() {
             slots.push(match (self.grid.slot(name), name) {
-                (Some(slot), _) => slot,
+                (Some(slot), _) => {
+                    if let Some(own) =
+                        self.grid.series(name).filter(|own| sees.time && own.column.is_some())
+                    {
+                        self.series.check(own)?;
+                        series.push((slot, own));
+                    }
+                    slot
+                }
                 (None, "t") if sees.time => {
                     reads_time = true;
                     after_row
                 }
                 (None, "i") if sees.index => after_row + 1,
-                (None, _) if sees.signals && name.contains('.') => {
+                (None, _)
+                    if sees.signals
+                        && name.contains('.')
+                        && self.grid.references.owner(name).is_none() =>
+                {
                     let span = expr.part(at);
                     let field = self.names.check_signal(name, &span)?.field;
                     if field.is_cost() {
@@ -117,7 +131,7 @@ impl<'a> Binder<'a> {
         check_words(&expr)?;
         let mut slots = slots.into_iter();
         let program = expr.bind(|_| slots.next()).map_err(|error| expr.locate(error))?;
-        Ok(Number { program, expr, key, reads_time, reads_signals })
+        Ok(Number { program, expr, key, reads_time, reads_signals, series })
     }
 
     /// Records each number or parameter that is the whole argument of `sin`, `cos` or `tan`, for

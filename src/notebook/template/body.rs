@@ -8,6 +8,7 @@ use super::names::{Placed, too_many_bodies};
 use super::number::{At, Number, Vector, is_enabled};
 use super::place::{PLACE_KEYS, PlaceTemplate, Pose};
 use super::surface::{SURFACE_KEYS, SurfaceTemplate};
+use super::world::turned;
 use crate::engine::Channel;
 use crate::formula;
 use crate::input::toml::{Table, Word};
@@ -147,9 +148,13 @@ impl BodyTemplate {
         self.set_fixed(&mut body, at)?;
         self.set_mass(&mut body, at)?;
         let index = world.scene.bodies.len();
-        body.velocity =
-            world.drive_in(axes, 1, Channel::Velocity(index), self.velocity.as_ref(), at)?;
-        body.spin = world.drive_in(axes, 1, Channel::Spin(index), self.spin.as_ref(), at)?;
+        // A fixed body follows a series, and a free one starts from its first value.
+        let mut motion = |channel, vector: &Option<Vector>| match vector {
+            Some(vector) if !body.fixed => Ok(turned(axes, vector.get(at)?)),
+            _ => world.drive_in(axes, 1, channel, vector.as_ref(), at),
+        };
+        let velocity = motion(Channel::Velocity(index), &self.velocity)?;
+        (body.velocity, body.spin) = (velocity, motion(Channel::Spin(index), &self.spin)?);
         let belt = self.surface_velocity.as_ref();
         body.surface_velocity =
             world.drive_in(IDENTITY, 1, Channel::SurfaceVelocity(index), belt, at)?;

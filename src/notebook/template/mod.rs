@@ -5,6 +5,7 @@ mod body;
 mod event;
 mod force;
 mod lints;
+mod marker;
 mod names;
 mod number;
 mod place;
@@ -19,7 +20,11 @@ use binder::{Binder, Sees};
 use body::BodyTemplate;
 use event::EventTemplate;
 use force::{LoadTemplate, SpringTemplate};
-use names::{Names, Placed};
+pub(crate) use marker::Marker;
+use marker::MarkerTemplate;
+pub(super) use names::Names;
+use names::Placed;
+pub(super) use number::describe;
 use number::{At, Number, Vector};
 use soft::SoftTemplate;
 use surface::{CombineTemplate, PairTemplate, SURFACE_KEYS, SurfaceTemplate};
@@ -27,6 +32,7 @@ pub(crate) use world::{Drive, World};
 
 use super::order::{cycle_error, dependencies_first};
 use super::reading::Reading;
+use super::reference::SeriesTemplate;
 use super::{Grid, slot};
 use crate::engine::Channel;
 use crate::formula;
@@ -36,7 +42,8 @@ use crate::scene::settings::{SETTINGS, Setting};
 use crate::scene::{Scene, Settings, Surface, Value};
 use crate::units;
 
-const KEYS: &[&str] = &["combine", "gravity", "body", "soft", "pair", "load", "spring", "event"];
+const KEYS: &[&str] =
+    &["combine", "gravity", "body", "soft", "pair", "load", "spring", "event", "marker"];
 
 /// A scene whose numbers are formulas of a run's parameters.
 #[derive(Debug)]
@@ -44,6 +51,7 @@ pub(crate) struct SceneTemplate {
     /// The signals that loads read, in the order that [`Drive::value`] takes them.
     pub signals: Vec<String>,
     pub(super) names: Names,
+    pub(super) series: SeriesTemplate,
     grid: Arc<Grid>,
     span: Span,
     /// The settings that the study gives values, with their slots.
@@ -59,6 +67,7 @@ pub(crate) struct SceneTemplate {
     loads: Vec<LoadTemplate>,
     springs: Vec<SpringTemplate>,
     events: Vec<EventTemplate>,
+    markers: Vec<MarkerTemplate>,
     /// The bodies' constants that loads read.
     constants: Vec<String>,
     /// What formulas take the sine, cosine or tangent of.
@@ -68,8 +77,9 @@ pub(crate) struct SceneTemplate {
 impl SceneTemplate {
     pub(super) fn read(cell: &Table, grid: &Arc<Grid>, reading: &mut Reading) -> Result<Self> {
         cell.allow(&[KEYS, SURFACE_KEYS].concat())?;
-        let names = Names::read(cell)?;
-        let mut binder = Binder::new(grid, &names);
+        let names = Names::read(cell, &grid.references)?;
+        let series = SeriesTemplate::new(grid, &names);
+        let mut binder = Binder::new(grid, &names, &series);
         grid.formulas().try_for_each(|expr| binder.note_angles(expr))?;
         let b = &mut binder;
         let (mut bodies, mut softs) = (Vec::new(), Vec::new());
@@ -79,6 +89,9 @@ impl SceneTemplate {
         for (name, table) in named_tables(cell, "soft")? {
             softs.push(SoftTemplate::read(name, table, b, reading)?);
         }
+        let markers = named_tables(cell, "marker")?.into_iter();
+        let markers = markers.map(|(name, table)| MarkerTemplate::read(name, table, b));
+        let markers = markers.collect::<Result<_>>()?;
         let given = |setting: &'static Setting| {
             let slot =
                 grid.slot(setting.name).filter(|&slot| grid.parameters[slot].span.is_some())?;
@@ -99,6 +112,8 @@ impl SceneTemplate {
             signals: binder.signals,
             constants: binder.constants,
             angles: binder.angles,
+            markers,
+            series,
             names,
             grid: Arc::clone(grid),
             span: cell.span.clone(),
@@ -113,8 +128,9 @@ impl SceneTemplate {
     fn build_at(&self, at: At<'_>) -> Result<World> {
         let (dt, steps) = self.timing(at.row)?;
         let scene = Scene { dt, settings: self.settings(at.row)?, ..Scene::default() };
-        let (drives, spring_names, spring_places) = Default::default();
-        let mut world = World { scene, steps, drives, spring_names, spring_places };
+        let (drives, markers, series, spring_names, spring_places) = Default::default();
+        let mut world =
+            World { scene, steps, drives, markers, series, spring_names, spring_places };
         world.scene.gravity = match &self.gravity {
             Some(gravity) => world.drive(Channel::Gravity, gravity, at)?,
             None => [0.0, 0.0, -self.predefined(slot::G, at.row, "a number", f64::is_finite)?],
@@ -131,7 +147,10 @@ impl SceneTemplate {
         self.loads.iter().try_for_each(|load| load.add(&placed, at, &mut world))?;
         self.springs.iter().try_for_each(|spring| spring.add(&placed, at, &mut world))?;
         self.events.iter().try_for_each(|event| event.add(&placed, at, &mut world))?;
-        Ok(world)
+        self.markers.iter().try_for_each(|marker| marker.add(&placed, at, &mut world))?;
+        let series = self.series.build(at.row, &world);
+        world.drives.iter_mut().for_each(|drive| drive.series.clone_from(&series));
+        Ok(World { series, ..world })
     }
 
     fn add_bodies(&self, surface: Surface, at: At<'_>, world: &mut World) -> Result<Placed> {

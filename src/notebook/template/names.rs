@@ -9,11 +9,11 @@ use crate::input::toml::{Item, Table, Value, Word};
 use crate::input::{Diagnostic, Result, Span, limits};
 use crate::notebook::parameters::hint_at_setting;
 use crate::notebook::signal::FIELDS;
-use crate::notebook::{Field, Signal};
+use crate::notebook::{Field, References, Signal};
 use crate::scene::Object;
 use crate::scene::settings::{PREFIX, SETTINGS};
 
-/// The names of a scene's bodies and springs.
+/// The names of a scene's bodies, springs and markers.
 #[derive(Debug, Default)]
 pub(in crate::notebook) struct Names {
     /// One for each `[body.NAME]`, and then for each `[soft.NAME]`. If it has a `repeat`, with
@@ -23,6 +23,9 @@ pub(in crate::notebook) struct Names {
     softs: HashMap<usize, OnceLock<usize>>,
     tables: HashMap<Arc<str>, usize>,
     springs: Vec<String>,
+    markers: Vec<String>,
+    /// The study's `data` and `ode` cells, whose names also stand before a dot.
+    references: Vec<String>,
 }
 
 /// A body that a key names: one copy of a `[body.NAME]`, or else all of them.
@@ -70,7 +73,7 @@ pub(super) fn too_many_bodies(span: &Span) -> Diagnostic {
 }
 
 impl Names {
-    pub(super) fn read(cell: &Table) -> Result<Self> {
+    pub(super) fn read(cell: &Table, references: &References) -> Result<Self> {
         let mut names = Self::default();
         let tables = named_tables(cell, "body")?;
         if let Some((name, _)) = tables.get(limits::BODIES) {
@@ -104,6 +107,22 @@ impl Names {
             names.check_free(name)?;
             names.springs.push(name.text.clone());
         }
+        for (name, _) in named_tables(cell, "marker")? {
+            names.check_free(name)?;
+            if names.markers.len() == limits::BODIES {
+                let message = format!("a scene may have at most {} markers", limits::BODIES);
+                return name.span.refuse(message, "use fewer");
+            }
+            names.markers.push(name.text.clone());
+        }
+        for name in references.names() {
+            if names.has(&name.text) {
+                let message =
+                    format!("the scene of line {} has a `{}` too", cell.span.line(), name.text);
+                return name.span.refuse(message, "rename one of them");
+            }
+            names.references.push(name.text.clone());
+        }
         Ok(names)
     }
 
@@ -112,10 +131,15 @@ impl Names {
         self.bodies.push((name.text.as_str().into(), copies));
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.lookup(name).is_some()
+            || self.springs.iter().chain(&self.markers).any(|own| own == name)
+    }
+
     /// Refuses a name that something else has.
     fn check_free(&self, name: &Word) -> Result<()> {
         check_form(name)?;
-        if self.lookup(&name.text).is_some() || self.springs.contains(&name.text) {
+        if self.has(&name.text) {
             let message = format!("the name `{}` is taken", name.text);
             return name.span.refuse(message, "choose another");
         }
@@ -173,6 +197,21 @@ impl Names {
         Ok(body)
     }
 
+    /// Whether a name is that of one rigid body.
+    pub fn is_rigid(&self, name: &str) -> bool {
+        self.lookup(name)
+            .is_some_and(|(table, copy)| copy.is_some() && !self.softs.contains_key(&table))
+    }
+
+    /// The name of one rigid body.
+    pub fn rigid(&self, item: &Item) -> Result<String> {
+        let body = self.one_body(item)?;
+        if self.is_soft(&body) {
+            return body.span.refuse("a soft body has no pose", "name a rigid one");
+        }
+        Ok(item.word()?.text)
+    }
+
     pub(super) fn is_soft(&self, body: &BodyRef) -> bool {
         self.softs.contains_key(&body.table)
     }
@@ -222,15 +261,17 @@ impl Names {
             }
             None if owner == "cost" => Field::is_cost,
             None if is_spring => Field::is_of_spring,
+            None if self.markers.iter().any(|marker| marker == owner) => Field::is_of_marker,
             None if owner == PREFIX => {
                 let settings = SETTINGS.iter().map(|setting| setting.name);
                 let known = settings.filter(|own| own.contains('.')).chain(["solver.residual"]);
                 return Err(hint_at_setting(span.unknown("name", name, known), name));
             }
             None => {
-                let known =
-                    [self.body_names(), self.springs.clone(), vec!["cost".into(), PREFIX.into()]]
-                        .concat();
+                let others = [&self.springs, &self.markers, &self.references].into_iter().flatten();
+                let built_in = ["cost", PREFIX].map(String::from);
+                let known: Vec<String> =
+                    self.body_names().into_iter().chain(others.cloned()).chain(built_in).collect();
                 return Err(span.part(0..owner.len()).unknown("body", owner, known));
             }
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::formula::{self, Program};
 use crate::input::{Diagnostic, Result, Span};
-use crate::notebook::Expr;
+use crate::notebook::{Expr, RowSeries, Series};
 use crate::scene::Vec3;
 use crate::units;
 
@@ -59,12 +59,22 @@ pub(super) struct Number {
     pub key: &'static str,
     pub reads_time: bool,
     pub reads_signals: bool,
+    /// If it sees `t`: the slots that hold a series' first value, and are to follow that series.
+    pub series: Vec<(usize, Series)>,
 }
 
 impl Number {
     /// Its value, unchecked.
     pub fn raw(&self, at: At<'_>) -> f64 {
         self.program.eval_with(|slot| at.read(slot))
+    }
+
+    /// The same with its series at the time, and not at the start.
+    pub fn driven(&self, at: At<'_>, row: Option<&RowSeries>) -> f64 {
+        self.program.eval_with(|slot| match self.series.iter().find(|own| own.0 == slot).zip(row) {
+            Some((&(_, series), row)) => row.at(series, at.time),
+            None => at.read(slot),
+        })
     }
 
     pub fn get(&self, at: At<'_>) -> Result<f64> {
@@ -120,7 +130,7 @@ pub(super) fn is_enabled(enabled: Option<&Number>, at: At<'_>) -> Result<bool> {
 }
 
 /// A value, for a message.
-pub(super) fn describe(value: f64) -> String {
+pub(in crate::notebook) fn describe(value: f64) -> String {
     match formula::as_text(value) {
         Some(text) => format!("the text '{text}'"),
         None if formula::is_empty(value) => "empty".into(),
@@ -152,6 +162,10 @@ impl Vector {
 
     pub fn reads_time(&self) -> bool {
         self.axes.iter().any(|axis| axis.reads_time)
+    }
+
+    pub fn reads_series(&self) -> bool {
+        self.axes.iter().any(|axis| !axis.series.is_empty())
     }
 
     pub fn reads_signals(&self) -> bool {

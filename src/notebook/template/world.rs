@@ -3,10 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use super::Marker;
 use super::number::{At, Vector};
 use crate::engine::Channel;
 use crate::input::{Result, Span};
-use crate::notebook::{Field, Signal};
+use crate::notebook::{Field, RowSeries, Signal};
 use crate::scene::math::{self, IDENTITY};
 use crate::scene::{Quat, Scene, Vec3};
 
@@ -16,13 +17,16 @@ pub(crate) struct World {
     pub scene: Scene,
     pub steps: usize,
     pub drives: Vec<Drive>,
+    pub markers: Vec<Marker>,
+    /// `None` in a study without `data` or `ode` cells.
+    pub series: Option<Arc<RowSeries>>,
     /// One for each of the scene's springs.
     pub spring_names: Vec<Option<Arc<str>>>,
     /// The same, if it was built for the lints: where the study gives the spring's stiffness.
     pub(super) spring_places: Vec<Span>,
 }
 
-/// A vector of the scene whose formulas read `t` or signals.
+/// A vector of the scene whose formulas read `t`, series or signals.
 #[derive(Clone, Debug)]
 pub(crate) struct Drive {
     pub channel: Channel,
@@ -33,10 +37,11 @@ pub(crate) struct Drive {
     constants: Vec<f64>,
     /// From the formulas' axes to the world's.
     axes: Quat,
+    pub(super) series: Option<Arc<RowSeries>>,
 }
 
 impl Drive {
-    /// All that its values depend on besides time and signals, as text: for a cache's key.
+    /// All that its values depend on besides time, series and signals, as text: for a cache's key.
     pub fn fingerprint(&self, row: &[f64]) -> String {
         let axes = self.vector.axes.iter().map(|axis| {
             let read = axis.program.slots().filter_map(|slot| row.get(slot));
@@ -50,7 +55,10 @@ impl Drive {
     pub fn value(&self, row: &[f64], time: f64, signals: &[f64]) -> Vec3 {
         let (index, constants) = (self.index, &self.constants);
         let at = At { row, time, index, signals, constants, warnings: None };
-        turned(self.axes, self.vector.axes.each_ref().map(|axis| axis.raw(at)))
+        turned(
+            self.axes,
+            self.vector.axes.each_ref().map(|axis| axis.driven(at, self.series.as_deref())),
+        )
     }
 }
 
@@ -65,6 +73,7 @@ impl World {
         let mut hasher = DefaultHasher::new();
         self.scene.bodies.iter().for_each(|body| body.name.hash(&mut hasher));
         self.scene.softs.iter().for_each(|soft| soft.name.hash(&mut hasher));
+        self.markers.iter().for_each(|marker| (&marker.name, marker.body).hash(&mut hasher));
         self.spring_names.hash(&mut hasher);
         self.drives.iter().for_each(|d| (d.channel, d.period, d.vector.id).hash(&mut hasher));
         hasher.finish()
@@ -101,9 +110,17 @@ impl World {
     ) -> Result<Vec3> {
         let Some(vector) = vector else { return Ok([0.0; 3]) };
         let period = vector.reads_signals().then_some(period);
-        if period.is_some() || vector.reads_time() {
+        if period.is_some() || vector.reads_time() || vector.reads_series() {
             let (vector, constants) = (vector.clone(), at.constants.to_vec());
-            self.drives.push(Drive { channel, period, vector, index: at.index, constants, axes });
+            self.drives.push(Drive {
+                channel,
+                period,
+                vector,
+                index: at.index,
+                constants,
+                axes,
+                series: None,
+            });
         }
         Ok(if period.is_some() { [0.0; 3] } else { turned(axes, vector.get(at)?) })
     }

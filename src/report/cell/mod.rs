@@ -1,6 +1,8 @@
 //! What each kind of cell shows on a study's page. Plots have a module of their own.
 
 pub(super) mod check;
+pub(super) mod data;
+pub(super) mod fit;
 pub(super) mod replay;
 pub(super) mod replay_file;
 pub(super) mod run;

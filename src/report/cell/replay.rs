@@ -58,12 +58,14 @@ pub(crate) fn render(
     });
     let omitted = (replay.omitted > 0)
         .then(|| format!("Not shown: {}.", counted(replay.omitted, "more variant")));
+    let lacks_ghost = cell.ghost.is_some() && recordings.iter().any(|own| own.ghost.is_none());
+    let lacks_ghost = lacks_ghost.then(|| "A ghost whose pose has no numbers is not shown.".into());
     let dense =
         recordings.iter().flat_map(|r| &r.scene.softs).any(|soft| soft.links.len() > DRAWN_LINKS);
     let dense = dense.then(|| "Only some of the springs are drawn.".into());
     Ok((
         template::render("replay.html", &view)?,
-        groups.notes().chain(omitted).chain(dense).collect(),
+        groups.notes().chain(omitted).chain(dense).chain(lacks_ghost).collect(),
     ))
 }
 
@@ -133,8 +135,12 @@ fn packed(
             "track": Packed::new(&offsets),
         })
     });
+    let ghost = recording.ghost.as_ref().map(|(body, poses)| {
+        json!({ "body": body, "start": poses[0], "track": Packed::new(&track(poses, &frames)) })
+    });
     json!({
         "label": label,
+        "ghost": ghost,
         "colour": colour,
         "times": frames.iter().map(|&frame| (recording.times[frame] * 1e9).round() / 1e9).collect::<Vec<_>>(),
         "bodies": bodies.collect::<Vec<_>>(),
@@ -159,6 +165,7 @@ fn kept_frames(recording: &Recording, budget: usize) -> Vec<usize> {
     };
     let last = (1..recording.times.len()).take_while(is_sane).count();
     let moving = recording.poses.iter().filter(|poses| moves(poses)).count();
+    let moving = moving + usize::from(recording.ghost.is_some());
     let numbers = 7 * moving + 3 * softs().map(|(soft, _)| soft.points.len()).sum::<usize>();
     let steps = (budget / numbers.max(1)).saturating_sub(2).clamp(1, last.max(1));
     (0..=steps).map(|step| step * last / steps).collect()

@@ -31,6 +31,8 @@ struct Variant<'a> {
     bodies: Vec<Body<'a>>,
     case: BTreeMap<&'a str, Value>,
     engine: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ghost: Option<Ghost<'a>>,
     label: String,
     metric: &'a [f64],
     softs: Vec<Soft<'a>>,
@@ -43,6 +45,12 @@ struct Body<'a> {
     name: &'a str,
     poses: &'a [[f64; 7]],
     shape: Shape,
+}
+
+#[derive(Serialize)]
+struct Ghost<'a> {
+    body: &'a str,
+    poses: &'a [[f64; 7]],
 }
 
 #[derive(Serialize)]
@@ -85,7 +93,7 @@ impl ReplayFile<'_> {
 }
 
 fn variant<'a>(recording: &'a Recording, table: &'a Table) -> Variant<'a> {
-    let Recording { row, scene, times, poses, particles, metric } = recording;
+    let Recording { row, scene, times, poses, particles, metric, ghost } = recording;
     let bodies = scene.bodies.iter().zip(poses).map(|(body, poses)| Body {
         fixed: body.fixed,
         name: &body.name,
@@ -102,6 +110,7 @@ fn variant<'a>(recording: &'a Recording, table: &'a Table) -> Variant<'a> {
         bodies: bodies.collect(),
         case: table.case(*row).into_iter().collect(),
         engine: table.engine(*row),
+        ghost: ghost.as_ref().map(|(body, poses)| Ghost { body: &scene.bodies[*body].name, poses }),
         label: rows::labels(table.axis_columns(), *row),
         metric,
         softs: softs.collect(),

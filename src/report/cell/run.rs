@@ -28,6 +28,7 @@ pub(crate) fn render(notebook: &Notebook<'_>, index: usize) -> Result<String, Re
     let view = json!({
         "name": run.name,
         "file": address(&run.name),
+        "trace": run.trace.is_some(),
         "size": counted(table.rows(), "row"),
         "axes": table.axis_columns().filter_map(sweep).collect::<Vec<_>>(),
         "notes": notes(&rerun, table),

@@ -2,15 +2,26 @@
 
 use serde_json::{Value, json};
 
+use crate::input::sha256;
 use crate::notebook::Study;
 use crate::report::rows::joined;
 use crate::results::Outcome;
 use crate::results::summary::Swept;
+use crate::units::count;
 
 pub(crate) fn facts(study: &Study, outcome: &Outcome) -> Vec<Value> {
     let made = &outcome.provenance;
     let files = [&study.source].into_iter().chain(&study.files);
     let files = files.map(|file| fact("file", &file.path, &format!("SHA-256 {}", file.sha256)));
+    let data = study.references.all_data().map(|(_, data)| match &data.set.files[..] {
+        [(path, sha256)] => fact("data", path, &format!("SHA-256 {sha256}")),
+        files => {
+            let digests = String::from_iter(files.iter().map(|file| format!("{}\n", file.1)));
+            let detail =
+                format!("SHA-256 {} of their own, one to a line", sha256(digests.as_bytes()));
+            fact("data", &format!("{} and {} more", files[0].0, count(files.len() - 1)), &detail)
+        }
+    });
     let commit = made.commit.as_ref().map(|commit| format!("commit {commit}"));
     let machine = [
         fact("Stiction", &joined([made.version.clone(), commit.unwrap_or_default()]), ""),
@@ -28,7 +39,7 @@ pub(crate) fn facts(study: &Study, outcome: &Outcome) -> Vec<Value> {
         }
         None => fact(name, "not on this machine", made.missing.get(name).map_or("", |why| why)),
     });
-    files.chain(machine).chain(engines).collect()
+    files.chain(data).chain(machine).chain(engines).collect()
 }
 
 fn fact(name: &str, text: &str, detail: &str) -> Value {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::provenance;
 use crate::formula::Formula;
 use crate::notebook::{Block, Cell, CellKind, Prose, Study};
-use crate::report::cell::{check, replay, run, source, table};
+use crate::report::cell::{check, data, fit, replay, run, source, table};
 use crate::report::grid::tally;
 use crate::report::html::escape;
 use crate::report::plot::engine_hex;
@@ -41,7 +41,7 @@ pub(crate) fn article(
     let notebook = Notebook { study, outcome };
     let markdown =
         Markdown::new(&study.origin, siblings, &["provenance", "controls", "problem", "status"]);
-    let mut page = Page { notebook: &notebook, markdown, figures: 0, tables: 0 };
+    let mut page = Page { notebook: &notebook, markdown, figures: 0, tables: 0, replays: 0 };
     let blocks: Vec<String> =
         study.blocks.iter().map(|block| page.block(block)).collect::<Result<_, _>>()?;
     let overrides = outcome.provenance.overrides.iter().flat_map(|argument| ["-P", argument]);
@@ -112,6 +112,7 @@ struct Page<'a> {
     markdown: Markdown<'a>,
     figures: usize,
     tables: usize,
+    replays: usize,
 }
 
 impl Page<'_> {
@@ -136,12 +137,36 @@ impl Page<'_> {
         match cell.kind {
             CellKind::Params => Ok(source::parameters(&cell.text)),
             CellKind::Scene => Ok(String::new()),
-            CellKind::Run(index) => run::render(self.notebook, index),
+            CellKind::Reference(index) => {
+                let references = &self.notebook.study.references;
+                match references.data(index).zip(references.names().nth(index)) {
+                    Some((data, name)) => data::render(&name.text, &data.set),
+                    None => Ok(String::new()),
+                }
+            }
+            CellKind::Run(index) => Ok(run::render(self.notebook, index)? + &self.fit(index)?),
             CellKind::Check(index) => check::render(self.notebook, index),
             CellKind::Plot(index) => self.plot(index),
             CellKind::Table(index) => self.table(index),
             CellKind::Replay(index) => self.replay(index),
         }
+    }
+
+    /// A run's fitted values, and the figures that show how well they match.
+    fn fit(&mut self, run: usize) -> Result<String, ReportError> {
+        let Notebook { study, outcome } = *self.notebook;
+        let fits = &outcome.runs[run].fits;
+        let Some(cell) = study.runs[run].fit.as_ref().filter(|_| !fits.is_empty()) else {
+            return Ok(String::new());
+        };
+        let (grid, notes) = fit::table(fits);
+        self.tables += 1;
+        let mut html = fit::warnings(fits);
+        html += &self.figure(&format!("Table {}", self.tables), &grid.render()?, None, &notes, "");
+        for &plot in &cell.plots {
+            html += &self.plot(plot)?;
+        }
+        Ok(html + &cell.replay.map(|replay| self.replay(replay)).transpose()?.unwrap_or_default())
     }
 
     fn plot(&mut self, index: usize) -> Result<String, ReportError> {
@@ -167,8 +192,11 @@ impl Page<'_> {
     }
 
     fn replay(&mut self, index: usize) -> Result<String, ReportError> {
-        let (label, caption) =
-            (format!("Replay {}", index + 1), self.notebook.study.replays[index].caption.as_ref());
+        self.replays += 1;
+        let (label, caption) = (
+            format!("Replay {}", self.replays),
+            self.notebook.study.replays[index].caption.as_ref(),
+        );
         let (html, notes) = replay::render(self.notebook, index)?;
         let file = crate::report::cell::replay_file::name(index);
         let link = format!(" <a href=\"{file}\" download>Poses as JSON</a>");

@@ -71,6 +71,8 @@ pub(crate) struct Series {
     pub strokes: Vec<Vec<Point>>,
     /// Each row's error as a multiple of its tolerance.
     pub residuals: Vec<Point>,
+    /// Whether its points are samples of data, drawn as dots without a line.
+    pub is_dots: bool,
 }
 
 impl Series {
@@ -110,6 +112,7 @@ pub(crate) struct Limit {
 pub(crate) struct Key {
     pub label: String,
     pub style: Style,
+    pub is_dots: bool,
 }
 
 #[derive(Clone, Debug, Default)]

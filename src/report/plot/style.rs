@@ -70,6 +70,12 @@ pub(crate) struct Style {
 }
 
 impl Style {
+    /// For the nth kind of data in a figure, where no simulated line lends it a colour.
+    pub fn of_data(nth: usize) -> Self {
+        let colour = [INK, BAND][nth % 2];
+        Self { colour, marker: &[], dash: &[], radius: RADII[0], hue: 0, hues: 1, variant: 0 }
+    }
+
     pub fn hex(&self) -> String {
         hex(self.colour)
     }
@@ -149,10 +155,12 @@ impl Palette {
         let hue_key = |(hue, (label, _)): (usize, &(String, RGBColor))| Key {
             label: label.clone(),
             style: self.style(hue, 0),
+            is_dots: false,
         };
         let variant_key = |(variant, label): (usize, &String)| Key {
             label: label.clone(),
             style: Style { colour: MUTED, ..self.style(0, variant).apart() },
+            is_dots: false,
         };
         let variants = self.variants.iter().enumerate().filter(|_| self.variants.len() > 1);
         self.hues.iter().enumerate().map(hue_key).chain(variants.map(variant_key)).collect()

@@ -15,8 +15,11 @@ pub(crate) fn text(inline: &Inline, outcome: &Outcome) -> String {
         timed |= table.is_timed(&aggregate.value);
         let column = table.evaluate(&aggregate.value);
         let rows = rows_where(&table.matches(filter.map(|f| &**f)));
-        let numbers = rows.into_iter().filter_map(|row| column.number(row));
-        statistics::reduce(aggregate.reduce, numbers.collect())
+        let numbers = rows.iter().filter_map(|&row| column.number(row));
+        let reduced = statistics::reduce(aggregate.reduce, numbers.collect());
+        let Some(gives) = &aggregate.gives else { return reduced };
+        let first = rows.into_iter().find(|&row| column.number(row) == Some(reduced));
+        first.map_or(f64::NAN, |row| table.evaluate(gives).operand(row))
     });
     match formula::as_text(value) {
         Some(text) => text.to_string(),

@@ -16,7 +16,7 @@ pub(crate) enum Role {
     Measure,
     /// A measure that depends on `cost.*`, and so on the machine.
     Cost,
-    /// A body's constant, such as `box.mass`. Formulas see it; files do not hold it.
+    /// A body's constant, such as `box.mass`, or the first value of a series. Formulas see it; files do not hold it.
     Constant,
 }
 

@@ -103,7 +103,7 @@ impl Table {
         let (sweep, row) = self.sweep_of(row);
         let mut values = sweep.first().to_vec();
         let at = |&point: &f64| {
-            sweep.fill_with(row, Some((slot, point)), &mut values);
+            sweep.fill_with(row, &[(slot, point)], &mut values);
             program.eval(&values)
         };
         Some(points.iter().map(at).collect())

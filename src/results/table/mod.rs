@@ -7,6 +7,7 @@ mod evaluate;
 mod parquet;
 mod query;
 mod ranking;
+mod trace;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -20,6 +21,7 @@ pub use column::Column;
 pub(crate) use column::Role;
 pub(crate) use query::{group_by, groups_along, rows_where};
 pub(crate) use ranking::Line;
+pub(crate) use trace::TraceTable;
 
 use super::Noise;
 use crate::notebook::{Grid, Rows};
@@ -180,12 +182,13 @@ impl Table {
 
     /// A row's parameters, as its scene is built from them.
     pub(crate) fn parameters(&self, row: usize) -> Vec<f64> {
-        let found = self.grid.searched.and_then(|slot| {
+        let found = self.grid.searched.iter().filter_map(|&slot| {
             Some((slot, self.column(&self.grid.parameters[slot].name)?.number(row)?))
         });
+        let found: Vec<_> = found.collect();
         let (sweep, row) = self.sweep_of(row);
         let mut values = sweep.first().to_vec();
-        sweep.fill_with(row, found, &mut values);
+        sweep.fill_with(row, &found, &mut values);
         values
     }
 

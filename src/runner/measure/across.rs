@@ -25,6 +25,7 @@ pub(super) fn reduce(
             OverRows::First => value(&group[0]),
             _ if group.iter().map(value).any(is_undefined) => f64::NAN,
             _ if numbers.is_empty() => EMPTY,
+            OverRows::Std if numbers.len() == 1 => EMPTY,
             _ => statistics::reduce(how, numbers),
         };
         group.iter().for_each(|&row| reduced[row] = result);

@@ -19,6 +19,9 @@ pub(super) fn missing_numbers(store: &mut RunStore<'_>, measure: &Measure, value
         _ => format!("`{name}` is not a number"),
     };
     let no_value = match measure.kind {
+        MeasureKind::At(_) | MeasureKind::End if !measure.series.is_empty() => {
+            format!("the run or `{}` has no value at the time of `{name}`", measure.series[0])
+        }
         MeasureKind::At(_) => format!("the time of `{name}` is outside the run"),
         MeasureKind::When { .. } => format!("the `when` of `{name}` never happened"),
         _ => format!("the window of `{name}` holds too little of the run"),
@@ -47,7 +50,7 @@ pub(super) fn missing_numbers(store: &mut RunStore<'_>, measure: &Measure, value
     }
 }
 
-/// A body or spring that a measure reads, and that `enabled` has taken out of a row's scene.
+/// A body, spring or marker that a measure reads, and that `enabled` has taken out of a row's scene.
 fn absent_owner<'a>(plan: &RowPlan<'_>, row: usize, measure: &'a Measure) -> Option<&'a str> {
     let signals = names(measure)
         .filter(|name| !is_cost(name) && !is_residual(name))
@@ -56,5 +59,8 @@ fn absent_owner<'a>(plan: &RowPlan<'_>, row: usize, measure: &'a Measure) -> Opt
     owners.peek()?;
     let (world, _) = plan.world(row).ok()?;
     let is_spring = |owner| world.spring_names.iter().any(|name| name.as_deref() == Some(owner));
-    owners.find(|owner| signal::owner(&world.scene, owner).is_none() && !is_spring(*owner))
+    let is_marker = |owner| world.markers.iter().any(|marker| &*marker.name == owner);
+    owners.find(|&own| {
+        signal::owner(&world.scene, own).is_none() && !is_spring(own) && !is_marker(own)
+    })
 }

@@ -1,9 +1,10 @@
 //! A value at one instant: a given time, or the moment at which a test turns true.
 
+use std::f64::consts::TAU;
 use std::ops::Range;
 
 use crate::formula::{EMPTY, Program, is_empty, is_true, is_undefined};
-use crate::runner::simulate::SampleChunk;
+use crate::runner::simulate::{SampleChunk, between};
 
 /// Halvings of a step that find a crossing to the last bit.
 const BISECTIONS: usize = 53;
@@ -18,13 +19,9 @@ pub(super) fn number(value: f64, sample: f64) -> f64 {
     }
 }
 
-/// The value `share` of the way from one sample to the next; exact at either.
-fn between(before: f64, after: f64, share: f64) -> f64 {
-    if share == 1.0 || before.to_bits() == after.to_bits() {
-        after
-    } else {
-        before + share * (after - before)
-    }
+/// An angle with as many whole turns as bring it nearest to the last.
+pub(super) fn unwrapped(angle: f64, last: f64) -> f64 {
+    number(angle + TAU * ((last - angle) / TAU).round(), angle)
 }
 
 /// One world's value at a time, which is counted in steps.

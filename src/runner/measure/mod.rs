@@ -5,6 +5,7 @@ mod explain;
 mod instant;
 mod recorder;
 mod reduce;
+mod sampled;
 
 use rayon::prelude::*;
 
@@ -12,7 +13,7 @@ use self::recorder::BoundMeasure;
 use super::cost;
 use super::job::StudyJob;
 use super::plan::{Schedule, Stage};
-use super::simulate::{self, Bindings, Recorder, SimulationRequest};
+use super::simulate::{self, Bindings, LeftOut, Recorder, SimulationRequest};
 use super::store::RunStore;
 use crate::formula::EMPTY;
 use crate::input::Diagnostic;
@@ -86,6 +87,13 @@ fn fill_simulated(
     for (&row, result) in rows.iter().zip(&results) {
         store.add_trouble(row, result);
         result.fault.iter().for_each(|fault| store.add_note(row, fault));
+        let sampled = watching.iter().zip(&bound[finals.len()..]).filter(|own| own.1.is_sampled());
+        let counts = result.values.get(bound.len()..).unwrap_or_default().chunks(LeftOut::WIDTH);
+        for ((measure, _), counts) in sampled.zip(counts) {
+            LeftOut::of_numbers(counts)
+                .notes(&measure.name)
+                .for_each(|note| store.add_note(row, &note));
+        }
     }
     let column = |index: usize| {
         let mut values = vec![EMPTY; plan.len()];
@@ -104,6 +112,10 @@ fn fill_simulated(
 }
 
 fn fill_formula(store: &mut RunStore<'_>, measure: &Measure) {
+    if let MeasureKind::StandardError = measure.kind {
+        let error = |row| store.plan.standard_error(row, measure.value.text());
+        return store.set_column(&measure.name, (0..store.plan.len()).map(error).collect());
+    }
     let mut values = store.evaluate(&measure.value);
     if let MeasureKind::Across { column, reduce } = &measure.kind {
         values = across::reduce(store, &values, column, *reduce);

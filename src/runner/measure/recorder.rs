@@ -1,17 +1,14 @@
 //! The measures that watch a simulation, all in the same one.
 
-use std::f64::consts::TAU;
 use std::ops::Range;
 
-use super::instant::{AtTime, Crossing, number};
+use super::instant::{AtTime, Crossing, unwrapped};
 use super::reduce::Reduction;
+use super::sampled::SampleGauges;
 use crate::engine::EngineError;
 use crate::formula::{Formula, Program};
 use crate::notebook::{Grid, Measure, MeasureKind, OverTime};
-use crate::runner::simulate::{Batch, Bindings, SampleChunk, Watch};
-
-/// A time this near to a step, in steps, is that step: 0.1 / (1/240) is not exactly 24.
-const SNAP: f64 = 1e-6;
+use crate::runner::simulate::{Batch, Bindings, SampleChunk, Sampled, Watch, in_steps};
 
 enum Method {
     End,
@@ -26,27 +23,49 @@ pub(super) struct BoundMeasure {
     method: Method,
     over: Option<[Program; 2]>,
     unwrap: bool,
+    /// For a reduction that reads data.
+    sampled: Option<Sampled>,
 }
 
 impl BoundMeasure {
     /// The value of a signal, or of `t`, at the end.
     pub fn of_final(name: &str, bindings: &mut Bindings, grid: &Grid) -> Self {
         let value = bindings.bind(&Formula::name(name), grid);
-        Self { value, method: Method::End, over: None, unwrap: false }
+        Self { value, method: Method::End, over: None, unwrap: false, sampled: None }
     }
 
     pub fn new(measure: &Measure, bindings: &mut Bindings, grid: &Grid) -> Self {
-        let mut bind = |formula: &Formula| bindings.bind(formula, grid);
         let method = match &measure.kind {
-            MeasureKind::At(time) => Method::At(bind(time)),
-            &MeasureKind::When { ref test, ref nth, interpolate } => {
-                Method::When { test: bind(test), nth: bind(nth), interpolate }
-            }
+            MeasureKind::At(time) => Method::At(bindings.bind_settled(time)),
+            &MeasureKind::When { ref test, ref nth, interpolate } => Method::When {
+                test: bindings.bind(test, grid),
+                nth: bindings.bind_settled(nth),
+                interpolate,
+            },
             &MeasureKind::Reduce(kind) => Method::Reduce(kind),
             _ => Method::End,
         };
-        let over = measure.over.as_ref().map(|[from, to]| [bind(from), bind(to)]);
-        Self { value: bind(&measure.value), method, over, unwrap: measure.unwrap }
+        let over =
+            measure.over.as_ref().map(|ends| ends.each_ref().map(|end| bindings.bind_settled(end)));
+        let is_sampled =
+            matches!(method, Method::Reduce(_)) && grid.references.is_sampled(&measure.value);
+        let sampled = is_sampled.then(|| Sampled::new(&[&measure.value], bindings, grid));
+        Self {
+            value: bindings.bind(&measure.value, grid),
+            method,
+            over,
+            unwrap: measure.unwrap,
+            sampled,
+        }
+    }
+
+    pub fn is_sampled(&self) -> bool {
+        self.sampled.is_some()
+    }
+
+    fn window(&self, inputs: &[f64]) -> [f64; 2] {
+        let over = self.over.as_ref().map(|ends| ends.each_ref().map(|end| end.eval(inputs)));
+        over.unwrap_or([0.0, f64::INFINITY])
     }
 
     /// All that decides its value besides its formulas, for the cache.
@@ -61,8 +80,7 @@ impl BoundMeasure {
     }
 
     fn gauge(&self, clock: Clock, inputs: &[f64], earliest: usize) -> Gauge {
-        let over = self.over.as_ref().map(|ends| ends.each_ref().map(|end| end.eval(inputs)));
-        let window = clock.window(over.unwrap_or([0.0, f64::INFINITY]));
+        let window = clock.window(self.window(inputs));
         match &self.method {
             Method::End => Gauge::At(AtTime::new(Some(clock.steps as f64))),
             Method::At(time) => Gauge::At(AtTime::new(clock.instant(time.eval(inputs)))),
@@ -75,23 +93,57 @@ impl BoundMeasure {
     }
 }
 
-/// Runs a batch, and gives each world's value of each measure.
+/// Runs a batch. Each world gets its value of each measure, and then what each of those that read
+/// data has left out.
 pub(super) fn record(
     batch: &mut Batch<'_>,
     measures: &[BoundMeasure],
 ) -> Result<Vec<Vec<f64>>, EngineError> {
-    let (watches, mut gauges): (Vec<Watch>, Vec<BatchGauges>) =
-        measures.iter().map(|measure| BatchGauges::new(measure, batch)).unzip();
+    let (watches, mut gauges): (Vec<Watch>, Vec<Gauges<'_>>) =
+        measures.iter().map(|measure| Gauges::new(measure, batch)).unzip();
     let mut buffers = [Vec::new(), Vec::new()];
     batch.run(&watches, 1, &mut |chunk, _| {
         for ((measure, gauges), watch) in measures.iter().zip(&mut gauges).zip(&watches) {
-            if watch.steps.contains(&chunk.steps[0]) {
-                gauges.take(measure, chunk, &mut buffers);
+            match gauges {
+                _ if !watch.steps.contains(&chunk.steps[0]) => {}
+                Gauges::OverSteps(gauges) => gauges.take(measure, chunk, &mut buffers),
+                Gauges::OverSamples(gauges) => gauges.take(chunk),
             }
         }
     })?;
-    let of_world = |world: usize| gauges.iter().map(|all| all.gauges[world].result()).collect();
+    let of_world = |world: usize| {
+        let (mut values, mut left_out) = (Vec::with_capacity(gauges.len()), Vec::new());
+        for gauges in &gauges {
+            values.push(match gauges {
+                Gauges::OverSteps(all) => all.gauges[world].result(),
+                Gauges::OverSamples(all) => {
+                    left_out.extend(all.resampler.left_out(world).numbers());
+                    all.result(world)
+                }
+            });
+        }
+        values.extend(left_out);
+        values
+    };
     Ok((0..batch.inputs.len()).map(of_world).collect())
+}
+
+/// One measure in all worlds of a batch.
+enum Gauges<'a> {
+    OverSteps(StepGauges),
+    OverSamples(SampleGauges<'a>),
+}
+
+impl<'a> Gauges<'a> {
+    fn new(measure: &'a BoundMeasure, batch: &Batch<'a>) -> (Watch, Self) {
+        let (Method::Reduce(kind), Some(sampled)) = (&measure.method, &measure.sampled) else {
+            let (watch, gauges) = StepGauges::new(measure, batch);
+            return (watch, Self::OverSteps(gauges));
+        };
+        let windows: Vec<_> = batch.inputs.iter().map(|inputs| measure.window(inputs)).collect();
+        let gauges = SampleGauges::new(*kind, sampled, batch, &windows, measure.unwrap);
+        (gauges.resampler.watch(), Self::OverSamples(gauges))
+    }
 }
 
 /// One world's steps.
@@ -102,20 +154,15 @@ struct Clock {
 }
 
 impl Clock {
-    fn in_steps(self, time: f64) -> f64 {
-        let steps = time / self.dt;
-        if (steps - steps.round()).abs() < SNAP { steps.round() } else { steps }
-    }
-
     /// The run's length is rounded to whole steps, so a time up to half a step later is its end.
     fn instant(self, time: f64) -> Option<f64> {
-        let (time, end) = (self.in_steps(time), self.steps as f64);
+        let (time, end) = (in_steps(time, self.dt), self.steps as f64);
         (0.0..=end + 0.5).contains(&time).then(|| time.min(end))
     }
 
     /// The part of a window that lies inside the run; its ends are reversed if none does.
     fn window(self, [from, to]: [f64; 2]) -> [f64; 2] {
-        let [from, to] = [from, to].map(|time| self.in_steps(time));
+        let [from, to] = [from, to].map(|time| in_steps(time, self.dt));
         if from <= to { [from.max(0.0), to.min(self.steps as f64)] } else { [1.0, 0.0] }
     }
 }
@@ -145,14 +192,14 @@ impl Gauge {
     }
 }
 
-/// One measure in all worlds of a batch.
-struct BatchGauges {
+/// A measure that is taken at the steps.
+struct StepGauges {
     gauges: Vec<Gauge>,
     /// For `unwrap`: each world's last angle, with its whole turns.
     angles: Vec<f64>,
 }
 
-impl BatchGauges {
+impl StepGauges {
     fn new(measure: &BoundMeasure, batch: &Batch<'_>) -> (Watch, Self) {
         let earliest = usize::from(batch.bindings.reads_contact_force(&measure.value));
         let steps = batch.worlds.steps;
@@ -167,7 +214,7 @@ impl BatchGauges {
         if let Method::When { test, .. } = &measure.method {
             slots.extend(test.slots());
         }
-        (Watch { steps, slots }, Self { gauges, angles: Vec::new() })
+        (Watch { steps, slots, only: None }, Self { gauges, angles: Vec::new() })
     }
 
     fn take(
@@ -203,7 +250,7 @@ impl BatchGauges {
         }
         for sample in values.chunks_mut(worlds) {
             for (value, last) in sample.iter_mut().zip(&mut self.angles) {
-                *value = number(*value + TAU * ((*last - *value) / TAU).round(), *value);
+                *value = unwrapped(*value, *last);
                 *last = *value;
             }
         }

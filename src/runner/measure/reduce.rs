@@ -19,6 +19,8 @@ pub(super) struct Reduction {
     /// The first value, taken off the others so that a large offset costs no digits.
     origin: f64,
     sum: f64,
+    /// For `std`: the same sum of the squares.
+    squares: f64,
 }
 
 impl Reduction {
@@ -27,11 +29,13 @@ impl Reduction {
         let (first, last) = match kind {
             OverTime::Slope | OverTime::Min | OverTime::Max => (from.ceil(), to.floor()),
             // These integrate the line through the samples, which takes those around the window.
-            OverTime::Mean | OverTime::Rms | OverTime::Integral => (from.floor(), to.ceil()),
+            OverTime::Mean | OverTime::Rms | OverTime::Std | OverTime::Integral => {
+                (from.floor(), to.ceil())
+            }
         };
         let steps =
             if from <= to { (first as usize).max(earliest)..last as usize + 1 } else { 0..0 };
-        Self { kind, dt, from, to, steps, origin: 0.0, sum: 0.0 }
+        Self { kind, dt, from, to, steps, origin: 0.0, sum: 0.0, squares: 0.0 }
     }
 
     /// Takes the samples of consecutive steps, from `first` on.
@@ -62,6 +66,11 @@ impl Reduction {
             OverTime::Rms => {
                 samples.fold(sum, |s, (k, v)| s + self.weight(k) * (v * v - origin * origin))
             }
+            OverTime::Std => samples.fold(sum, |s, (k, v)| {
+                let part = self.weight(k) * (v - origin);
+                self.squares += part * (v - origin);
+                s + part
+            }),
         };
     }
 
@@ -90,11 +99,14 @@ impl Reduction {
             }
             OverTime::Integral => (samples >= 1.0, (self.origin * span + self.sum) * self.dt),
             OverTime::Mean => (span > 0.0, self.origin + self.sum / span),
-            OverTime::Rms => {
-                let square = self.origin * self.origin + self.sum / span;
-                (span > 0.0, if square < 0.0 { 0.0 } else { square.sqrt() })
-            }
+            OverTime::Rms => (span > 0.0, root(self.origin * self.origin + self.sum / span)),
+            OverTime::Std => (span > 0.0, root((self.squares - self.sum * self.sum / span) / span)),
         };
         if enough { number(value, self.origin) } else { EMPTY }
     }
+}
+
+/// The root of a square that rounding may have left below zero. Unlike `max`, it keeps a NaN.
+fn root(square: f64) -> f64 {
+    if square < 0.0 { 0.0 } else { square.sqrt() }
 }

@@ -2,9 +2,9 @@
 
 use crate::notebook::{Field, Measure, MeasureKind, Signal};
 
-/// The names in a measure's formulas.
+/// The names in a measure's formulas, but for series, which wait for nothing.
 pub(in crate::runner) fn names(measure: &Measure) -> impl Iterator<Item = &str> {
-    measure.formulas().flat_map(|expr| expr.names())
+    measure.names().filter(|name| measure.series.iter().all(|series| series != name))
 }
 
 pub(in crate::runner) fn is_cost(name: &str) -> bool {
@@ -33,8 +33,8 @@ pub(in crate::runner) fn changes(name: &str) -> bool {
 pub(in crate::runner) fn watches(measure: &Measure) -> bool {
     match measure.kind {
         MeasureKind::At(_) | MeasureKind::When { .. } | MeasureKind::Reduce(_) => true,
-        MeasureKind::End => measure.unwrap,
-        MeasureKind::Derived | MeasureKind::Across { .. } => false,
+        MeasureKind::End => measure.unwrap || !measure.series.is_empty(),
+        MeasureKind::Derived | MeasureKind::Across { .. } | MeasureKind::StandardError => false,
     }
 }
 

@@ -12,18 +12,22 @@ use crate::runner::row_result::RowResult;
 pub(in crate::runner) struct PlannedRow {
     /// Its number in its engine's sweep.
     in_sweep: usize,
-    /// In a run with `find`: the value being tried or found, or empty.
-    searched: f64,
 }
 
 pub(in crate::runner) struct RowPlan<'a> {
     pub run: &'a Run,
     pub parts: Vec<EngineSweep>,
-    /// The rows for which `find` found no value, and why.
+    /// The rows for which `find` or `fit` found no value, and why.
     pub unfound: Vec<(usize, RowResult)>,
+    /// What `fit` has to say of some rows.
+    pub notes: Vec<(usize, String)>,
+    /// The standard errors of the fitted values, laid out as those are; empty before the fit.
+    pub errors: Vec<f64>,
     /// The engine of each part.
     engines: Vec<&'a SelectedEngine>,
     rows: Vec<PlannedRow>,
+    /// By row and searched parameter: the value being tried or found, or empty.
+    searched: Vec<f64>,
 }
 
 /// The engines that take part in a run, each with its sweep.
@@ -42,35 +46,43 @@ pub(in crate::runner) fn sweeps<'a>(
 }
 
 impl<'a> RowPlan<'a> {
-    /// The rows that `keep` passes, given the engine's name and the row's number in its sweep.
+    /// The rows that `keep` passes, given the engine's name, its sweep and the row's number in that.
     pub fn new(
         run: &'a Run,
         engines: &'a [SelectedEngine],
-        keep: impl Fn(&str, usize) -> bool,
+        keep: impl Fn(&str, &Rows, usize) -> bool,
     ) -> Result<Self, Diagnostic> {
         let mut plan = Self::empty(run);
         for (engine, sweep) in sweeps(run, engines)? {
-            let kept = (0..sweep.len()).filter(|&row| keep(engine.name(), row));
-            plan.push(engine, sweep, kept.map(|in_sweep| PlannedRow { in_sweep, searched: EMPTY }));
+            let kept = (0..sweep.len()).filter(|&row| keep(engine.name(), &sweep, row));
+            plan.push(engine, sweep.clone(), kept.map(|in_sweep| PlannedRow { in_sweep }));
         }
+        plan.searched = vec![EMPTY; plan.len() * run.grid.searched.len()];
         Ok(plan)
     }
 
-    /// The same rows again, each once for every value of the searched parameter that it is given.
-    pub fn at_values<I: IntoIterator<Item = f64>>(&self, values: impl Fn(usize) -> I) -> Self {
+    /// The same rows again, each once for every set of values of the searched parameters that it is given.
+    pub fn at_values<I>(&self, values: impl Fn(usize) -> I) -> Self
+    where
+        I: IntoIterator<Item: AsRef<[f64]>>,
+    {
         let mut plan = Self::empty(self.run);
         for (part, engine) in self.parts.iter().zip(&self.engines) {
-            let rows = part.rows.clone().flat_map(|row| {
-                let at = move |searched| PlannedRow { searched, ..self.rows[row] };
-                values(row).into_iter().map(at)
-            });
-            plan.push(engine, part.sweep.clone(), rows);
+            let mut rows = Vec::new();
+            for row in part.rows.clone() {
+                for searched in values(row) {
+                    plan.searched.extend(searched.as_ref());
+                    rows.push(self.rows[row]);
+                }
+            }
+            plan.push(engine, part.sweep.clone(), rows.into_iter());
         }
         plan
     }
 
     fn empty(run: &'a Run) -> Self {
-        Self { run, parts: Vec::new(), unfound: Vec::new(), engines: Vec::new(), rows: Vec::new() }
+        let (parts, unfound, notes, errors, engines, rows, searched) = Default::default();
+        Self { run, parts, unfound, notes, errors, engines, rows, searched }
     }
 
     fn push(
@@ -111,14 +123,28 @@ impl<'a> RowPlan<'a> {
     /// A row's parameters, by slot.
     pub fn values(&self, row: usize) -> Vec<f64> {
         let (planned, mut values) = (self.rows[row], self.sweep(row).first().to_vec());
-        let searched = self.run.find.as_ref().map(|find| (find.slot, planned.searched));
-        self.sweep(row).fill_with(planned.in_sweep, searched, &mut values);
+        let slots = self.run.grid.searched.iter().copied();
+        let pinned: Vec<_> = slots.zip(self.searched(row).iter().copied()).collect();
+        self.sweep(row).fill_with(planned.in_sweep, &pinned, &mut values);
         values
     }
 
-    /// A row has no world if `find` gave it no value.
+    fn searched(&self, row: usize) -> &[f64] {
+        let width = self.run.grid.searched.len();
+        &self.searched[row * width..][..width]
+    }
+
+    /// The standard error of a fitted parameter, where it has one.
+    pub fn standard_error(&self, row: usize, name: &str) -> f64 {
+        let grid = &self.run.grid;
+        let index = grid.searched.iter().position(|&slot| Some(slot) == grid.slot(name));
+        let error = index.and_then(|index| self.errors.get(row * grid.searched.len() + index));
+        error.copied().unwrap_or(EMPTY)
+    }
+
+    /// A row has no world if `find` or `fit` gave it no value.
     pub fn has_world(&self, row: usize) -> bool {
-        self.run.find.is_none() || !self.rows[row].searched.is_nan()
+        !self.searched(row).iter().any(|value| value.is_nan())
     }
 
     /// A row's world, and its parameters.

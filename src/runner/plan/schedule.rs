@@ -56,6 +56,14 @@ impl<'a> Schedule<'a> {
         schedule
     }
 
+    /// Leaves out the simulation that only gives the rows their statuses.
+    pub fn without_bare_simulation(mut self) -> Self {
+        self.stages.retain(|stage| {
+            !matches!(stage, Stage::Simulation { finals, watching } if finals.is_empty() && watching.is_empty())
+        });
+        self
+    }
+
     /// Adds measures, with as many further simulations as they take.
     fn add_all(&mut self, waiting: &mut Vec<&'a Measure>) {
         while !waiting.is_empty() {

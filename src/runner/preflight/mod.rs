@@ -1,4 +1,5 @@
 //! Checks of a study before any time goes into it.
 
 pub(super) mod memory;
+pub(super) mod trace;
 pub(super) mod workload;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::input::{Diagnostic, limits};
 use crate::notebook::{Rows, Run};
 use crate::runner::engines::SelectedEngine;
-use crate::runner::{find, plan};
+use crate::runner::{find, fit, plan};
 use crate::units;
 
 /// The size of one run, on all of its engines.
@@ -13,7 +13,7 @@ use crate::units;
 pub struct Workload {
     pub run: String,
     pub rows: usize,
-    /// Of the engines that are here. For a `find` it is an estimate.
+    /// Of the engines that are here. For a `find` or a `fit` it is an estimate.
     pub world_steps: u64,
 }
 
@@ -52,7 +52,9 @@ fn steps(run: &Run, sweep: &Rows, engine: &SelectedEngine) -> Result<u64, Diagno
         if let (Some(search), Some(find)) = (&search, &run.find) {
             let range = search.of(values)?;
             trials = find::trials(range, engine.is_batched());
-            sweep.fill_with(row, Some((find.slot, range[0])), values);
+            sweep.fill_with(row, &[(find.slot, range[0])], values);
+        } else if let Some(own) = &run.fit {
+            trials = fit::trials(own, engine.is_batched());
         }
         Ok(run.scene.build(values)?.steps as u64 * trials as u64)
     };

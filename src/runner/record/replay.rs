@@ -1,5 +1,6 @@
 //! The frames of a replay, from a second simulation of the rows that it shows.
 
+use super::ghost::BoundGhost;
 use super::rows::{MeasuredRun, evenly};
 use crate::engine::{EngineError, Probe};
 use crate::formula::Program;
@@ -29,21 +30,24 @@ pub(in crate::runner) fn record(
     let mut variants = table.groups_by(&ours, by);
     variants.extend(table.groups_by(&others, &[by, &["engine".into()][..]].concat()));
     let width = numbers(&plan.world(first)?.0.scene).max(1);
-    let most = (NUMBERS / (FEWEST_FRAMES * width)).clamp(2, MOST_VARIANTS);
+    let most =
+        (NUMBERS / (FEWEST_FRAMES * width)).clamp(2, replay.most_cases.unwrap_or(MOST_VARIANTS));
     let rows: Vec<usize> = evenly(&variants, most).map(|rows| rows[0]).collect();
 
     let mut bindings = Bindings { raw_probes: Some(probes), ..Bindings::default() };
     let metric = replay.metric.as_ref().map(|metric| bindings.bind(metric, &plan.run.grid));
+    let ghost =
+        replay.ghost.as_ref().map(|own| BoundGhost::new(own, &mut bindings, &plan.run.grid));
     let frames = (NUMBERS / (rows.len() * width)).clamp(FEWEST_FRAMES, MOST_FRAMES);
     let recorder = Recorder {
         bindings,
-        subject: format!("frames {frames}"),
+        subject: format!("frames {frames} {}", metric.is_some()),
         is_bulky: true,
-        record: &|batch| record_frames(batch, metric.as_ref(), frames),
+        record: &|batch| record_frames(batch, metric.as_ref(), ghost.as_ref(), frames),
     };
     let mut recordings = Vec::new();
     for (row, values) in run.simulate(rows, &recorder, "(replay)")? {
-        recordings.push(unpack(row, plan.world(row)?.0.scene, &values, replay.metric.is_some()));
+        recordings.push(unpack(row, plan.world(row)?.0.scene, &values, replay));
     }
     Ok(Replay { omitted: variants.len() - recordings.len(), rows: recordings })
 }
@@ -64,10 +68,11 @@ fn numbers(scene: &Scene) -> usize {
     probes(scene).iter().map(Probe::components).sum()
 }
 
-/// Gives the frames one after another, each as its time, its metric and its probes.
+/// Gives the frames one after another, each as its time, its metric, its probes and any ghost.
 fn record_frames(
     batch: &mut Batch<'_>,
     metric: Option<&Program>,
+    ghost: Option<&BoundGhost>,
     frames: usize,
 ) -> Result<Vec<Vec<f64>>, EngineError> {
     let worlds = batch.worlds;
@@ -86,17 +91,24 @@ fn record_frames(
                 let metric = metrics.get(sample * chunk.worlds + world).copied();
                 numbers.extend([step as f64 * worlds.scenes[world].dt, metric.unwrap_or(0.0)]);
                 numbers.extend(components.iter().map(|&n| state.samples.get(n, sample, world)));
+                numbers.extend(ghost.iter().flat_map(|own| own.pose(chunk, sample, worlds, world)));
             }
         }
     })?;
     Ok(recorded)
 }
 
-fn unpack(row: usize, scene: Scene, values: &[f64], has_metric: bool) -> Recording {
-    let frames = || values.chunks_exact(2 + numbers(&scene));
-    let pose = |body: usize| {
-        frames().map(|frame| std::array::from_fn(|n| frame[2 + 7 * body + n])).collect()
+fn unpack(row: usize, scene: Scene, values: &[f64], replay: &notebook::Replay) -> Recording {
+    let own = 2 + numbers(&scene);
+    let frames = || values.chunks_exact(own + if replay.ghost.is_some() { 7 } else { 0 });
+    let poses_at = |first: usize| -> Vec<[f64; 7]> {
+        frames().map(|frame| std::array::from_fn(|n| frame[first + n])).collect()
     };
+    let ghost = replay.ghost.as_ref().and_then(|ghost| {
+        let body = scene.bodies.iter().position(|body| *body.name == ghost.body)?;
+        Some((body, poses_at(own)))
+            .filter(|(_, poses)| poses.as_flattened().iter().all(|x| x.is_finite()))
+    });
     let mut next = 2 + 7 * scene.bodies.len();
     let particles = scene.softs.iter().map(|soft| {
         let own = next..next + 3 * soft.points.len();
@@ -107,8 +119,9 @@ fn unpack(row: usize, scene: Scene, values: &[f64], has_metric: bool) -> Recordi
         row,
         particles: particles.collect(),
         times: frames().map(|frame| frame[0]).collect(),
-        poses: (0..scene.bodies.len()).map(pose).collect(),
-        metric: frames().filter(|_| has_metric).map(|frame| frame[1]).collect(),
+        poses: (0..scene.bodies.len()).map(|body| poses_at(2 + 7 * body)).collect(),
+        metric: frames().filter(|_| replay.metric.is_some()).map(|frame| frame[1]).collect(),
+        ghost,
         scene,
     }
 }

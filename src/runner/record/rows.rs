@@ -25,6 +25,13 @@ impl MeasuredRun<'_> {
         rows
     }
 
+    /// Of those rows, at most so many of each engine's, evenly spaced.
+    pub(super) fn thinned(self, rows: Vec<usize>, most: Option<usize>) -> Vec<usize> {
+        let Some(most) = most else { return rows };
+        let engines = rows.chunk_by(|&a, &b| self.plan.part_of(a) == self.plan.part_of(b));
+        engines.flat_map(|own| evenly(own, most)).copied().collect()
+    }
+
     /// The recorder's values, by row, for those of the rows that have no trouble this time.
     pub(super) fn simulate(
         self,

@@ -1,5 +1,6 @@
 //! The curves of a plot over time, from a second simulation of the rows that it shows.
 
+use super::dots;
 use super::rows::{MeasuredRun, evenly};
 use crate::engine::EngineError;
 use crate::formula::Program;
@@ -17,9 +18,11 @@ const EARLY_STEPS: usize = 24;
 pub(in crate::runner) fn record(run: MeasuredRun<'_>, plot: &Plot) -> Result<Traces, Diagnostic> {
     let matching = run.matching(plot.filter.as_deref());
     // Every series gets a row before any gets a second.
-    let series = run.table.groups_by(&matching, &plot.by);
+    let series = run.table.groups_by(&run.thinned(matching.clone(), plot.most_cases), &plot.by);
     let each = (MOST_ROWS / series.len().max(1)).max(1);
-    let rows = evenly(&series, MOST_ROWS).flat_map(|rows| evenly(rows, each)).copied().collect();
+    let rows: Vec<usize> =
+        evenly(&series, MOST_ROWS).flat_map(|rows| evenly(rows, each)).copied().collect();
+    let mut dots = dots::record(run, plot, rows.clone())?;
 
     let mut bindings = Bindings::default();
     let formulas = [&plot.x].into_iter().chain(&plot.y).chain(&plot.expect);
@@ -34,7 +37,14 @@ pub(in crate::runner) fn record(run: MeasuredRun<'_>, plot: &Plot) -> Result<Tra
     let trace = |(row, values): (usize, Box<[f64]>)| {
         let curve = |index: usize| values.iter().skip(index).step_by(width).copied().collect();
         let (y, expect) = (1..measured, measured..width);
-        Trace { row, x: curve(0), y: y.map(curve).collect(), expect: expect.map(curve).collect() }
+        let dots = dots.remove(&row).unwrap_or_default();
+        Trace {
+            row,
+            x: curve(0),
+            y: y.map(curve).collect(),
+            expect: expect.map(curve).collect(),
+            dots,
+        }
     };
     let rows: Vec<Trace> =
         run.simulate(rows, &recorder, "(curves)")?.into_iter().map(trace).collect();

@@ -2,6 +2,7 @@
 
 mod body;
 mod fit;
+mod marker;
 mod penetration;
 mod soft;
 mod spring;
@@ -95,6 +96,9 @@ impl Sensor {
         }
         if signal.field.is_of_spring() {
             return Some(spring::sensor(scene, worlds.spring(signal.owner)?, signal.field));
+        }
+        if let Some(index) = worlds.markers[0].iter().position(|own| &*own.name == signal.owner) {
+            return Some(marker::sensor(index, worlds.markers[0][index].body, signal.field));
         }
         let object = owner(scene, signal.owner)?;
         if signal.field == Field::Penetration {

@@ -50,7 +50,7 @@ pub(crate) struct Batch<'a> {
 fn sensors(worlds: &Worlds, bindings: &Bindings) -> Vec<Option<Sensor>> {
     let sensor = |name: &Binding| match name {
         Binding::Signal(name) => Some(Sensor::named(name, worlds)),
-        Binding::Time | Binding::Input(_) => None,
+        _ => None,
     };
     bindings.names.iter().map(sensor).collect()
 }
@@ -123,7 +123,12 @@ impl<'a> Batch<'a> {
             let active = || watches.iter().filter(|watch| watch.steps.contains(&stretch[0]));
             if active().next().is_some() {
                 let slots = distinct(active().flat_map(|watch| watch.slots.clone()));
-                self.sample([stretch[0], stretch[1] - 1], stride, &slots, take)?;
+                let (first, last, active) = (stretch[0], stretch[1] - 1, Vec::from_iter(active()));
+                let wanted = |step: usize| {
+                    ((step - first).is_multiple_of(stride) || step == last)
+                        && active.iter().any(|watch| watch.needs(step))
+                };
+                self.sample([first, last], stride, &wanted, &slots, take)?;
             }
         }
         self.skip_to(self.worlds.steps)
@@ -142,6 +147,7 @@ impl<'a> Batch<'a> {
         &mut self,
         [first, last]: [usize; 2],
         stride: usize,
+        wanted: &dyn Fn(usize) -> bool,
         slots: &[usize],
         take: &mut dyn FnMut(&SampleChunk<'_>, &State<'_>),
     ) -> Result<(), EngineError> {
@@ -152,8 +158,7 @@ impl<'a> Batch<'a> {
         while next <= last {
             let unrecorded = (next - self.step).min(self.steps_in_chunk(0));
             let end = self.chunk_end(last, (unrecorded + span - 1).max(1));
-            let wanted = |step: &usize| (step - first).is_multiple_of(stride) || *step == last;
-            let steps: Vec<usize> = (next..=end).filter(wanted).collect();
+            let steps: Vec<usize> = (next..=end).filter(|&step| wanted(step)).collect();
             next = next.max(end + 1);
             if steps.is_empty() {
                 self.advance(end, &[], &[])?;
@@ -173,6 +178,14 @@ impl<'a> Batch<'a> {
                     column.clear();
                     for &step in &steps {
                         column.extend(scenes.iter().map(|scene| step as f64 * scene.dt));
+                    }
+                } else if let Binding::Series(series) = self.bindings.names[slot] {
+                    column.clear();
+                    for &step in &steps {
+                        let time = |world: usize| step as f64 * self.worlds.scenes[world].dt;
+                        column.extend(
+                            (0..worlds).map(|own| self.worlds.recorded(series, own, time(own))),
+                        );
                     }
                 }
             }
@@ -251,7 +264,8 @@ impl<'a> Batch<'a> {
         let fault = |world: usize| faults::note(*faults.get(world)?, self.worlds, world);
         let result = |(world, (status, values)): (usize, (WorldStatus, Vec<f64>))| {
             let diverged = "the world diverged: its state is not finite";
-            match (status, self.driver.trouble(world)) {
+            let of_series = self.worlds.series[world].as_ref().and_then(|series| series.trouble());
+            match (status, of_series.map(String::from).or_else(|| self.driver.trouble(world))) {
                 (WorldStatus::Failed(why), _) => RowResult::trouble(Status::Error, why),
                 (WorldStatus::Unsupported(why), _) => RowResult::trouble(Status::Unsupported, why),
                 _ if !self.finite[world] => RowResult::trouble(Status::Error, diverged),

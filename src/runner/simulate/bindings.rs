@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::engine::Probe;
 use crate::formula::{Column, Formula, Program};
-use crate::notebook::Grid;
+use crate::notebook::{Grid, Series};
 use crate::runner::plan::reads;
 use crate::runner::signal;
 use crate::scene::Scene;
@@ -14,6 +14,7 @@ use crate::scene::Scene;
 pub(in crate::runner) enum Binding {
     Time,
     Signal(String),
+    Series(Series),
     /// The column with this index in [`Bindings::columns`]: one number for each world.
     Input(usize),
 }
@@ -32,33 +33,52 @@ pub(in crate::runner) struct Bindings {
 
 impl Bindings {
     pub fn bind(&mut self, formula: &Formula, grid: &Grid) -> Program {
+        self.bind_with(formula, |name| match grid.series(name).filter(|_| grid.is_timeline(name)) {
+            Some(series) => Some(Binding::Series(series)),
+            None if name == "t" => Some(Binding::Time),
+            // An engine's option has a dot in its name too.
+            None if grid.slot(name).is_none() && reads::changes(name) => {
+                Some(Binding::Signal(name.into()))
+            }
+            None => None,
+        })
+    }
+
+    /// Binds a formula that is settled before the simulation, such as the start of a window.
+    pub fn bind_settled(&mut self, formula: &Formula) -> Program {
+        self.bind_with(formula, |_| None)
+    }
+
+    /// A name is an input unless `changing` says otherwise.
+    fn bind_with(
+        &mut self,
+        formula: &Formula,
+        changing: impl Fn(&str) -> Option<Binding>,
+    ) -> Program {
         self.texts.push(formula.text().into());
         let slot = |name: &str| {
-            let name = match name {
-                "t" => Binding::Time,
-                // An engine's option has a dot in its name too.
-                _ if grid.slot(name).is_none() && reads::changes(name) => {
-                    Binding::Signal(name.into())
-                }
-                _ => Binding::Input(index_in(&mut self.columns, name.into())),
-            };
-            Some(index_in(&mut self.names, name))
+            let input = || Binding::Input(index_in(&mut self.columns, name.into()));
+            Some(index_in(&mut self.names, changing(name).unwrap_or_else(input)))
         };
         formula.bind(slot).expect("every name gets a slot")
+    }
+
+    pub(super) fn slot_of_signal(&mut self, name: String) -> usize {
+        index_in(&mut self.names, Binding::Signal(name))
     }
 
     /// A row's inputs, by slot, given its cell in each of `columns`; 0 in the other slots.
     pub(super) fn inputs(&self, cell: impl Fn(usize) -> f64) -> Vec<f64> {
         let input = |name: &Binding| match *name {
             Binding::Input(column) => cell(column),
-            Binding::Time | Binding::Signal(_) => 0.0,
+            _ => 0.0,
         };
         self.names.iter().map(input).collect()
     }
 
     /// Watches every slot.
     pub fn watch(&self, steps: Range<usize>) -> Watch {
-        Watch { steps, slots: (0..self.names.len()).collect() }
+        Watch { steps, slots: (0..self.names.len()).collect(), only: None }
     }
 
     /// Whether a program reads a contact force, which has no value before the first step.
@@ -81,6 +101,14 @@ fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 pub(in crate::runner) struct Watch {
     pub steps: Range<usize>,
     pub slots: Vec<usize>,
+    /// By step, if it needs only some of `steps`: whether it needs that one.
+    pub only: Option<Vec<bool>>,
+}
+
+impl Watch {
+    pub(super) fn needs(&self, step: usize) -> bool {
+        self.only.as_ref().is_none_or(|only| only[step])
+    }
 }
 
 /// One chunk of samples, by the slots of some [`Bindings`].
@@ -99,7 +127,7 @@ impl SampleChunk<'_> {
         out.resize(self.steps.len() * self.worlds, 0.0);
         let column = |slot: usize| match self.bindings.names[slot] {
             Binding::Input(_) => Column::Tiled(&self.columns[slot]),
-            Binding::Time | Binding::Signal(_) => Column::Values(&self.columns[slot]),
+            _ => Column::Values(&self.columns[slot]),
         };
         program.eval_columns(column, out);
     }
@@ -107,7 +135,7 @@ impl SampleChunk<'_> {
     pub fn get(&self, slot: usize, sample: usize, world: usize) -> f64 {
         match self.bindings.names[slot] {
             Binding::Input(_) => self.columns[slot][world],
-            Binding::Time | Binding::Signal(_) => self.columns[slot][sample * self.worlds + world],
+            _ => self.columns[slot][sample * self.worlds + world],
         }
     }
 }

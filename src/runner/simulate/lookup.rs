@@ -14,7 +14,9 @@ pub(super) fn key(world: &World, values: &[f64], options: &Options, inputs: &[f6
     let drives: Vec<String> = world.drives.iter().map(|drive| drive.fingerprint(values)).collect();
     // Equal worlds of one case are each computed, or a check across them could never fail.
     let place = [values[slot::WORLD], values[slot::WORLDS]];
-    Key::of(&(place, &world.scene, world.steps, &world.spring_names, drives, options, inputs))
+    let named =
+        (&world.spring_names, &world.markers, world.series.as_ref().map(|own| own.fingerprint()));
+    Key::of(&(place, &world.scene, world.steps, named, drives, options, inputs))
 }
 
 /// Where the rows that the cache lacks go, once they are simulated.
@@ -89,7 +91,8 @@ fn fetch_engine<'a>(
         JobMode::Audit { shards } => Some(shards),
     };
     if let Some(count) = shards {
-        let shard = |row| job.shard_of(&plan.run.name, engine.name(), plan.in_sweep(row), count);
+        let shard =
+            |row| job.shard_of(plan.run, engine.name(), plan.sweep(row), plan.in_sweep(row), count);
         tally.lost.extend(missing().map(|(&row, _)| shard(row)));
     }
     target.zip(subject)

@@ -7,14 +7,16 @@ mod dispatch;
 mod drive;
 mod lookup;
 mod request;
+mod resample;
 
 use rayon::prelude::*;
 
 pub(crate) use self::batch::Batch;
 pub(super) use self::batch::engine_plan;
-pub(super) use self::bindings::{Bindings, SampleChunk, Watch};
+pub(super) use self::bindings::{Binding, Bindings, SampleChunk, Watch};
 use self::lookup::CacheLookup;
 pub(super) use self::request::{Recorder, SimulationRequest};
+pub(super) use self::resample::{LeftOut, Resampler, Sampled, Span, between, in_steps, resample};
 use super::cache::Key;
 use super::job::JobMode;
 use super::row_result::RowResult;

@@ -17,7 +17,11 @@ pub(super) fn empty_columns(run: &Run) -> Vec<RawColumn> {
             notebook::Kind::Flag => Kind::Flag,
             notebook::Kind::Text => Kind::Text,
         };
-        let role = if slot == slot::WORLD { Role::Row } else { Role::Parameter };
+        let role = match parameter.role {
+            _ if slot == slot::WORLD => Role::Row,
+            notebook::Role::Series => Role::Constant,
+            _ => Role::Parameter,
+        };
         columns.push(RawColumn::empty(&parameter.name, parameter.unit, role, kind));
     }
 

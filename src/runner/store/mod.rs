@@ -44,6 +44,7 @@ impl<'a> RunStore<'a> {
             block.zip(all).for_each(|(row, values)| store.start_row(row, &values));
         }
         plan.unfound.iter().for_each(|(row, result)| store.add_trouble(*row, result));
+        plan.notes.iter().for_each(|(row, note)| store.add_note(*row, note));
         store
     }
 
@@ -75,8 +76,9 @@ impl<'a> RunStore<'a> {
     /// The table, without the columns that only served to compute others.
     pub fn into_table(self) -> Table {
         let Self { plan, noise, mut columns, statuses, notes } = self;
-        let wanted = &plan.run.constants;
-        columns.retain(|column| column.role != Role::Constant || wanted.contains(&column.name));
+        let is_wanted =
+            |name: &String| plan.run.constants.contains(name) || plan.run.grid.slot(name).is_some();
+        columns.retain(|column| column.role != Role::Constant || is_wanted(&column.name));
         Table::from(RawTable {
             grid: plan.run.grid.clone(),
             parts: plan.parts.clone(),

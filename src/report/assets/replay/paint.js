@@ -4,6 +4,7 @@ import { LIGHT, css, mixed, rgbOf } from "./brush.js";
 import { linked, paintGrid, paintGround, paintShadows } from "./ground.js";
 import { paintingOrder } from "./solid.js";
 import { clamp, dot, hull, norm, sub } from "./vector.js";
+import { GHOST_COLOUR } from "./world.js";
 
 /** With more solids than this, only fixed ones take shadows: each pair costs a hull. */
 const MUTUAL_SHADOWS = 12;
@@ -109,6 +110,16 @@ export function paintWorld(brush, state, lowest, magnify) {
   }
   for (const soft of state.softs) paintSoft(brush, state, soft);
   paintTethers(brush, state);
+  if (state.ghost) paintRecording(brush, state.ghost);
+}
+
+/** A body at its recorded pose, seen through. Its edges show how it has turned. */
+function paintRecording(brush, solid) {
+  const path = silhouette(brush, solid);
+  const faces = solid.body.mesh.faces.map((face) => solid.face(face)).filter((face) => face.flat && brush.faces(face));
+  brush.fill(path, css(rgbOf(GHOST_COLOUR), 0.3));
+  brush.stroke(brush.outline(faces.map((face) => face.polygon)), css(brush.theme.ink, 0.55), 1);
+  brush.stroke(path, css(brush.theme.ink, 0.8), 1.3);
 }
 
 /** Another variant's free bodies, seen through, over a painted world. */

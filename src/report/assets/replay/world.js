@@ -5,6 +5,8 @@ import { Bounds, along, axesOf, clamp, norm, turned } from "./vector.js";
 
 const BODY_COLOURS = ["#EE6677", "#4477AA", "#228833", "#CCBB44", "#AA3377", "#66CCEE"];
 
+export const GHOST_COLOUR = "#808A96";
+
 const bytesOf = (base64) => Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)).buffer;
 
 /** The inverse of `Packed::new` in replay.rs. */
@@ -44,6 +46,10 @@ export class World {
     this.duration = this.times.at(-1);
     this.free = this.bodies.filter((body) => !body.fixed);
     this.free.forEach((body, place) => (body.place = place));
+    if (variant.ghost) {
+      const { body, start, track } = variant.ghost;
+      this.ghost = { ...this.bodies[body], fixed: false, start, track: unpack(track) };
+    }
   }
 
   /** Where no colour is needed for variants, a few bodies each get one, to go with their names. */
@@ -55,7 +61,8 @@ export class World {
   /** What the corner of its view says: { label, colour }. */
   get legend() {
     const named = this.free.filter((body) => body.colour).map(({ name, colour }) => ({ label: name, colour }));
-    return [{ label: this.label, colour: named.length ? null : this.colour }, ...named];
+    const recording = this.ghost?.mesh ? [{ label: "recording", colour: GHOST_COLOUR }] : [];
+    return [{ label: this.label, colour: named.length ? null : this.colour }, ...named, ...recording];
   }
 
   moment(time) {
@@ -68,16 +75,19 @@ export class World {
   /** Its recorded state, with displacements `magnify` times their size. */
   at(time, magnify) {
     const moment = this.moment(time);
-    const poses = this.bodies.map((body) => {
+    const poseOf = (body) => {
       if (!body.track) return body.start;
       const motion = blend(body.track, 7, moment);
       return [...along(body.start, motion, body.fixed ? 1 : magnify), ...motion.slice(3)];
-    });
+    };
+    const poses = this.bodies.map(poseOf);
+    const pose = this.ghost?.mesh && poseOf(this.ghost);
+    const ghost = pose && new Solid(this.ghost, pose.slice(0, 3), axesOf(pose.slice(3)));
     const particles = this.softs.map((soft) => {
       const offsets = blend(soft.track, soft.start.length, moment);
       return soft.start.map((start, index) => start + magnify * offsets[index]);
     });
-    return { ...this.posed({ time, poses, particles }), recorded: true };
+    return { ...this.posed({ time, poses, particles }), ghost, recorded: true };
   }
 
   /** Its planes, solids and soft bodies, given each body's pose and each particle's x, y and z. */
@@ -107,7 +117,7 @@ function triples(flat) {
 /** The box around a state's free bodies and particles, or around its fixed solids. */
 export function boundsOf(state, fixed = false) {
   const bounds = new Bounds();
-  for (const solid of state.solids) {
+  for (const solid of state.ghost ? [...state.solids, state.ghost] : state.solids) {
     if (solid.body.fixed === fixed) bounds.hold(solid.position, solid.extent);
   }
   for (const { points } of fixed ? [] : state.softs) points.forEach((point) => bounds.hold(point));

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::picture::{Canvas, Pixel};
-use super::series::{dashed, marker};
+use super::series::{dashed, dot, marker};
 use super::text::{FONT_SIZE, fitted, font, text_width};
 use super::{Drawn, Picture, answer, stroke};
 use crate::report::plot::figure::Marks;
@@ -62,6 +62,11 @@ pub(crate) fn draw(picture: &mut Picture<'_>) -> Drawn {
         if matches!(figure.marks, Marks::Bar | Marks::Histogram) {
             let corners = [(x + 12.0, y - 6.0), (x + SAMPLE, y + 6.0)];
             canvas.draw(&Rectangle::new(corners, style.fill()))?;
+            continue;
+        }
+        if key.is_dots {
+            let places = [0.25, 0.5, 0.75].map(|share| (x + share * SAMPLE, y));
+            places.into_iter().try_for_each(|at| canvas.draw(&dot(at, style)))?;
             continue;
         }
         canvas.draw(&marker((x + SAMPLE / 2.0, y), style.apart()))?;

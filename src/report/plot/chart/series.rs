@@ -15,6 +15,7 @@ const MARKERS: usize = 2400;
 const CORNERS: usize = 6000;
 /// A series with more rows than this is drawn as a cloud of dots.
 const CLOUD: usize = 120;
+const DOT_RADIUS: f64 = 2.0;
 /// The least length of a colour's turn on a shared line, px.
 const TURN: f64 = 18.0;
 
@@ -27,7 +28,8 @@ pub(crate) fn draw(panel: &mut Panel<'_, '_>) -> Drawn {
     let figure = panel.picture.figure;
     let sampled = matches!(figure.marks, Marks::Trace | Marks::Path);
     let mut lines = Vec::new();
-    for series in figure.series.iter().filter(|_| figure.marks != Marks::Scatter) {
+    for series in figure.series.iter().filter(|own| figure.marks != Marks::Scatter && !own.is_dots)
+    {
         for points in &series.strokes {
             let points = if sampled { points } else { &medians(points) };
             let limit = panel.picture.share(CORNERS) / series.strokes.len();
@@ -37,7 +39,9 @@ pub(crate) fn draw(panel: &mut Panel<'_, '_>) -> Drawn {
     draw_lines(panel, &lines)?;
     for (index, series) in figure.series.iter().enumerate() {
         for points in &series.strokes {
-            if sampled {
+            if series.is_dots {
+                draw_dots(panel, series, points)?;
+            } else if sampled {
                 let marks = staggered(points, index, figure.series.len());
                 let marks = marks.map(|at| marker((at.x, at.y), series.style.apart()));
                 panel.series_layer(series, "")?.draw_series(marks)?;
@@ -101,6 +105,19 @@ pub(crate) fn draw_rows(panel: &mut Panel<'_, '_>, series: &Series, rows: &[Poin
         chart.draw_series(kept.into_iter().map(|at| marker(at, style)))?;
     }
     Ok(())
+}
+
+/// Samples of data. They are small, so that the line that they lie on shows.
+fn draw_dots(panel: &mut Panel<'_, '_>, series: &Series, samples: &[Point]) -> Drawn {
+    let kept = thin::scattered(&panel.pixels(samples), panel.picture.share(CORNERS));
+    let kept: Vec<Coord> = kept.into_iter().map(|index| (panel.project)(&samples[index])).collect();
+    let dots = kept.into_iter().map(|at| dot(at, series.style));
+    panel.series_layer(series, "")?.draw_series(dots)?;
+    Ok(())
+}
+
+pub(super) fn dot(at: Coord, style: Style) -> Circle<Coord, i32> {
+    Circle::new(at, px(DOT_RADIUS), style.colour.mix(0.7).filled())
 }
 
 /// An open marker, through which others at the same place show.

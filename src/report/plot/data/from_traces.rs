@@ -1,7 +1,8 @@
 //! Figures of signals: plots over time, paths, and a replay's metric.
 
 use super::analytic::{MOST_CURVES, limits};
-use super::figure::{Curve, Figure, Marks, Point, Quantity};
+use super::figure::{Curve, Figure, Marks, Point, Quantity, Series};
+use super::from_samples::{add_data, dots, thinning};
 use super::series::SeriesSet;
 use super::{PlotInput, quantity_of};
 use crate::formula::Formula;
@@ -20,14 +21,35 @@ pub(super) fn figure(input: &PlotInput<'_>, traces: &Traces) -> Figure {
     if plot.by.is_empty() {
         columns.extend(table.axis_columns().filter(|axis: &&Column| axis.name() != "world"));
     }
-    let groups = SeriesSet::new(table, &rows, &columns, &input.y_names());
+    // Data are the same on every engine. With nothing else to show, they take the series' colours.
+    let formulas: Vec<_> = plot.y.iter().chain(&plot.expect).collect();
+    let is_data = |curve: usize| match curve < plot.y.len() {
+        true => {
+            plot.is_data(formulas[curve], &table.grid)
+                && !plot.y.iter().all(|y| plot.is_data(y, &table.grid))
+        }
+        false => plot.is_sampled(formulas[curve], &table.grid),
+    };
+    let (data, mut own): (Vec<usize>, Vec<usize>) =
+        (0..formulas.len()).partition(|&curve| is_data(curve));
+    own.retain(|&curve| curve < plot.y.len());
+    let names: Vec<&str> = own.iter().map(|&curve| formulas[curve].text()).collect();
+    let groups = SeriesSet::new(table, &rows, &columns, &names);
+    let is_dots = |curve: &usize| plot.is_sampled(formulas[*curve], &table.grid);
     let series = groups.all.iter().map(|group| {
-        let own = traces.rows.iter().filter(|trace| group.rows.contains(&trace.row));
-        groups.series(group, own.map(|trace| points(&trace.x, &trace.y[group.y])).collect())
+        let (curve, traces) =
+            (own[group.y], traces.rows.iter().filter(|trace| group.rows.contains(&trace.row)));
+        if is_dots(&curve) {
+            let all = traces.filter_map(|trace| dots(trace, curve)).flatten().collect();
+            return Series { is_dots: true, ..groups.series(group, vec![all]) };
+        }
+        groups.series(group, traces.map(|trace| points(&trace.x, &trace.y[curve])).collect())
     });
+    let mut legend = groups.legend();
+    legend.iter_mut().for_each(|key| key.is_dots = own.iter().all(is_dots));
     let omitted = (traces.omitted > 0)
         .then(|| format!("Not shown: {}.", counted(traces.omitted, "more row")));
-    Figure {
+    let mut figure = Figure {
         marks: match plot.kind {
             PlotKind::Path => Marks::Path,
             PlotKind::Scatter => Marks::Scatter,
@@ -36,19 +58,27 @@ pub(super) fn figure(input: &PlotInput<'_>, traces: &Traces) -> Figure {
         x: input.x_quantity(),
         y: input.y_quantity(),
         series: series.collect(),
-        legend: groups.legend(),
-        curves: curves(&traces.rows),
+        legend,
+        curves: curves(&traces.rows, |index| !data.contains(&(plot.y.len() + index))),
         limits: limits(input, &rows, traces.rows.iter().flat_map(|trace| trace.y.concat())),
-        notes: omitted.into_iter().chain(groups.notes()).collect(),
+        notes: omitted.into_iter().chain(groups.notes()).chain(thinning(traces)).collect(),
         ..Figure::default()
-    }
+    };
+    let line_of = |row: usize, nth: usize| {
+        let y = if data.len() == own.len() { nth } else { 0 };
+        groups.all.iter().position(|group| group.y == y && group.rows.contains(&row))
+    };
+    add_data(&mut figure, input, traces, &data, line_of);
+    figure
 }
 
 /// The distinct analytic curves. Rows keep different instants, so equal curves are found by value.
-fn curves(traces: &[Trace]) -> Vec<Curve> {
+fn curves(traces: &[Trace], is_analytic: impl Fn(usize) -> bool) -> Vec<Curve> {
     let mut curves: Vec<Curve> = Vec::new();
-    for points in traces.iter().flat_map(|trace| trace.expect.iter().map(|ys| points(&trace.x, ys)))
-    {
+    let all =
+        traces.iter().flat_map(|trace| (0..trace.expect.len()).map(move |index| (trace, index)));
+    for (trace, index) in all.filter(|own| is_analytic(own.1)) {
+        let points = points(&trace.x, &trace.expect[index]);
         if curves.len() < MOST_CURVES
             && !curves.iter().any(|curve| coincide(&curve.points, &points))
         {

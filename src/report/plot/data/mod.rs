@@ -1,6 +1,7 @@
 //! What a plot shows: `from_table` and `from_traces` turn a cell into a [`Figure`].
 
 mod analytic;
+mod from_samples;
 mod from_table;
 mod from_traces;
 mod series;

@@ -122,6 +122,7 @@ impl SeriesSet {
             keys: self.palette.keys(group.hue, group.variant),
             strokes,
             residuals: Vec::new(),
+            is_dots: false,
         }
     }
 
