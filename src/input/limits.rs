@@ -18,7 +18,7 @@ pub const RANDOM_SCENES: u64 = 1_000_000;
 pub const CELLS: usize = 1000;
 /// Values in all cells of one study: parsing takes some 400 bytes for each.
 pub const VALUES: usize = 1_000_000;
-/// Parameters, or measures, of one run.
+/// Parameters, or measures, of one run, or columns of measured data.
 pub const COLUMNS: usize = 4096;
 pub const FORMULA_NESTING: usize = 128;
 /// Numbers, texts and names in one formula.
@@ -28,3 +28,14 @@ pub const LATEX_NESTING: usize = 64;
 pub const STUDY_BYTES: u64 = 16 << 20;
 /// Bytes of a CSV or OBJ file.
 pub const DATA_BYTES: u64 = 256 << 20;
+/// Cells of a CSV file of cases, or of all files of a `data` cell: 8 bytes each, they stay under
+/// half a gigabyte.
+pub const DATA_CELLS: usize = 60_000_000;
+/// Bytes of all files of a `data` cell.
+pub const RECORDING_BYTES: u64 = 512 << 20;
+/// Files of a `data` cell.
+pub const RECORDING_FILES: usize = 10_000;
+/// Samples of a `data` cell, in all its trials.
+pub const SAMPLES: usize = 10_000_000;
+/// Trials of a `data` cell.
+pub const TRIALS: usize = 100_000;

@@ -28,6 +28,11 @@ impl Origin {
         studies.map(|file| Self::Library(file.0.into()))
     }
 
+    /// The names of all files of the built-in library.
+    pub fn library_files() -> impl Iterator<Item = &'static str> {
+        LIBRARY.iter().map(|file| file.0)
+    }
+
     fn path(&self) -> &Path {
         match self {
             Self::File(path) => path,
@@ -48,13 +53,24 @@ impl Origin {
         }
     }
 
-    /// Reads and decodes the file, unless it has more than `limit` bytes.
-    pub fn read(&self, limit: u64) -> Result<Arc<SourceText>> {
-        let path = match self {
+    /// The file as messages name it.
+    pub fn name(&self) -> String {
+        match self {
             Self::File(path) => path.display().to_string(),
             Self::Library(name) => format!("studies/{name}"),
-        };
-        let bytes = self.bytes(limit).map_err(|error| match error.kind() {
+        }
+    }
+
+    /// Reads and decodes the file, unless it has more than `limit` bytes.
+    pub fn read(&self, limit: u64) -> Result<Arc<SourceText>> {
+        let (bytes, path) = (self.read_binary(limit)?, self.name());
+        Ok(Arc::new(SourceText { text: decode(&bytes, &path)?, sha256: sha256(&bytes), path }))
+    }
+
+    /// The same for a file that is not text.
+    pub fn read_binary(&self, limit: u64) -> Result<Vec<u8>> {
+        let path = self.name();
+        self.bytes(limit).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => {
                 unreadable(&path, "there is no such file").hint(self.where_to_look())
             }
@@ -63,8 +79,7 @@ impl Origin {
                     .hint("split it into smaller files")
             }
             _ => unreadable(&path, error),
-        })?;
-        Ok(Arc::new(SourceText { text: decode(&bytes, &path)?, sha256: sha256(&bytes), path }))
+        })
     }
 
     /// The file as it is, unless it has more than `limit` bytes.

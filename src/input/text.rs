@@ -41,7 +41,7 @@ pub(super) fn decode(bytes: &[u8], path: &str) -> Result<String> {
     Ok(text)
 }
 
-pub(super) fn unreadable(path: &str, why: impl std::fmt::Display) -> Diagnostic {
+pub(crate) fn unreadable(path: &str, why: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read {path}: {why}"))
 }
 

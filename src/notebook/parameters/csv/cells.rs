@@ -1,19 +1,13 @@
 //! What a CSV cell means: a number with a decimal point or comma, true or false, or text.
 
 use crate::formula::{self, EMPTY, Formula};
+use crate::input::csv::{self, Decimals, flag};
 use crate::input::toml::Word;
 use crate::input::{Diagnostic, Result, Span};
 use crate::notebook::Kind;
 
 pub(in crate::notebook) const AS_NUMBER: &str =
     "write it in SI units, with no unit or thousands separator, or leave it empty";
-
-fn flag(cell: &str) -> Option<f64> {
-    ["false", "true"]
-        .iter()
-        .position(|word| cell.eq_ignore_ascii_case(word))
-        .map(|flag| flag as f64)
-}
 
 pub(super) fn number(cell: &str) -> Option<f64> {
     // Moving the exponent gives 70% the very bits of 0.7, which a division may not.
@@ -24,14 +18,13 @@ pub(super) fn number(cell: &str) -> Option<f64> {
         let (digits, exponent) = written.split_once('e')?;
         return format!("{digits}e{}", exponent.parse::<i32>().ok()? - 2).parse().ok();
     }
-    let plain = || cell.replace('−', "-").replace(',', ".").parse().ok();
     // `1/240` and `30 * deg` are numbers, but a date is not.
     let worked_out = || {
         let is_arithmetic = cell.contains(['*', '(', '^']) || cell.matches('/').count() == 1;
         let formula = Formula::parse(Some(cell).filter(|_| is_arithmetic)?).ok();
         Some(formula.filter(|f| f.first_draw().is_none())?.bind(|_| None).ok()?.eval(&[]))
     };
-    cell.parse().ok().or_else(plain).or_else(worked_out).filter(|number: &f64| number.is_finite())
+    csv::number(cell).or_else(worked_out).filter(|number| number.is_finite())
 }
 
 pub(super) fn value(cell: &str, kind: Kind) -> f64 {
@@ -115,49 +108,5 @@ impl Contents {
                 AS_NUMBER,
             ),
         }
-    }
-}
-
-/// The evidence on whether a file's decimals take a point or a comma.
-#[derive(Default)]
-pub(super) struct Decimals {
-    /// For the point and for the comma: whether some cell shows beyond doubt that it marks
-    /// decimals.
-    sure: [bool; 2],
-    /// The first number such as 1.234 or 1,234, where it may group thousands.
-    doubtful: [Option<Span>; 2],
-}
-
-impl Decimals {
-    fn survey(&mut self, cell: &str, place: impl Fn() -> Span) {
-        for (index, mark) in ['.', ','].into_iter().enumerate() {
-            let Some((whole, rest)) = cell.trim_start_matches(['-', '+', '−']).split_once(mark)
-            else {
-                continue;
-            };
-            let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-            let groups =
-                (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3;
-            if groups && digits(whole) && digits(rest) {
-                self.doubtful[index].get_or_insert_with(&place);
-            } else {
-                self.sure[index] = true;
-            }
-        }
-    }
-
-    /// Refuses a number that could be read in two ways. Semicolons between cells go with decimal
-    /// commas.
-    pub fn check(&self, has_semicolons: bool) -> Result<()> {
-        let ([point_sure, comma_sure], [point, comma]) = (self.sure, &self.doubtful);
-        let commas_are_decimal = !point_sure && (comma_sure || has_semicolons);
-        let comma_in_doubt = comma.as_ref().filter(|_| !commas_are_decimal);
-        let point_in_doubt = point.as_ref().filter(|_| comma_sure || comma.is_some());
-        comma_in_doubt.or(point_in_doubt).map_or(Ok(()), |cell| {
-            let text = cell.text();
-            let (whole, decimal) = (text.replace(['.', ','], ""), text.replace(',', "."));
-            let hint = "use no thousands separators, and one decimal mark throughout the file";
-            cell.refuse(format!("`{text}` could mean {whole} or {decimal}"), hint)
-        })
     }
 }

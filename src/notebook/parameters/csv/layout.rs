@@ -5,14 +5,8 @@ use std::sync::Arc;
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use crate::formula;
+use crate::input::csv::{DELIMITERS, SAMPLE, SAMPLE_BYTES, is_index};
 use crate::input::{Diagnostic, Result, SourceText, Span};
-
-/// The rows that are looked at to decide.
-pub(super) const SAMPLE: usize = 200;
-/// The most bytes that are looked at.
-const SAMPLE_BYTES: usize = 1 << 20;
-/// If two separators fit equally well, the later one wins.
-const DELIMITERS: &[u8] = b",|\t;";
 
 pub(super) struct Layout<'a> {
     source: &'a Arc<SourceText>,
@@ -51,12 +45,6 @@ fn filled(record: &StringRecord) -> usize {
 fn is_header(record: &StringRecord) -> bool {
     let is_name = |cell: &str| cell.split('.').all(formula::is_name);
     record.iter().all(|cell| cell.is_empty() || is_index(cell) || is_name(cell))
-}
-
-/// Whether a header's cell is what pandas or R call a column of row numbers that they read back.
-pub(super) fn is_index(cell: &str) -> bool {
-    let number = cell.strip_prefix("Unnamed: ").or(cell.strip_prefix("..."));
-    number.is_some_and(|number| number.parse::<f64>().is_ok())
 }
 
 /// numpy writes the header as a comment: the last of those above the first row of numbers.

@@ -9,15 +9,13 @@ use std::sync::Arc;
 use csv::StringRecord;
 
 use super::declare::{self, Cases, Declaration, Values};
+use crate::input::csv::{Decimals, SAMPLE, is_index, is_total};
 use crate::input::toml::Word;
 use crate::input::{Diagnostic, Result, SourceText, Span, limits};
 pub(super) use cells::AS_NUMBER;
-use cells::{Column, Contents, Decimals};
+use cells::{Column, Contents};
 use layout::Layout;
 use remarks::Remarks;
-
-/// The most cells in a file: 8 bytes each, they stay under half a gigabyte.
-const MOST_CELLS: usize = 60_000_000;
 
 /// `named_at` is where the study names the file.
 pub(super) fn read(
@@ -28,11 +26,12 @@ pub(super) fn read(
     let layout = Layout::detect(source, named_at, warnings)?;
     let mut columns = read_header(&layout)?;
     let lines = source.text.bytes().filter(|&byte| byte == b'\n').count();
-    if lines > limits::ROWS + layout::SAMPLE {
+    if lines > limits::ROWS + SAMPLE {
         return Err(super::rows::too_many(named_at));
     }
-    if lines.saturating_mul(columns.len()) > MOST_CELLS {
-        let message = format!("this file has more than {} cells", crate::units::count(MOST_CELLS));
+    if lines.saturating_mul(columns.len()) > limits::DATA_CELLS {
+        let most = crate::units::count(limits::DATA_CELLS);
+        let message = format!("this file has more than {most} cells");
         return named_at.refuse(message, "split it into smaller files");
     }
     let index = read_index(&layout, &mut columns)?;
@@ -77,13 +76,9 @@ pub(super) fn read(
     Ok(Cases { len, columns: columns.collect(), span: named_at.clone() })
 }
 
-fn is_total(cell: &str) -> bool {
-    ["total", "totals", "sum", "average"].iter().any(|word| cell.eq_ignore_ascii_case(word))
-}
-
 fn read_header(layout: &Layout<'_>) -> Result<Vec<Column>> {
     let mut columns: Vec<Column> = Vec::new();
-    let is_named = |(_, text): &(usize, &str)| !text.is_empty() && !layout::is_index(text);
+    let is_named = |(_, text): &(usize, &str)| !text.is_empty() && !is_index(text);
     for (field, text) in layout.header.iter().enumerate().filter(is_named) {
         let text = if text.eq_ignore_ascii_case("label") { "label" } else { text };
         let name = Word { text: text.into(), span: layout.place(&layout.header, field) };

@@ -7,6 +7,7 @@ use csv::StringRecord;
 
 use super::cells::{self, Column};
 use super::layout::Layout;
+use crate::input::csv::is_blank_or_comment;
 use crate::input::{Diagnostic, Result};
 
 /// The most rows of one file that get a warning.
@@ -98,9 +99,6 @@ fn cites(cell: &str) -> bool {
     cell.split_once(':').is_some_and(|(word, _)| is_word(word))
 }
 
-/// Whether a row is empty, or a comment. `#1` with values beside it is a label.
 fn is_blank(record: &StringRecord) -> bool {
-    let is_alone = || record.iter().skip(1).all(str::is_empty);
-    record[0].starts_with("# ")
-        || (record[0].is_empty() || record[0].starts_with('#')) && is_alone()
+    is_blank_or_comment(&record[0], || record.iter().skip(1).all(str::is_empty))
 }

@@ -1,0 +1,177 @@
+//! Which character separates a file's cells, and which rows are its header and its units.
+//!
+//! A logger's preamble may look like anything, so the search starts from the samples: it finds the
+//! columns that hold numbers, and then the nearest row above that has words in them.
+
+use super::row::{Row, Separator};
+use crate::data::header::is_time_name;
+use crate::data::unit::Unit;
+use crate::data::{clock, values};
+use crate::input::csv::{DELIMITERS, SAMPLE, SAMPLE_BYTES};
+
+/// The rows that are looked at: a long preamble, and samples below it.
+const ROWS: usize = 2 * SAMPLE;
+
+pub(super) struct Layout<'a> {
+    pub separator: Separator,
+    pub header: Option<Row<'a>>,
+    pub units: Option<Row<'a>>,
+    /// A row right above the header that could as well have been the header.
+    pub passed_over: Option<Row<'a>>,
+    /// The first row of samples.
+    pub first: Row<'a>,
+    /// The byte from which on rows are samples.
+    pub body: usize,
+    /// The fields that hold numbers or times.
+    numeric: Vec<usize>,
+}
+
+fn is_value(cell: &str) -> bool {
+    values::number(cell).is_some() || clock::is_time(cell)
+}
+
+fn is_word(cell: &str) -> bool {
+    !values::is_gap(cell) && !is_value(cell)
+}
+
+/// A cell of a row of units, without its brackets.
+pub(super) fn unit_in(cell: &str) -> &str {
+    let inside = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
+    inside('(', ')').or_else(|| inside('[', ']')).unwrap_or(cell).trim()
+}
+
+/// Half of the cells suffice, so that an unknown unit among them gets its error.
+fn holds_units(row: &Row<'_>) -> bool {
+    let cells = || row.filled().map(|field| row.cell(field));
+    let is_unit = |cell: &&str| unit_in(cell) != *cell || Unit::known(cell).is_some();
+    2 * cells().filter(is_unit).count() >= cells().count()
+        && !cells().any(|cell| cell != "T" && is_time_name(cell))
+}
+
+/// The fields that hold more values than words, in the later half of the rows that have any values.
+fn numeric_fields(rows: &[Row<'_>]) -> Vec<usize> {
+    let has_values = |row: &&Row<'_>| row.filled().any(|field| is_value(row.cell(field)));
+    let rows: Vec<_> = rows.iter().filter(has_values).collect();
+    let mut votes: Vec<i32> = Vec::new();
+    for row in &rows[rows.len() / 2..] {
+        votes.resize(votes.len().max(row.cells.len()), 0);
+        for field in row.filled().filter(|&field| !values::is_gap(row.cell(field))) {
+            votes[field] += if is_value(row.cell(field)) { 3 } else { -2 };
+        }
+    }
+    (0..votes.len()).filter(|&field| votes[field] > 0).collect()
+}
+
+impl<'a> Layout<'a> {
+    /// `None` if the file's start has no numbers.
+    pub fn detect(text: &'a str) -> Option<Self> {
+        let text = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+        // A separator that does not occur leaves one column, and so does the last one.
+        let occurs = |byte: &&u8| text.as_bytes().contains(byte) || DELIMITERS.last() == Some(byte);
+        let separators = DELIMITERS.iter().filter(occurs).map(|&byte| Separator::Byte(byte));
+        let best = separators.filter_map(|by| Self::with(text, by)).max_by_key(Self::fit);
+        // Spaces also stand inside names and labels, so they are the last resort.
+        let splits =
+            |layout: &Self| layout.header.as_ref().unwrap_or(&layout.first).cells.len() > 1;
+        if best.as_ref().is_some_and(|best| splits(best) && best.fit().0 > 0) {
+            return best;
+        }
+        Self::with(text, Separator::Spaces).into_iter().chain(best).max_by_key(Self::fit)
+    }
+
+    /// How many columns of numbers have a name, and how many there are.
+    fn fit(&self) -> (usize, usize) {
+        let named = self.header.as_ref().map_or(0, |header| self.count(header, is_word));
+        (named, self.numeric.len())
+    }
+
+    /// How many of a row's cells in the columns of numbers pass a test.
+    fn count(&self, row: &Row<'_>, test: fn(&str) -> bool) -> usize {
+        self.numeric.iter().filter(|&&field| test(row.cell(field))).count()
+    }
+
+    fn with(text: &'a str, separator: Separator) -> Option<Self> {
+        let (mut row, mut rows, mut comments) = (Row::default(), Vec::new(), Vec::new());
+        while rows.len() < ROWS && separator.advance(text, &mut row) {
+            if row.is_comment() {
+                comments.push(row.start);
+            } else if !row.is_empty() && !row.cell(0).starts_with("sep=") {
+                rows.push(row.clone());
+            }
+        }
+        let (numeric, first) = (numeric_fields(&rows), Row::default());
+        let mut layout = Self {
+            separator,
+            header: None,
+            units: None,
+            passed_over: None,
+            first,
+            body: 0,
+            numeric,
+        };
+        let first = layout.first_sample(&rows)?;
+        layout.first = rows[first].clone();
+        layout.find_header(&rows[..first]);
+        if layout.header.is_none() {
+            // numpy writes the header as a comment.
+            comments.retain(|&start| start < layout.first.start);
+            let last = &comments[comments.len().saturating_sub(SAMPLE)..];
+            let mut comments: Vec<_> =
+                last.iter().map(|&start| uncommented(text, separator, start)).collect();
+            comments.retain(|comment| comment.cells.len() == layout.first.cells.len());
+            layout.find_header(&comments);
+        }
+        // Without a header, a first sample with a slip in it must not pass for a title.
+        let is_sample = |row: &&Row<'_>| {
+            row.cells.len() == layout.first.cells.len() && layout.count(row, is_value) > 0
+        };
+        let top = rows[..=first].iter().rev().take_while(is_sample).last()?;
+        layout.body = layout.units.as_ref().or(layout.header.as_ref()).map_or(top.start, |r| r.end);
+        Some(layout)
+    }
+
+    fn first_sample(&self, rows: &[Row<'_>]) -> Option<usize> {
+        let has_values = |row: &Row<'_>| self.count(row, is_value) > 0;
+        let is_full = |row: &Row<'_>| {
+            2 * self.count(row, is_value) > self.numeric.len() && self.count(row, is_word) == 0
+        };
+        rows.iter().position(is_full).or_else(|| rows.iter().rposition(has_values))
+    }
+
+    /// Looks for the header and the units among the rows above the samples.
+    fn find_header(&mut self, rows: &[Row<'a>]) {
+        let names = |row: &Row<'_>| {
+            let words = self.count(row, is_word);
+            // An index has no name.
+            let index = usize::from(row.cell(0).is_empty() && self.numeric.first() == Some(&0));
+            2 * words + index > self.numeric.len() && words > self.count(row, is_value)
+        };
+        let covers = |above: &Row<'_>, below: &Row<'_>| {
+            names(above) && below.filled().all(|field| !above.cell(field).is_empty())
+        };
+        let Some(mut header) = rows.iter().rposition(names) else { return };
+        if header > 0 && holds_units(&rows[header]) && covers(&rows[header - 1], &rows[header]) {
+            header -= 1;
+        }
+        let is_units = |row: &&Row<'_>| {
+            let is_number = |cell: &str| cell != "1" && is_value(cell);
+            self.count(row, is_word) > 0 && self.count(row, is_number) == 0 && holds_units(row)
+        };
+        let is_rival = |above: &&Row<'_>| {
+            let below = &rows[header];
+            above.end == below.start && below.cells.len() > 1 && covers(above, below)
+        };
+        (self.units, self.passed_over) = (
+            rows.get(header + 1).filter(is_units).cloned(),
+            rows[..header].last().filter(is_rival).cloned(),
+        );
+        self.header = Some(rows[header].clone());
+    }
+}
+
+fn uncommented(text: &str, separator: Separator, start: usize) -> Row<'_> {
+    let rest = text[start..].trim_start_matches([' ', '#', '%', '/']);
+    let start = text.len() - rest.len();
+    let end = start + rest.find('\n').map_or(rest.len(), |len| len + 1);
+    separator.row(&text[..end], start)
+}
