@@ -141,7 +141,7 @@ pub(super) fn read(
     };
     let bytes = file.read_binary(limits::RECORDING_BYTES).map_err(|e| with_credit(e, keys))?;
     if bytes.starts_with(parquet::MAGIC) {
-        return parquet::read(path, bytes, &keys.file.span, budget, warnings);
+        return parquet::read(path, &bytes, &keys.file.span, budget, warnings);
     }
     Err(match OTHER_FORMATS.iter().find(|format| bytes.starts_with(format.0)) {
         Some((_, format)) => {

@@ -33,6 +33,8 @@ pub const DATA_BYTES: u64 = 256 << 20;
 pub const DATA_CELLS: usize = 60_000_000;
 /// Bytes of all files of a `data` cell.
 pub const RECORDING_BYTES: u64 = 512 << 20;
+/// Bytes of one Parquet file, once it is unpacked.
+pub const UNPACKED_BYTES: u64 = 2 << 30;
 /// Files of a `data` cell.
 pub const RECORDING_FILES: usize = 10_000;
 /// Samples of a `data` cell, in all its trials.

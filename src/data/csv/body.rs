@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use polars::prelude::{CsvReadOptions, DataType, Field, PolarsResult, Schema, SerReader};
 
-use super::layout::Layout;
+use super::layout::{Layout, is_word};
 use super::row::{Row, Separator, inside_quotes};
 use crate::data::sheet::Strings;
 use crate::data::{MOST_WARNINGS, clock, values};
 use crate::input::csv::is_total;
-use crate::input::{Diagnostic, Result, SourceText};
+use crate::input::{Diagnostic, Result, SourceText, Span};
 
-/// Polars passes over empty rows and takes a quote anywhere for the start of a quoted cell. So it
-/// is given the samples alone, in the strict form of CSV.
+/// Polars fills up short rows without a word, and miscounts rows after a stray quote. So it is given
+/// the samples alone, checked and in the strict form of CSV.
 pub(super) struct Body {
     /// Where each sample starts in the file.
     pub starts: Vec<usize>,
@@ -23,10 +23,21 @@ pub(super) struct Body {
 
 /// Which of a row's cells are read.
 pub(super) struct Shape<'a> {
-    /// The fields that have a name, in order.
+    /// The fields that have a name, in order. There is at least one.
     pub fields: &'a [usize],
     /// Without a column of times, leaving out an empty row would move all later samples.
     pub keeps_empty_rows: bool,
+}
+
+impl Shape<'_> {
+    /// How many fields at a row's start have no name.
+    fn index(&self) -> usize {
+        self.fields[0]
+    }
+
+    fn width(&self) -> usize {
+        self.fields[self.fields.len() - 1] + 1
+    }
 }
 
 impl Body {
@@ -37,39 +48,28 @@ impl Body {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         let mut body = Self { starts: vec![], strict: String::new(), columns: shape.fields.len() };
-        let (mut row, mut empty_rows) = (Row { end: layout.body, ..Row::default() }, Vec::new());
-        let place = |start, field| layout.separator.place(source, start, field);
+        let mut row = Row { end: layout.body, ..Row::default() };
+        // Empty rows are samples only if another sample follows them.
+        let mut empty_rows = Vec::new();
         let enough_warnings = warnings.len() + MOST_WARNINGS;
         while layout.separator.advance(&source.text, &mut row) {
             let has_room = warnings.len() < enough_warnings;
             if row.is_empty() {
-                let is_full = row.cells.len() > shape.fields[shape.fields.len() - 1];
                 let is_spacing = body.starts.is_empty() && row.cells == [""];
-                empty_rows.extend(
-                    (shape.keeps_empty_rows && is_full && !is_spacing).then_some(row.start),
-                );
+                if shape.keeps_empty_rows && row.cells.len() >= shape.width() && !is_spacing {
+                    empty_rows.push(row.start);
+                }
             } else if row.is_comment() || repeats_header(&row, layout) {
-                // Neither holds a sample.
-            } else if is_note(&row, shape) {
-                let warning = || {
-                    place(row.start, 0).warning(format!(
-                        "the row `{}` is left out, as it is no sample",
-                        row.cell(row.filled().next().unwrap_or(0))
-                    ))
-                };
-                warnings.extend(has_room.then(|| warning().hint("a `# ` before it says so")));
+                continue;
+            } else if let Some(field) = note_in(&row, shape) {
+                warnings.extend(has_room.then(|| left_out(&row.place(source, field))));
             } else {
-                check(&row, layout, shape)
-                    .map_err(|(field, error)| error.at(&place(row.start, field)))?;
-                warnings.extend(empty_rows.first().filter(|_| has_room).map(|&start| {
-                    let warning = place(start, 0).warning("this empty row is read as a sample");
-                    warning.hint(
-                        "with `rate`, each row takes up time; write NaN in it, or take it out",
-                    )
-                }));
-                empty_rows
-                    .drain(..)
-                    .for_each(|start| body.push(&Row { start, ..Row::default() }, shape));
+                check(source, &row, layout.separator, shape)?;
+                let first_empty = empty_rows.first().filter(|_| has_room);
+                warnings.extend(first_empty.map(|&start| kept(&source.span(start..start))));
+                for start in empty_rows.drain(..) {
+                    body.push(&Row { start, ..Row::default() }, shape);
+                }
                 body.push(&row, shape);
             }
         }
@@ -78,7 +78,7 @@ impl Body {
 
     fn push(&mut self, row: &Row<'_>, shape: &Shape<'_>) {
         self.starts.push(row.start);
-        // An empty first cell keeps a row from being blank, or a file from starting as gzip does.
+        // Each row gets an empty first cell, so that none is blank.
         for &field in shape.fields {
             let cell = row.cells.get(field).copied().unwrap_or_default();
             self.strict.push(',');
@@ -122,58 +122,57 @@ fn repeats_header(row: &Row<'_>, layout: &Layout<'_>) -> bool {
     layout.header.iter().chain(&layout.units).any(same)
 }
 
-/// Whether a row is a heading or a footnote, which has only words at its start, or sums up others.
-fn is_note(row: &Row<'_>, shape: &Shape<'_>) -> bool {
-    let mut filled = row.filled();
-    let Some(field) = filled.next() else { return false };
-    let cell = row.cell(field);
-    let is_word =
-        || values::number(cell).is_none() && !values::is_gap(cell) && !clock::is_time(cell);
-    let is_alone = shape.fields.len() > 1 && filled.next().is_none();
-    field <= shape.fields[0]
-        && (is_alone && is_word() && !cell.contains('\n')
-            || field == 0 && is_total(cell) && shape.fields.len() > 1)
+fn left_out(note: &Span) -> Diagnostic {
+    let message = format!("the row `{}` is left out, as it is no sample", note.text());
+    note.warning(message).hint("a `# ` before it says so")
 }
 
-/// Refuses a row whose cells do not match the header's, and says which is at fault.
-fn check(row: &Row<'_>, layout: &Layout<'_>, shape: &Shape<'_>) -> Result<(), (usize, Diagnostic)> {
-    let refuse = |field, message: &str, hint| Err((field, Diagnostic::error(message).hint(hint)));
-    let separator = match layout.separator {
-        Separator::Byte(byte) => char::from(byte),
-        Separator::Spaces => '\n',
+fn kept(empty_row: &Span) -> Diagnostic {
+    let hint = "with `rate`, each row takes up time; write NaN in it, or take it out";
+    empty_row.warning("this empty row is read as a sample").hint(hint)
+}
+
+/// The first field of a heading or a footnote, which has nothing else, or of a row of totals.
+fn note_in(row: &Row<'_>, shape: &Shape<'_>) -> Option<usize> {
+    let mut filled = row.filled();
+    let field = filled.next().filter(|&field| field <= shape.index() && shape.fields.len() > 1)?;
+    let cell = row.cell(field);
+    // An unclosed quote makes one cell of many rows, which is an error to report.
+    let is_note = filled.next().is_none() && is_word(cell) && !cell.contains('\n');
+    (is_note || is_total(cell)).then_some(field)
+}
+
+/// Refuses a row whose cells do not match the header's.
+fn check(
+    source: &Arc<SourceText>,
+    row: &Row<'_>,
+    separator: Separator,
+    shape: &Shape<'_>,
+) -> Result<()> {
+    let place = |field| row.place(source, field);
+    let holds_rows = |cell: &str| match (cell.split_once('\n'), separator) {
+        (Some((_, below)), Separator::Byte(byte)) => below.contains(char::from(byte)),
+        (lines, _) => lines.is_some(),
     };
-    let is_open = |cell: &&str| {
-        let holds_rows =
-            || cell.split_once('\n').is_some_and(|(_, below)| below.contains(separator));
-        cell.starts_with('"') && (cell.matches('"').count() == 1 || holds_rows())
-    };
+    let is_open =
+        |cell: &&str| cell.strip_prefix('"').is_some_and(|c| !c.contains('"') || holds_rows(c));
     if let Some(field) = row.cells.iter().position(is_open) {
-        return refuse(field, "this cell takes in the rows below it", "close its quote");
+        return place(field).refuse("this cell takes in the rows below it", "close its quote");
     }
-    let (index, width) = (shape.fields[0], shape.fields[shape.fields.len() - 1] + 1);
-    if row.cells.len() < width {
-        let message = format!("this row has only {} of {width} cells", row.cells.len());
-        return refuse(0, &message, "give every cell, with NaN for a gap, or take the row out");
-    }
-    if row.cells.len() == shape.fields.len() {
-        return Ok(());
+    if row.cells.len() < shape.width() {
+        let message = format!("this row has only {} of {} cells", row.cells.len(), shape.width());
+        return place(0)
+            .refuse(message, "give every cell, with NaN for a gap, or take the row out");
     }
     // pandas and R write the rows' numbers or names in front, under no name.
-    let is_index = |field: usize| {
-        let cell = row.cell(field);
-        field < index
-            && values::number(cell).is_none_or(|n| n.fract() == 0.0)
-            && !clock::is_time(cell)
+    let is_index =
+        |cell| values::number(cell).is_none_or(|n| n.fract() == 0.0) && !clock::is_time(cell);
+    let is_stray = |&field: &usize| match field < shape.index() {
+        true => !is_index(row.cell(field)),
+        false => shape.fields.binary_search(&field).is_err() && !row.cell(field).is_empty(),
     };
-    match row
-        .filled()
-        .find(|&field| shape.fields.binary_search(&field).is_err() && !is_index(field))
-    {
-        Some(field) => refuse(
-            field,
-            "this cell's column has no name",
-            "name it in the header; a comma inside a cell, as in \"0,5\", needs quotes",
-        ),
-        None => Ok(()),
-    }
+    (0..row.cells.len()).find(is_stray).map_or(Ok(()), |field| {
+        let hint = "name it in the header; a comma inside a cell, as in \"0,5\", needs quotes";
+        place(field).refuse("this cell's column has no name", hint)
+    })
 }

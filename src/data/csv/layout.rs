@@ -30,7 +30,7 @@ fn is_value(cell: &str) -> bool {
     values::number(cell).is_some() || clock::is_time(cell)
 }
 
-fn is_word(cell: &str) -> bool {
+pub(super) fn is_word(cell: &str) -> bool {
     !values::is_gap(cell) && !is_value(cell)
 }
 
@@ -48,18 +48,20 @@ fn holds_units(row: &Row<'_>) -> bool {
         && !cells().any(|cell| cell != "T" && is_time_name(cell))
 }
 
-/// The fields that hold more values than words, in the later half of the rows that have any values.
+/// The fields in which values are no fewer than words.
 fn numeric_fields(rows: &[Row<'_>]) -> Vec<usize> {
     let has_values = |row: &&Row<'_>| row.filled().any(|field| is_value(row.cell(field)));
     let rows: Vec<_> = rows.iter().filter(has_values).collect();
-    let mut votes: Vec<i32> = Vec::new();
-    for row in &rows[rows.len() / 2..] {
-        votes.resize(votes.len().max(row.cells.len()), 0);
-        for field in row.filled().filter(|&field| !values::is_gap(row.cell(field))) {
-            votes[field] += if is_value(row.cell(field)) { 3 } else { -2 };
-        }
-    }
-    (0..votes.len()).filter(|&field| votes[field] > 0).collect()
+    // The earlier half may be a preamble, so it only counts where the later has nothing but gaps.
+    let (earlier, later) = rows.split_at(rows.len() / 2);
+    let vote = |rows: &[&Row<'_>], field: usize| {
+        let cells = rows.iter().map(|row| row.cell(field)).filter(|cell| !values::is_gap(cell));
+        cells.map(|cell| if is_value(cell) { 1 } else { -1 }).reduce(|sum: i32, vote| sum + vote)
+    };
+    let is_numeric = |&field: &usize| {
+        vote(later, field).or_else(|| vote(earlier, field)).is_some_and(|lead| lead >= 0)
+    };
+    (0..later.iter().map(|row| row.cells.len()).max().unwrap_or(0)).filter(is_numeric).collect()
 }
 
 impl<'a> Layout<'a> {
@@ -81,7 +83,10 @@ impl<'a> Layout<'a> {
 
     /// How many columns of numbers have a name, and how many there are.
     fn fit(&self) -> (usize, usize) {
-        let named = self.header.as_ref().map_or(0, |header| self.count(header, is_word));
+        // Else `t,x` above `0,1` would pass for one column with decimal commas.
+        let is_unsplit = |header: &&Row<'_>| matches!(header.cells[..], [cell] if !cell.starts_with('"') && cell.contains(','));
+        let header = self.header.as_ref().filter(|header| !is_unsplit(header));
+        let named = header.map_or(0, |header| self.count(header, is_word));
         (named, self.numeric.len())
     }
 

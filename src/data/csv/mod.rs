@@ -12,7 +12,7 @@ use super::keys::Keys;
 use super::sheet::{Cells, Place, Places, Sheet, SheetColumn};
 use super::unit::Unit;
 use crate::input::csv::is_index;
-use crate::input::{Diagnostic, Result, SourceText, Span, unreadable};
+use crate::input::{Diagnostic, Result, SourceText, unreadable};
 use body::{Body, Shape};
 use layout::Layout;
 use row::Row;
@@ -71,11 +71,6 @@ fn allow_for_row_names(layout: &mut Layout<'_>) {
     }
 }
 
-fn place(source: &Arc<SourceText>, row: &Row<'_>, field: usize) -> Span {
-    let cell = row.cells.get(field).and_then(|cell| row::span_of(source, cell));
-    cell.unwrap_or_else(|| source.span(row.start..row.start))
-}
-
 /// The fields that have a name, each with its header.
 fn headers(
     source: &Arc<SourceText>,
@@ -83,7 +78,7 @@ fn headers(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<(usize, Header)>> {
     let Some(row) = &layout.header else {
-        let start = place(source, &layout.first, 0);
+        let start = layout.first.place(source, 0);
         let message = "this file has no header, so its columns are column1, column2 and so on";
         warnings.push(start.warning(message).hint("name them in a row above: time (s), x (mm)"));
         let header =
@@ -93,7 +88,7 @@ fn headers(
     };
     warnings.extend(layout.passed_over.as_ref().map(|above| {
         let hint = "the row below it is taken for the header; a `# ` before this one says so";
-        place(source, above, 0).warning("this row is left out").hint(hint)
+        above.place(source, 0).warning("this row is left out").hint(hint)
     }));
     let named = row.filled().filter(|&field| !is_index(row.cell(field)));
     named.map(|field| Ok((field, header(source, row, layout.units.as_ref(), field)?))).collect()
@@ -110,9 +105,9 @@ fn header(
     let uncommented =
         written.strip_prefix(['#', '%']).filter(|rest| field == 0 && !rest.is_empty());
     let written = uncommented.unwrap_or(written).replace("\"\"", "\"");
-    let mut header = Header::read(&written, place(source, names, field).into())?;
+    let mut header = Header::read(&written, names.place(source, field).into())?;
     let Some(units) = units else { return Ok(header) };
-    let place = Place::from(place(source, units, field));
+    let place = Place::from(units.place(source, field));
     let unit = header.read_unit(layout::unit_in(units.cell(field)), &place)?;
     if header.unit == Unit::NONE {
         header.unit = unit;

@@ -25,7 +25,7 @@ pub(super) struct Row<'a> {
 }
 
 /// A cell without its quotes.
-pub(super) fn bare(cell: &str) -> &str {
+fn bare(cell: &str) -> &str {
     inside_quotes(cell).map_or(cell, str::trim)
 }
 
@@ -52,6 +52,14 @@ impl<'a> Row<'a> {
     /// The fields that are not empty.
     pub fn filled(&self) -> impl Iterator<Item = usize> {
         (0..self.cells.len()).filter(|&field| !self.cell(field).is_empty())
+    }
+
+    /// Where a cell stands in the text that the row was read from, or else the row's start.
+    pub fn place(&self, source: &Arc<SourceText>, field: usize) -> Span {
+        let cell = self.cell(field);
+        let start = cell.as_ptr().addr().wrapping_sub(source.text.as_ptr().addr());
+        let start = if (self.start..=self.end).contains(&start) { start } else { self.start };
+        source.span(start..start + cell.len())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -131,16 +139,8 @@ impl Separator {
         row
     }
 
-    /// Where a cell of the row at `start` stands, or else the row's start.
+    /// Where a cell of the row at `start` stands.
     pub fn place(self, source: &Arc<SourceText>, start: usize, field: usize) -> Span {
-        let row = self.row(&source.text, start);
-        let inside = row.cells.get(field).and_then(|cell| span_of(source, cell));
-        inside.unwrap_or_else(|| source.span(start..start))
+        self.row(&source.text, start).place(source, field)
     }
-}
-
-/// The span of a slice of the source's own text.
-pub(super) fn span_of(source: &Arc<SourceText>, slice: &str) -> Option<Span> {
-    let start = slice.as_ptr().addr().checked_sub(source.text.as_ptr().addr())?;
-    (start <= source.text.len()).then(|| source.span(start..start + slice.len()))
 }
