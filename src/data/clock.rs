@@ -21,13 +21,20 @@ pub(super) fn is_time(cell: &str) -> bool {
     stamp(cell).is_some()
 }
 
-/// A plain decimal number in billionths, if that holds all its digits.
+/// A decimal number in billionths, if that holds all its digits.
 pub(super) fn billionths(cell: &str) -> Option<i128> {
-    let (whole, fraction) = cell.split_once(['.', ',']).unwrap_or((cell, ""));
+    let (mantissa, exponent) = cell.split_once(['e', 'E']).unwrap_or((cell, "0"));
+    let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
     let fraction = fraction.trim_end_matches('0');
-    let places = 9u32.checked_sub(fraction.len().try_into().ok()?)?;
-    let fraction = if fraction.is_empty() { 0 } else { digits(fraction)? * 10i128.pow(places) };
-    let size = digits(whole.strip_prefix('-').unwrap_or(whole))? * BILLION + fraction;
+    let shift = 9 + i32::from(exponent.parse::<i8>().ok()?);
+    let shifted = |text: &str, places: i32| match text {
+        "" => Some(0),
+        _ => digits(text)?.checked_mul(10i128.checked_pow(places.try_into().ok()?)?),
+    };
+    let size = shifted(whole.strip_prefix(['-', '+']).unwrap_or(whole), shift)?
+        .checked_add(shifted(fraction, shift - i32::try_from(fraction.len()).ok()?)?)
+        // So that a difference cannot overflow.
+        .filter(|&size| size < i128::MAX / 2)?;
     Some(if whole.starts_with('-') { -size } else { size })
 }
 
@@ -59,7 +66,7 @@ pub(super) fn stamp(cell: &str) -> Option<Stamp<'_>> {
     let is_clear = third.is_some() || has_fraction || !date.is_empty() || !suffix.is_empty();
     let time = (hours * 60 + minutes - zone) * 60 * BILLION + seconds;
     // A minute with a leap second has 61.
-    (parts.next().is_none() && seconds < 61 * BILLION)
+    (parts.next().is_none() && !clock.ends_with(':') && seconds < 61 * BILLION)
         .then_some(Stamp { date, time: is_clear.then_some(time) })
 }
 

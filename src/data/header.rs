@@ -3,35 +3,45 @@
 use super::sheet::Place;
 use super::unit::Unit;
 use crate::formula;
-use crate::input::Result;
+use crate::input::Diagnostic;
 
-#[derive(Clone)]
 pub(super) struct Header {
     pub written: String,
     /// As a formula spells it.
     pub name: String,
     pub unit: Unit,
+    /// Why its unit cannot be read. That only matters if the column holds numbers.
+    pub unit_fault: Option<Diagnostic>,
     pub place: Place,
 }
 
 impl Header {
-    pub fn read(written: &str, place: Place) -> Result<Self> {
+    pub fn read(written: &str, place: Place) -> Self {
         let (label, unit) = split(written);
-        let mut header = Self { written: written.into(), ..Self::without_unit(label, place) };
-        if let Some(unit) = unit {
-            header.unit = header.read_unit(unit, &header.place)?;
-        }
-        Ok(header)
+        let mut header =
+            Self { written: written.into(), ..Self::without_unit(label, place.clone()) };
+        header.add_unit(unit.unwrap_or_default(), &place);
+        header
     }
 
     /// All of the text is the name, brackets too.
     pub fn without_unit(written: &str, place: Place) -> Self {
-        Self { written: written.into(), name: to_name(written), unit: Unit::NONE, place }
+        let name = to_name(written);
+        Self { written: written.into(), name, unit: Unit::NONE, unit_fault: None, place }
     }
 
-    /// Reads a unit for this column, which stands at `place`.
-    pub fn read_unit(&self, unit: &str, place: &Place) -> Result<Unit> {
-        Unit::parse(unit, &self.name).map_err(|fault| place.error(fault.message).hint(fault.hint))
+    /// Takes the unit that stands at `place`: in the header itself, or in a row of units.
+    pub fn add_unit(&mut self, unit: &str, place: &Place) {
+        let (message, hint) = match Unit::parse(unit, &self.name) {
+            Ok(Unit::NONE) => return,
+            Ok(unit) if [Unit::NONE, unit].contains(&self.unit) => {
+                self.unit = unit;
+                return;
+            }
+            Ok(_) => (format!("this unit is not that of `{}`", self.written), "give the unit once"),
+            Err(fault) => (fault.message, fault.hint),
+        };
+        self.unit_fault.get_or_insert_with(|| place.error(message).hint(hint));
     }
 
     /// Whether a study's `time` or `trial` means this column.

@@ -11,6 +11,9 @@ use crate::input::{Diagnostic, Result};
 const OTHER_COLUMN: &str =
     "name the column of times with `time = \"…\"`, or give `rate` in Hz if the file has none";
 
+/// A spreadsheet stores a date as days since 1900. These are the years 2000 to 2050.
+const SERIAL_DATES: std::ops::Range<f64> = 36_526.0..54_789.0;
+
 pub(super) enum Times {
     Seconds(Vec<f64>),
     /// Billionths of a unit. As an `f64`, a time since 1970 is only good to a quarter microsecond.
@@ -89,6 +92,12 @@ impl Times {
         if let Some(row) = read.values.iter().position(|&time| is_empty(time)) {
             return Err(no_time(&reader.places.cell(row, *field)));
         }
+        let is_serial = SERIAL_DATES.contains(&read.values[0]) && header.unit == Unit::NONE;
+        reader.warnings.extend(is_serial.then(|| {
+            let message =
+                format!("`{}` is read in seconds, but may be a spreadsheet's dates", header.name);
+            header.place.warning(message).hint("put `(s)` or `(day)` after its name")
+        }));
         let exact: Option<Vec<i128>> = match cells {
             Cells::Written(cells) => cells.iter().map(clock::billionths).collect(),
             Cells::Whole(cells) => cells.iter().map(|&n| Some(i128::from(n?) * BILLION)).collect(),

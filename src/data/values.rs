@@ -74,6 +74,11 @@ impl Reader<'_> {
         let convert =
             |cell: Option<f64>| cell.filter(|n| !n.is_nan()).map_or(EMPTY, |n| unit.to_si(n));
         let values: Vec<f64> = numbers.map(convert).collect();
+        if let Some(fault) = &column.header.unit_fault
+            && !values.iter().all(|&value| formula::is_empty(value))
+        {
+            return Err(fault.clone());
+        }
         if let Some(row) = values.iter().position(|value| value.is_infinite()) {
             let message = format!("`{}` is not finite here", column.header.name);
             return Err(self.places.cell(row, column.field).error(message).hint("leave it empty"));

@@ -52,7 +52,8 @@ impl Body {
         // Empty rows are samples only if another sample follows them.
         let mut empty_rows = Vec::new();
         let enough_warnings = warnings.len() + MOST_WARNINGS;
-        while layout.separator.advance(&source.text, &mut row) {
+        let text = source.text.trim_end_matches('\n');
+        while layout.separator.advance(text, &mut row) {
             let has_room = warnings.len() < enough_warnings;
             if row.is_empty() {
                 let is_spacing = body.starts.is_empty() && row.cells == [""];

@@ -9,8 +9,7 @@ use std::sync::Arc;
 use super::budget::Budget;
 use super::header::Header;
 use super::keys::Keys;
-use super::sheet::{Cells, Place, Places, Sheet, SheetColumn};
-use super::unit::Unit;
+use super::sheet::{Cells, Places, Sheet, SheetColumn};
 use crate::input::csv::is_index;
 use crate::input::{Diagnostic, Result, SourceText, unreadable};
 use body::{Body, Shape};
@@ -28,12 +27,12 @@ pub(super) fn read(
     let mut layout = Layout::detect(&source.text).ok_or_else(|| no_samples(source))?;
     allow_for_row_names(&mut layout);
     let (fields, headers): (Vec<_>, Vec<_>) =
-        headers(source, &layout, warnings)?.into_iter().unzip();
+        headers(source, &layout, warnings).into_iter().unzip();
     if fields.is_empty() {
         return Err(no_samples(source));
     }
     let keeps_empty_rows = keys.rate.is_some() && keys.trial.is_none();
-    let lines = source.text[layout.body..].trim_end().lines();
+    let lines = source.text[layout.body..].trim_end_matches('\n').lines();
     let most_rows = lines.filter(|line| keeps_empty_rows || !line.is_empty()).count();
     budget.take_samples(path, most_rows, fields.len())?;
     let body = Body::read(source, &layout, &Shape { fields: &fields, keeps_empty_rows }, warnings)?;
@@ -76,7 +75,7 @@ fn headers(
     source: &Arc<SourceText>,
     layout: &Layout<'_>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Vec<(usize, Header)>> {
+) -> Vec<(usize, Header)> {
     let Some(row) = &layout.header else {
         let start = layout.first.place(source, 0);
         let message = "this file has no header, so its columns are column1, column2 and so on";
@@ -84,14 +83,14 @@ fn headers(
         let header =
             |field| Header::without_unit(&format!("column{}", field + 1), start.clone().into());
         let width = layout.first.filled().last().map_or(0, |last| last + 1);
-        return Ok((0..width).map(|field| (field, header(field))).collect());
+        return (0..width).map(|field| (field, header(field))).collect();
     };
     warnings.extend(layout.passed_over.as_ref().map(|above| {
         let hint = "the row below it is taken for the header; a `# ` before this one says so";
         above.place(source, 0).warning("this row is left out").hint(hint)
     }));
     let named = row.filled().filter(|&field| !is_index(row.cell(field)));
-    named.map(|field| Ok((field, header(source, row, layout.units.as_ref(), field)?))).collect()
+    named.map(|field| (field, header(source, row, layout.units.as_ref(), field))).collect()
 }
 
 fn header(
@@ -99,21 +98,15 @@ fn header(
     names: &Row<'_>,
     units: Option<&Row<'_>>,
     field: usize,
-) -> Result<Header> {
+) -> Header {
     let written = names.cell(field);
     // As in `#time,x`.
     let uncommented =
         written.strip_prefix(['#', '%']).filter(|rest| field == 0 && !rest.is_empty());
     let written = uncommented.unwrap_or(written).replace("\"\"", "\"");
-    let mut header = Header::read(&written, names.place(source, field).into())?;
-    let Some(units) = units else { return Ok(header) };
-    let place = Place::from(units.place(source, field));
-    let unit = header.read_unit(layout::unit_in(units.cell(field)), &place)?;
-    if header.unit == Unit::NONE {
-        header.unit = unit;
-    } else if unit != Unit::NONE && unit != header.unit {
-        let error = place.error(format!("this unit is not that of the header `{written}`"));
-        return Err(error.hint("give the unit once"));
+    let mut header = Header::read(&written, names.place(source, field).into());
+    if let Some(units) = units {
+        header.add_unit(layout::unit_in(units.cell(field)), &units.place(source, field).into());
     }
-    Ok(header)
+    header
 }

@@ -9,8 +9,8 @@ use serde_json::Value;
 use crate::data::header::{self, Header};
 use crate::data::sheet::Place;
 use crate::data::unit::Unit;
+use crate::input::Diagnostic;
 use crate::input::csv::is_index;
-use crate::input::{Diagnostic, Result};
 
 pub(super) struct Labels {
     /// By column, in a file that Stiction wrote.
@@ -45,7 +45,7 @@ impl Labels {
         field: &ArrowField,
         place: &Place,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Header> {
+    ) -> Header {
         let written = field.name.as_str();
         let of_field = field.metadata.as_ref().and_then(|own| own.get("unit")).map(|u| u.as_str());
         let stated = of_field.or_else(|| Some(self.units.as_ref()?.get(written)?.as_str()));
@@ -54,14 +54,14 @@ impl Labels {
             && !written[header::split(written).0.len()..].starts_with(' ');
         let mut header = match is_formula {
             true => Header::without_unit(written, place.clone()),
-            false => Header::read(written, place.clone())?,
+            false => Header::read(written, place.clone()),
         };
-        let Some(stated) = stated else { return Ok(header) };
+        let Some(stated) = stated else { return header };
         // A study may give its measures any text for a unit.
         match Unit::parse(stated, &header.name) {
-            Ok(unit) => header.unit = unit,
+            Ok(unit) => (header.unit, header.unit_fault) = (unit, None),
             Err(fault) => warnings.push(place.warning(fault.message).hint("it is read as it is")),
         }
-        Ok(header)
+        header
     }
 }

@@ -61,9 +61,11 @@ pub(super) fn read(
         {
             continue;
         }
-        let mut header = labels.header(field, &place, warnings)?;
+        let mut header = labels.header(field, &place, warnings);
         // The type of a date or a duration settles its unit, whatever its name says.
-        header.unit = kind.ticks().map_or(header.unit, Unit::ticks);
+        if let Some(ticks) = kind.ticks() {
+            (header.unit, header.unit_fault) = (Unit::ticks(ticks), None);
+        }
         columns.push(SheetColumn { header, field: columns.len(), cells });
     }
     if rows == 0 || columns.is_empty() {

@@ -22,6 +22,7 @@ fn trials_are_text_unless_numbers_tell_them_apart() {
 fn times_since_1970_keep_their_digits() {
     for text in [
         "t,x\n1709290000.000001,1\n1709290000.100001,2\n",
+        "t,x\n1.709290000000001E+09,1\n1709290000100001e-6,2\n",
         "t (ns),x\n1709290000000000001,1\n1709290000100000001,2\n",
         "t,x\n2024-02-29T23:59:59.95Z,1\n2024-03-01T01:00:00.05+01:00,2\n",
         "t;x\n29.02.2024 23:59:59,95;1\n01.03.2024 00:00:00,05;2\n",
@@ -44,6 +45,7 @@ fn a_rate_gives_the_times_and_an_empty_row_takes_up_its_own() {
 #[test]
 fn a_doubtful_column_of_times_gets_a_warning() {
     read("frame,time,x\n0,0,1\n", "").assert_warned("time = \"time\"");
+    read("t,x\n45352.5,1\n", "").assert_warned("a spreadsheet's dates");
     read("time_ms,x\n0,1\n", "").assert_warned("read in seconds");
     assert_eq!(read("index,s,x\n0,2,1\n1,2.5,1\n", "").dataset().trials[0].times, [0.0, 0.5]);
 }

@@ -6,7 +6,7 @@ use crate::data::unit::Unit;
 #[test]
 fn units_are_converted_to_si() {
     for (spellings, value, si) in [
-        ("mm,millimetres", 1e-3, "m"),
+        ("mm,MM,millimetres", 1e-3, "m"),
         ("µm,μm,um,microns", 1e-6, "m"),
         ("m/s²,m/s^2,m/s2,m s^-2,m s⁻²,m.s-2,ms^-2,m/s/s,m/sec**2,m·s^(-2)", 1.0, "m/s^2"),
         ("N·m,Nm,N m,N*m,N-m,kN*mm,m*N", 1.0, "N*m"),
@@ -42,7 +42,7 @@ fn units_are_converted_to_si() {
 #[test]
 fn what_is_no_unit_is_refused() {
     let deep = format!("{}m{}", "(".repeat(10_000), ")".repeat(10_000));
-    for text in ["furlong", "m/", "m^", "(m", "m)", "Ms", "MM", "km^120", "m^999", "2", &deep] {
+    for text in ["furlong", "m/", "m^", "(m", "m)", "Ms", "NM", "km^120", "m^999", "2", &deep] {
         assert!(Unit::parse(text, "x").is_err(), "{text}");
     }
 }
@@ -51,7 +51,13 @@ fn what_is_no_unit_is_refused() {
 fn an_unknown_unit_gets_its_line() {
     read("Title\nt (s),x (furlong)\n0,1\n", "").assert_refused("lab.csv", 2, "unit `furlong`");
     read("t,x\ns,furlong\n0,1\n", "").assert_refused("lab.csv", 2, "unit `furlong`");
-    read("t,x (m)\ns,mm\n0,1\n", "").assert_refused("lab.csv", 2, "not that of the header");
+    read("t,x (m)\ns,mm\n0,1\n", "").assert_refused("lab.csv", 2, "not that of `x (m)`");
+}
+
+#[test]
+fn brackets_above_text_need_hold_no_unit() {
+    let lab = read("Time (local),Note (if any)\n12:00:00,dry\n12:00:01,\n", "");
+    assert_eq!(lab.header(), "Time[s] Note[]");
 }
 
 #[test]

@@ -44,24 +44,25 @@ const PREFIXED: &[Symbol] = &[
     ("ε strain", 1.0, 0, &[]),
 ];
 
-/// These take no prefix. Those of three letters or more may be in any case, and plural.
+/// These take no prefix. Those of three letters or more may be in any case, and plural. Some
+/// loggers write all in capitals.
 const PLAIN: &[Symbol] = &[
-    ("meter metre", 1.0, 0, &[("m", 1)]),
-    ("centimeter centimetre", 1.0, -2, &[("m", 1)]),
-    ("millimeter millimetre", 1.0, -3, &[("m", 1)]),
+    ("M meter metre", 1.0, 0, &[("m", 1)]),
+    ("CM centimeter centimetre", 1.0, -2, &[("m", 1)]),
+    ("MM millimeter millimetre", 1.0, -3, &[("m", 1)]),
     ("micron micrometer micrometre", 1.0, -6, &[("m", 1)]),
-    ("in inch inches", INCH, 0, &[("m", 1)]),
+    ("in IN inch inches", INCH, 0, &[("m", 1)]),
     ("ft foot feet", 0.3048, 0, &[("m", 1)]),
     ("yd yard", 0.9144, 0, &[("m", 1)]),
     ("mi mile", 1609.344, 0, &[("m", 1)]),
-    ("sec second", 1.0, 0, &[("s", 1)]),
-    ("msec milli millisecond", 1.0, -3, &[("s", 1)]),
+    ("S sec second", 1.0, 0, &[("s", 1)]),
+    ("MS msec milli millisecond", 1.0, -3, &[("s", 1)]),
     ("usec micro microsecond", 1.0, -6, &[("s", 1)]),
     ("nsec nanosecond", 1.0, -9, &[("s", 1)]),
     ("min minute", 60.0, 0, &[("s", 1)]),
     ("h hr hrs hour", 3600.0, 0, &[("s", 1)]),
     ("day", 86_400.0, 0, &[("s", 1)]),
-    ("hz hertz", 1.0, 0, &[("Hz", 1)]),
+    ("hz HZ hertz", 1.0, 0, &[("Hz", 1)]),
     ("gram", 1.0, -3, &[("kg", 1)]),
     ("Kg KG kilogram", 1.0, 0, &[("kg", 1)]),
     ("kgm", 1.0, 0, &[("kg", 1), ("m", 1)]),
