@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::units;
+use crate::units::{self, Scale};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FitSummary {
@@ -68,13 +68,17 @@ impl FitSummary {
 impl FittedValue {
     /// "0.3012 ± 0.0021": the error to two digits, and the value to the same place.
     pub fn spelt(&self) -> String {
-        let Some(sd) = self.sd.filter(|&sd| sd > 0.0) else {
-            return units::quantity_to(self.value, &self.unit, 5);
-        };
-        let place = |x: f64| libm::log10(x.abs().max(sd)).floor();
-        let digits = ((place(self.value) - place(sd)) as usize + 2).min(9);
-        let [value, sd] = [(self.value, digits), (sd, 2)]
-            .map(|(number, digits)| units::quantity_beside(number, self.value, &self.unit, digits));
-        format!("{value} ± {sd}")
+        /// Beyond this many decimals, or before the point, the two are easier to read as they are.
+        const DECIMALS: std::ops::RangeInclusive<f64> = 0.0..=6.0;
+        let Some(sd) = self.sd else { return units::quantity_to(self.value, &self.unit, 5) };
+        let Scale { factor, unit } = Scale::for_magnitude(self.value, &self.unit);
+        let decimals = 1.0 - libm::log10(sd / factor).floor();
+        if !DECIMALS.contains(&decimals) {
+            let [value, sd] = [(self.value, 7), (sd, 2)]
+                .map(|(x, digits)| units::quantity_to(x, &self.unit, digits));
+            return format!("{value} ± {sd}");
+        }
+        let (decimals, value, sd) = (decimals as usize, self.value / factor, sd / factor);
+        format!("{value:.decimals$} ± {sd:.decimals$} {unit}").trim_end().into()
     }
 }

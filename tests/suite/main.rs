@@ -3,6 +3,7 @@ mod commands;
 mod common;
 mod engines;
 mod format;
+mod measured;
 mod particles;
 mod released;
 mod reports;

@@ -20,7 +20,8 @@ pub(crate) struct Fit {
     /// A test of the parameters: whether a row has a say in `params`.
     pub train: Option<Expr>,
     pub span: Span,
-    /// The study's plots and replay that show how well it fits.
+    /// The study's table of the values of `each`, and its plots and replay that show how well it fits.
+    pub table: Option<usize>,
     pub plots: Vec<usize>,
     pub replay: Option<usize>,
 }
@@ -110,6 +111,7 @@ impl Fit {
             objective,
             train: table.read("train", |item| settled(item, "`train`", scope))?,
             span: table.span.clone(),
+            table: None,
             plots: Vec::new(),
             replay: None,
         })

@@ -4,13 +4,13 @@
 //! objective it stands. That gives the data over the simulated lines, and for a position a ghost.
 
 use super::fit::{Fit, Objective};
-use super::show::{Ghost, Plot, PlotKind, Replay};
+use super::show::{Ghost, Plot, PlotKind, Replay, Table};
 use crate::notebook::scope::reads_signals;
 use crate::notebook::{Expr, Field, Prose, Run, Signal, Study, TRIAL, needed_by};
 
 /// The most comparisons, and the most residuals, that get a plot.
 const MOST_PLOTS: usize = 3;
-/// The most cases in a plot of data over lines, and in the replay.
+/// The most cases in the table, in a plot of data over lines, and in the replay.
 const SHOWN_CASES: usize = 4;
 
 pub(in crate::notebook) fn add(study: &mut Study) {
@@ -37,7 +37,28 @@ pub(in crate::notebook) fn add(study: &mut Study) {
             caption: Some(Prose::plain("The fitted simulation, with the recording as a ghost.")),
         }));
         let plots = (first..study.plots.len()).collect();
-        run.fit = run.fit.take().map(|fit| Fit { plots, replay, ..fit });
+        let table = (!fit.each.is_empty()).then_some(study.tables.len());
+        study.tables.extend(table.map(|_| own_values(index, run, fit)));
+        run.fit = run.fit.take().map(|fit| Fit { table, plots, replay, ..fit });
+    }
+}
+
+fn own_values(index: usize, run: &Run, fit: &Fit) -> Table {
+    let name = |slot: usize| run.grid.parameters[slot].name.to_string();
+    let axes = run.grid.axes.iter().filter_map(|axis| axis.slots.first().copied()).map(name);
+    let values = fit.each.iter().flat_map(|own| [name(own.slot), name(own.slot) + "_sd"]);
+    let columns = ["engine".into()].into_iter().chain(axes).chain(values);
+    Table {
+        run: index,
+        columns: columns.map(|name| Expr::of_name(&name, &fit.span)).collect(),
+        filter: None,
+        sort: Vec::new(),
+        limit: Some(SHOWN_CASES),
+        per: vec!["engine".into()],
+        across: None,
+        caption: Some(Prose::plain(
+            "The values that each case has to itself. The CSV file has them all.",
+        )),
     }
 }
 

@@ -163,6 +163,7 @@ impl Page<'_> {
         self.tables += 1;
         let mut html = fit::warnings(fits);
         html += &self.figure(&format!("Table {}", self.tables), &grid.render()?, None, &notes, "");
+        html += &cell.table.map(|table| self.table(table)).transpose()?.unwrap_or_default();
         for &plot in &cell.plots {
             html += &self.plot(plot)?;
         }

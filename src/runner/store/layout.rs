@@ -1,6 +1,6 @@
 //! The columns of a run's table.
 
-use crate::notebook::{self, Measure, Run, slot};
+use crate::notebook::{self, Measure, Run, TRIAL, slot};
 use crate::results::{Kind, RawColumn, Role};
 use crate::runner::plan::RowPlan;
 use crate::runner::plan::reads::{self, is_among, split_by_dependence};
@@ -13,6 +13,9 @@ pub(super) fn empty_columns(run: &Run) -> Vec<RawColumn> {
         let kind = match parameter.kind {
             _ if [slot::WORLD, slot::WORLDS].contains(&slot) => Kind::Whole,
             _ if whole_step(&parameter.name).is_some() => Kind::Whole,
+            notebook::Kind::Number if *parameter.name == *TRIAL && has_whole_trials(run) => {
+                Kind::Whole
+            }
             notebook::Kind::Number => Kind::Number,
             notebook::Kind::Flag => Kind::Flag,
             notebook::Kind::Text => Kind::Text,
@@ -37,6 +40,13 @@ pub(super) fn empty_columns(run: &Run) -> Vec<RawColumn> {
         columns.push(RawColumn::empty(&measure.name, &measure.unit, role, Kind::Number));
     }
     columns
+}
+
+/// Whether the study has data, all of whose trials are counted.
+fn has_whole_trials(run: &Run) -> bool {
+    let mut trials =
+        run.grid.references.all_data().flat_map(|(_, data)| &data.set.trials).peekable();
+    trials.peek().is_some() && trials.all(|trial| trial.id.fract() == 0.0 && trial.id.abs() < 1e15)
 }
 
 /// If a parameter is a setting that takes whole numbers: the gap between them.

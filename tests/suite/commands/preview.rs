@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
 
-use crate::common::{Folder, assert_near, repository};
+use crate::common::{FLIGHT, Folder, assert_near, cells, repository};
 
 /// A preview of `studies/s.md`, stopped when dropped.
 struct Preview {
@@ -164,4 +164,17 @@ fn a_held_particle_follows_the_hand_and_the_body_keeps_its_shape_when_let_go() {
     let stray =
         r#"{"id": 1, "seconds": 0.05, "held": [{"soft": 0, "particle": 8, "to": [0, 0, 0]}]}"#;
     assert!(preview.post("advance", stray).1.contains("problem"));
+}
+
+#[test]
+fn the_preview_notices_a_changed_file_of_data_in_another_folder() {
+    let run = ("run r", "trace = 'lab.x'\n[measure]\nlast = 'lab.x'");
+    let study = cells(&[("data lab", "file = 'logs/lab.dat'"), ("scene", FLIGHT), run]);
+    let preview = Preview::of(&starter());
+    preview.folder.write("studies/logs/lab.dat", "t,x\n0,0\n1,1234\n");
+    preview.folder.write("studies/s.md", study + "It ends at `{= max(last)}`.");
+    preview.page_with("1234");
+    preview.folder.write("studies/logs/lab.dat", "t,x\n0,0\n1,4321\n");
+    preview.page_with("4321");
+    assert!(preview.get("/r.trace.parquet").1.starts_with("PAR1"));
 }

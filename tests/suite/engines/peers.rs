@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::process::Command;
 
 use crate::common::{Folder, Ran, assert_near, cells};
+use crate::measured;
 
 const SLOPE: &str = r#"# Creep
 ```toml params
@@ -378,4 +379,33 @@ fn pyarrow_filters_and_sorts_a_table_and_sees_its_units() {
     crate::common::Ran::from(run(script).unwrap())
         .exits(0)
         .says("['cpu64', 'cpu'] {b'unit': b'm'}");
+}
+
+#[test]
+fn mujoco_gives_back_a_known_coefficient_and_one_of_its_own_options() {
+    let Some(folder) = folder_for("mujoco") else { return };
+    folder.write("studies/lab.csv", measured::fit::noisy(3, 1));
+    folder.write("studies/s.md", measured::slide_study(measured::fit::WITH_SPEEDS));
+    folder.study("run --engine mujoco-accurate").exits(0);
+    let table = folder.table("s", "r");
+    assert_near(table.numbers("mu")[0], measured::MU, 3.0 * table.numbers("mu_sd")[0]);
+    assert!(table.numbers("mu_sd")[0] < 0.01 * measured::MU);
+
+    // A ball's fall into a soft floor is traced, and the softness is found again from the trace.
+    let scene = (
+        "scene",
+        "[body.floor]\nplane = [0, 0, 1]\n[body.ball]\nsphere = 0.1\npos = [0, 0, 0.099]\nvelocity = [0, 0, -1]",
+    );
+    folder.write(
+        "studies/s.md",
+        cells(&[scene, ("run r", "duration = 0.3\nmujoco.timeconst = 0.035\ntrace = 'ball.z'")]),
+    );
+    folder.study("run --engine mujoco --out traced").exits(0);
+    let data = ("data lab", "file = '../traced/s/r.trace.parquet'\ntime = 't'");
+    let fit = "duration = 0.3\n[fit]\nparams = { mujoco.timeconst = [0.01, 0.1] }\nresidual = 'ball.z - lab.ball_z'";
+    folder.write("studies/s.md", cells(&[data, scene, ("run r", fit)]));
+    folder.study("run --engine cpu64,mujoco").exits(0);
+    let found = folder.table("s", "r").numbers("mujoco.timeconst");
+    assert!(found[0].is_nan());
+    assert_near(found[1], 0.035, 1e-6);
 }

@@ -68,6 +68,10 @@ pub(super) fn figure(input: &PlotInput<'_>, traces: &Traces) -> Figure {
         let y = if data.len() == own.len() { nth } else { 0 };
         groups.all.iter().position(|group| group.y == y && group.rows.contains(&row))
     };
+    // A dotted line would pass for data. Markers still tell the lines apart.
+    let styles = figure.series.iter_mut().map(|own| &mut own.style);
+    let styles = styles.chain(figure.legend.iter_mut().map(|own| &mut own.style));
+    styles.filter(|_| !data.is_empty()).for_each(|style| style.dash = &[]);
     add_data(&mut figure, input, traces, &data, line_of);
     figure
 }
