@@ -1,7 +1,7 @@
 //! Measured data: the files of a `data` cell, as trials of samples in SI units.
 //!
-//! Each file is read as a `Sheet` of cells. Those become a `Recording` of numbers and times, and the
-//! recordings are gathered into one [`Dataset`].
+//! Each file is read as a `Sheet` of cells. Those become a `Recording` of numbers and times, and
+//! the recordings are gathered into one [`Dataset`].
 
 mod budget;
 mod clock;

@@ -60,6 +60,11 @@ fn check_unit(header: &Header, warnings: &mut Vec<Diagnostic>) -> Result<()> {
             format!("`{}` is taken for the time, but has no unit of time", header.written);
         return Err(header.place.error(message).hint(OTHER_COLUMN));
     }
+    let counts = ["frame", "sample", "step"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    if header.unit == Unit::NONE && counts {
+        let warning = header.place.warning(format!("`{name}` is read as a time in seconds"));
+        warnings.push(warning.hint(OTHER_COLUMN));
+    }
     let ending = name.rsplit('_').next().unwrap_or(name);
     let implied = Unit::known(ending).filter(|unit| unit.si == "s" && unit.to_si(1.0) != 1.0);
     if header.unit == Unit::NONE && implied.is_some() {

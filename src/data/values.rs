@@ -17,7 +17,8 @@ const GAPS: &[&str] =
 const DASHES: &[&str] = &["-", "--", "---", "–", "—", "?", ".", "none", "missing", "n.a."];
 /// From here on, an `f64` cannot tell whole numbers apart.
 const EXACT: f64 = (1u64 << 53) as f64;
-const AS_NUMBER: &str = "write a plain number, with its unit in the header and no thousands separator, or leave it empty";
+const AS_NUMBER: &str =
+    "write a plain number, with no unit or thousands separator, or leave it empty";
 
 pub(super) struct Values {
     pub values: Vec<f64>,

@@ -12,8 +12,8 @@ use crate::data::{MOST_WARNINGS, clock, values};
 use crate::input::csv::is_total;
 use crate::input::{Diagnostic, Result, SourceText, Span};
 
-/// Polars fills up short rows without a word, and miscounts rows after a stray quote. So it is given
-/// the samples alone, checked and in the strict form of CSV.
+/// Polars fills up short rows without a word, and miscounts rows after a stray quote. So it is
+/// given the samples alone, checked and in the strict form of CSV.
 pub(super) struct Body {
     /// Where each sample starts in the file.
     pub starts: Vec<usize>,

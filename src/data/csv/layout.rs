@@ -4,7 +4,7 @@
 //! columns that hold numbers, and then the nearest row above that has words in them.
 
 use super::row::{Row, Separator};
-use crate::data::header::is_time_name;
+use crate::data::header::{self, is_time_name};
 use crate::data::unit::Unit;
 use crate::data::{clock, values};
 use crate::input::csv::{DELIMITERS, SAMPLE, SAMPLE_BYTES};
@@ -16,7 +16,7 @@ pub(super) struct Layout<'a> {
     pub separator: Separator,
     pub header: Option<Row<'a>>,
     pub units: Option<Row<'a>>,
-    /// A row right above the header that could as well have been the header.
+    /// A row above the header that could as well have been the header, or a sample.
     pub passed_over: Option<Row<'a>>,
     /// The first row of samples.
     pub first: Row<'a>,
@@ -68,7 +68,7 @@ impl<'a> Layout<'a> {
     /// `None` if the file's start has no numbers.
     pub fn detect(text: &'a str) -> Option<Self> {
         let text = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-        // A separator that does not occur leaves one column, and so does the last one.
+        // All separators that do not occur give the same one column, so the last stands for them.
         let occurs = |byte: &&u8| text.as_bytes().contains(byte) || DELIMITERS.last() == Some(byte);
         let separators = DELIMITERS.iter().filter(occurs).map(|&byte| Separator::Byte(byte));
         let best = separators.filter_map(|by| Self::with(text, by)).max_by_key(Self::fit);
@@ -84,7 +84,10 @@ impl<'a> Layout<'a> {
     /// How many columns of numbers have a name, and how many there are.
     fn fit(&self) -> (usize, usize) {
         // Else `t,x` above `0,1` would pass for one column with decimal commas.
-        let is_unsplit = |header: &&Row<'_>| matches!(header.cells[..], [cell] if !cell.starts_with('"') && cell.contains(','));
+        let is_unsplit = |header: &&Row<'_>| match header.cells[..] {
+            [cell] => !cell.starts_with('"') && cell.contains(','),
+            _ => false,
+        };
         let header = self.header.as_ref().filter(|header| !is_unsplit(header));
         let named = header.map_or(0, |header| self.count(header, is_word));
         (named, self.numeric.len())
@@ -126,6 +129,9 @@ impl<'a> Layout<'a> {
             comments.retain(|comment| comment.cells.len() == layout.first.cells.len());
             layout.find_header(&comments);
         }
+        if layout.header.is_none() {
+            layout.pass_over_numbers(&rows, first);
+        }
         // Without a header, a first sample with a slip in it must not pass for a title.
         let is_sample = |row: &&Row<'_>| {
             row.cells.len() == layout.first.cells.len() && layout.count(row, is_value) > 0
@@ -133,6 +139,20 @@ impl<'a> Layout<'a> {
         let top = rows[..=first].iter().rev().take_while(is_sample).last()?;
         layout.body = layout.units.as_ref().or(layout.header.as_ref()).map_or(top.start, |r| r.end);
         Some(layout)
+    }
+
+    /// Looks for the header below a preamble that has a row of numbers, such as a calibration.
+    fn pass_over_numbers(&mut self, rows: &[Row<'a>], numbers: usize) {
+        let is_header = |row: &Row<'_>| self.count(row, is_word) == self.numeric.len().max(2);
+        let found = (numbers..rows.len()).find(|&row| is_header(&rows[row])).and_then(|header| {
+            let first = header + self.first_sample(&rows[header..])?;
+            (rows.len() - first > header - numbers).then_some((header, first))
+        });
+        if let Some((header, first)) = found {
+            self.first = rows[first].clone();
+            self.find_header(&rows[header..first]);
+            self.passed_over = Some(rows[numbers].clone());
+        }
     }
 
     fn first_sample(&self, rows: &[Row<'_>]) -> Option<usize> {
@@ -143,14 +163,22 @@ impl<'a> Layout<'a> {
         rows.iter().position(is_full).or_else(|| rows.iter().rposition(has_values))
     }
 
+    fn holds_names(&self, row: &Row<'_>) -> bool {
+        let words = self.count(row, is_word);
+        // An index has no name.
+        let index = usize::from(row.cell(0).is_empty() && self.numeric.first() == Some(&0));
+        // A logger may number its channels: `time,1,2,3`.
+        let numbers_channels = is_time_name(header::split(row.cell(0)).0)
+            && row.cells.len() > 1
+            && row.cells.len() == self.first.cells.len()
+            && (1..row.cells.len()).all(|field| row.cell(field).parse::<u8>().is_ok());
+        numbers_channels
+            || 2 * words + index > self.numeric.len() && words > self.count(row, is_value)
+    }
+
     /// Looks for the header and the units among the rows above the samples.
     fn find_header(&mut self, rows: &[Row<'a>]) {
-        let names = |row: &Row<'_>| {
-            let words = self.count(row, is_word);
-            // An index has no name.
-            let index = usize::from(row.cell(0).is_empty() && self.numeric.first() == Some(&0));
-            2 * words + index > self.numeric.len() && words > self.count(row, is_value)
-        };
+        let names = |row: &Row<'_>| self.holds_names(row);
         let covers = |above: &Row<'_>, below: &Row<'_>| {
             names(above) && below.filled().all(|field| !above.cell(field).is_empty())
         };

@@ -86,7 +86,10 @@ fn headers(
         return (0..width).map(|field| (field, header(field))).collect();
     };
     warnings.extend(layout.passed_over.as_ref().map(|above| {
-        let hint = "the row below it is taken for the header; a `# ` before this one says so";
+        let hint = format!(
+            "line {} is taken for the header; a `# ` before this row says so",
+            row.place(source, 0).line()
+        );
         above.place(source, 0).warning("this row is left out").hint(hint)
     }));
     let named = row.filled().filter(|&field| !is_index(row.cell(field)));

@@ -36,6 +36,7 @@ pub(super) fn read(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Sheet> {
     let (metadata, schema) = guarded(&path, || {
+        guard::check_footer(bytes)?;
         let metadata = read_metadata(&mut Cursor::new(bytes))?;
         infer_schema(&metadata).map(|schema| (metadata, schema))
     })?;

@@ -40,6 +40,14 @@ fn a_file_without_a_header_has_numbered_columns() {
 }
 
 #[test]
+fn numbers_may_stand_above_the_header_and_in_it() {
+    let lab = read("Offsets\n0.5,0.25\n\nt,x\n0,1\n1,2\n", "");
+    assert_eq!(lab.column("x"), "1 2");
+    lab.assert_warned("line 4 is taken for the header");
+    assert_eq!(read("time,1,2\n0,5,6\n", "").header(), "time[s] _1[] _2[]");
+}
+
+#[test]
 fn one_column_with_decimal_commas_is_not_two() {
     assert_eq!(read("x\n0,5\n1,25\n", "rate = 2").column("x"), "0.5 1.25");
 }

@@ -88,3 +88,13 @@ fn damage_causes_no_panic() {
         assert!(outcome.is_ok() || outcome.is_err_and(|error| error.place().is_some()));
     }
 }
+
+#[test]
+fn a_footer_that_claims_a_huge_list_is_refused() {
+    let mut bytes = plain(Ok(slides()));
+    let end = bytes.len() - 8;
+    let footer = end - u32::from_le_bytes(*bytes[end..].first_chunk().unwrap()) as usize;
+    // After the version comes the list of columns, which this makes 2^31 - 1 long.
+    bytes[footer + 3..][..6].copy_from_slice(&[0xfc, 0xff, 0xff, 0xff, 0xff, 0x07]);
+    read(&bytes, "").assert_refused("study.md", 1, "damaged");
+}

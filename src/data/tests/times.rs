@@ -46,6 +46,7 @@ fn a_rate_gives_the_times_and_an_empty_row_takes_up_its_own() {
 fn a_doubtful_column_of_times_gets_a_warning() {
     read("frame,time,x\n0,0,1\n", "").assert_warned("time = \"time\"");
     read("t,x\n45352.5,1\n", "").assert_warned("a spreadsheet's dates");
+    read("Frame,x\n1,1\n", "").assert_warned("`rate`");
     read("time_ms,x\n0,1\n", "").assert_warned("read in seconds");
     assert_eq!(read("index,s,x\n0,2,1\n1,2.5,1\n", "").dataset().trials[0].times, [0.0, 0.5]);
 }

@@ -10,8 +10,8 @@ use symbols::{BASES, Product};
 
 /// What stands where a unit would, and says that there is none. The cells of a clock's format
 /// speak for themselves.
-const NO_UNIT: &str = "- -- – — 1 # none n/a na unitless dimensionless a.u. au arb. raw bool text \
-    id utc iso hh:mm:ss h:mm:ss h:m:s mm:ss yyyy-mm-dd";
+const NO_UNIT: &str = "- -- – — 1 # none n/a na unitless dimensionless a.u. au arb. raw bool \
+    text id utc iso hh:mm:ss h:mm:ss h:m:s mm:ss yyyy-mm-dd";
 /// The largest power of ten in a unit.
 const MOST_DECADES: u32 = 100;
 
