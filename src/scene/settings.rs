@@ -224,6 +224,9 @@ pub struct Settings {
     pub cone_sides: u32,
     /// m/N at each contact; above 0 it selects point friction in place of the patch.
     pub compliance: f64,
+    /// `solver.relaxation`: a compliant contact's damping over its stiffness, s.
+    #[serde(default)]
+    pub relaxation: f64,
     /// The rate at which an overlap of rigid bodies decays, 1/s; 0 leaves overlaps as they are.
     pub push_out_rate: f64,
     /// `solver.friction`. With `None`, `anchor_beta` and `compliance` choose.
@@ -262,6 +265,7 @@ impl Default for Settings {
             cone: Cone::Circle,
             cone_sides: 4,
             compliance: 0.0,
+            relaxation: 0.0,
             push_out_rate: 50.0,
             friction: None,
             friction_mode: FrictionMode::default(),
@@ -296,6 +300,10 @@ impl Settings {
         let beta_is_set = ![0.0, Self::default().anchor_beta].contains(&self.anchor_beta);
         let notes = [
             (by_compliance, "compliance selects point friction"),
+            (
+                self.relaxation > 0.0 && self.compliance == 0.0,
+                "without compliance, solver.relaxation does nothing",
+            ),
             (by_mode, "solver.friction_mode selects point friction"),
             (
                 at_points && beta_is_set,
@@ -361,6 +369,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
         name: "solver.positions",
         ..setting!(words positions, "second_order" => Positions::SecondOrder, "euler" => Positions::Euler)
     },
+    Setting { name: "solver.relaxation", ..setting!(real relaxation, "s", f64::MAX) },
     setting!(words integrator, "symplectic" => Integrator::Symplectic, "euler" => Integrator::Euler,
         "midpoint" => Integrator::Midpoint, "rk4" => Integrator::Rk4),
     setting!(words particle_friction, "anchor" => ParticleFriction::Anchor,

@@ -3,7 +3,7 @@
 use super::Model;
 use super::tuning::HUGE;
 use crate::scene::math::{self, Vec3};
-use crate::scene::{Action, Object, Scene, Shape, SpringEnd, Surface};
+use crate::scene::{Action, Object, Scene, Settings, Shape, SpringEnd, Surface};
 
 /// Positions are relative to `origin`, so that a scene far from the world's origin loses no digits.
 pub struct Start {
@@ -14,6 +14,8 @@ pub struct Start {
     pub push_share: f64,
     /// The impulse's own term in a compliant normal row, (m/s) / (N·s).
     pub softness: f64,
+    /// The share of a compliant contact's overlap that its damper keeps from opening in one substep.
+    pub damping: f64,
     pub bodies: Vec<BodyStart>,
     pub colliders: Vec<ColliderStart>,
     /// For each pair of materials: see [`Model::surface_index`].
@@ -65,12 +67,14 @@ impl Start {
         let first_free = model.bodies.iter().position(|body| body.free);
         let origin = first_free.map_or([0.0; 3], |index| scene.bodies[index].position);
         let step = scene.dt / model.substeps as f64;
+        let Settings { compliance, relaxation, .. } = scene.settings;
         let surface = |a, b| scene.surface_between(Object::Body(a), Object::Body(b));
         Self {
             origin,
             step,
             push_share: (scene.settings.push_out_rate * step).min(1.0),
-            softness: scene.settings.compliance / (step * step),
+            softness: compliance / (step * (step + relaxation)),
+            damping: if compliance > 0.0 { relaxation / (step + relaxation) } else { 0.0 },
             bodies: (0..model.bodies.len())
                 .map(|body| BodyStart::new(model, scene, body, origin))
                 .collect(),

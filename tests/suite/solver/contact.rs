@@ -134,6 +134,57 @@ fn a_ladder_stands_while_its_two_frictions_allow() {
 }
 
 #[test]
+fn a_damped_compliant_contact_gives_back_the_speed_of_kelvin_and_voigts_solid() {
+    let step = 2e-4;
+    for (shape, points) in
+        [(Shape::Sphere { radius: 0.1 }, 1.0), (Shape::Box { half_extents: [0.1; 3] }, 4.0)]
+    {
+        for history in sweep(46, 6, 500, 500, |random| {
+            let mut falling = body(shape, [0.0, 0.0, 0.1 + random.between(0.0, 0.005)]);
+            falling.velocity[2] = -1.0;
+            let (omega, mass) = (random.between(50.0, 80.0), falling.mass);
+            let mut scene = scene(0.0, [ground(), falling]);
+            (scene.dt, scene.gravity) = (step, [0.0; 3]);
+            scene.settings.compliance = points / (mass * omega * omega);
+            scene.settings.relaxation = random.between(0.0, 1.8) / omega;
+            scene
+        }) {
+            // It leaves when the force falls to zero, since a contact cannot pull. An implicit step
+            // adds its own length to the relaxation time.
+            let settings = history.scene.settings;
+            let omega = (points / (history.scene.bodies[1].mass * settings.compliance)).sqrt();
+            let ratio = omega * (settings.relaxation + step) / 2.0;
+            let expected = (-2.0 * ratio * ratio.acos() / (1.0 - ratio * ratio).sqrt()).exp();
+            history.near(
+                "the rebound",
+                history.end(1).velocity[2],
+                expected,
+                omega * step * expected,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_damper_holds_no_corner_that_is_still_in_the_air() {
+    // A slab that stands on one edge falls as if hinged there, until the other edge lands.
+    let spins = [0.0, 0.05].map(|relaxation| {
+        sweep(47, 1, 40, 40, |_| {
+            let (tilt, [long, thin]) = (0.1_f64, [0.1, 0.005]);
+            let slab = block([long, long, thin], [0.0, 0.0, long * tilt.sin() + thin * tilt.cos()]);
+            let mut scene = scene(0.0, [ground(), turned(slab, [0.0, tilt, 0.0])]);
+            scene.dt = 1e-3;
+            (scene.settings.compliance, scene.settings.relaxation) = (1e-7, relaxation);
+            scene
+        })
+    });
+    for (free, damped) in spins[0].iter().zip(&spins[1]) {
+        let spin = free.end(1).spin[1];
+        damped.near("the spin", damped.end(1).spin[1], spin, 0.01 * spin.abs());
+    }
+}
+
+#[test]
 fn a_compliant_contact_sinks_by_its_load_times_the_compliance() {
     for (shape, points) in
         [(Shape::Sphere { radius: 0.1 }, 1.0), (Shape::Box { half_extents: [0.1; 3] }, 4.0)]

@@ -11,12 +11,14 @@ pub struct Parameters<L: Lanes> {
     /// The share of an anchor's displacement, and of an overlap, that one substep takes back.
     pub anchor_beta: L,
     pub push_share: L,
-    /// Compliance / h², (m/s) / (N·s). Zero for rigid contacts.
+    /// For a compliance c with the relaxation time τ: c / h(h + τ), in (m/s) / (N·s), and τ / (h + τ).
+    /// Both are zero for rigid contacts.
     pub softness: L,
+    pub damping: L,
     pub warm_start: L::Mask,
 }
 
-by_lane!(Parameters: step, rate, anchor_beta, push_share, softness, warm_start);
+by_lane!(Parameters: step, rate, anchor_beta, push_share, softness, damping, warm_start);
 
 impl<L: Lanes> Parameters<L> {
     pub fn new(fill: &Fill<'_, L>) -> Self {
@@ -26,6 +28,7 @@ impl<L: Lanes> Parameters<L> {
             anchor_beta: fill.number(&|scene, _| scene.settings.anchor_beta),
             push_share: fill.number(&|_, start| start.push_share),
             softness: fill.number(&|_, start| start.softness),
+            damping: fill.number(&|_, start| start.damping),
             warm_start: fill.number(&|scene, _| scene.settings.warm_start.into()).gt(0.0),
         }
     }

@@ -134,7 +134,8 @@ fn shared_items(model: &Model) -> [Items; 6] {
 fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 11] {
     let mut header = Items::new(&layout::HEADER);
     let (step, settings) = (start.step, &scene.settings);
-    let numbers = [step, 1.0 / step, settings.anchor_beta, start.push_share, start.softness];
+    let numbers =
+        [step, 1.0 / step, settings.anchor_beta, start.push_share, start.softness, start.damping];
     header.push(&[("parameters", &[&numbers, &[settings.warm_start.into()], &scene.gravity])]);
 
     let mut bodies = Items::new(&layout::BODIES);

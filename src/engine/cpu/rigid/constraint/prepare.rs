@@ -87,6 +87,7 @@ pub fn prepare<L: Lanes>(
         }
 
         (law.material, law.softness, law.rim) = (*material, parameters.softness, None);
+        law.damping = parameters.damping;
         if collision.shape == ShapeType::Box {
             law.material.rolling_friction = zero;
         }

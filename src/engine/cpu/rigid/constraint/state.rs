@@ -44,6 +44,7 @@ pub struct ContactLaw<L: Lanes> {
     pub resists: bool,
     /// As in `Parameters`.
     pub softness: L,
+    pub damping: L,
     /// With anchors, the corners that have friction.
     pub anchors: [L::Mask; 4],
     /// Worked out when the load first leaves the face.
@@ -72,6 +73,7 @@ impl<L: Lanes> ContactLaw<L> {
             material,
             resists: false,
             softness: zero,
+            damping: zero,
             rim: None,
             kinetic: no,
             heading: none,

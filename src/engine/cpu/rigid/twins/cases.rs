@@ -153,6 +153,7 @@ impl Encounter {
         let mut scene = Scene { bodies: vec![a, b], settings: *settings, ..Scene::default() };
         if settings.contact_friction() != ContactFriction::Patch {
             scene.settings.compliance = draw.maybe(1e-6);
+            scene.settings.relaxation = 5e3 * scene.settings.compliance;
         }
         let scenes = [scene];
         let model = Model::new(&scenes, &Plan::default());

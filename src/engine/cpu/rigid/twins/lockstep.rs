@@ -58,6 +58,7 @@ fn busy(draw: &mut Draw, law: Law, cone: Cone) -> Scene {
     scene.events.push(Event::new(200, Target::Body(5), Action::Teleport([0.0, 0.0, 0.9])));
     scene.settings.warm_start = draw.chance(0.8);
     scene.settings.compliance = if law != Law::Patch { draw.maybe(1e-6) } else { 0.0 };
+    scene.settings.relaxation = 5e3 * scene.settings.compliance;
     scene
 }
 

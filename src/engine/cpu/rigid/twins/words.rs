@@ -74,7 +74,7 @@ fields! {
     Hint: loaded, pressure_centre;
     Anchor: holds, shift, twist;
     Material: static_friction, kinetic_friction, restitution, rolling_friction, spin_friction;
-    Parameters: step, rate, anchor_beta, push_share, softness, warm_start;
+    Parameters: step, rate, anchor_beta, push_share, softness, damping, warm_start;
     CachedContact: sliding, bounced, on_face, pivoted, pivot_velocity, calm_time, steady, owed, anchor, hint, wrench, resistance, points;
     ContactFrame: normal, x, arm_a, arm_b;
     Support: x, y, corners, is_face, area, spread, middle, twist_share;
@@ -97,7 +97,7 @@ layouts! {
     ];
     ContactLaw<Real>: |own| words![
         own.bearing, own.stuck, own.resistance, own.points, own.kinetic, own.heading, own.support,
-        own.material, own.resists, own.softness,
+        own.material, own.resists, own.softness, own.damping,
         own.anchors.iter().rev().fold(0, |bits, &set| 2 * bits + usize::from(set)),
     ];
     Bearing<Real>: |own| words![

@@ -6,6 +6,7 @@ struct Parameters {
     anchor_beta: f32,
     push_share: f32,
     softness: f32,
+    damping: f32,
     warm_start: bool,
     // The CPU keeps this in `Forces`.
     gravity: vec3f,

@@ -3,7 +3,9 @@
 //!
 //! A corner's impulse is (N, f): its load and two tangential impulses. Its normal row is
 //! r + s·N ≥ 0, with r its residual. The softness s is zero for a rigid corner, and otherwise makes
-//! the corner an implicit spring.
+//! the corner an implicit spring. A corner that overlaps by δ pushes with (δ + τ·δ′) / c, as Kelvin and
+//! Voigt's solid does. Taken at the end of the step, that is the same row with the target δ / (h + τ)
+//! in place of δ / h. A corner with a gap keeps its target, so that no damper acts at a distance.
 
 use super::super::super::algebra::{Factor, Rows, Symmetric};
 use super::super::rows::Constraint;
@@ -162,22 +164,29 @@ fn load_evenly<L: Lanes>(
 ) -> Rows<L> {
     let (support, zero) = (&law.support, law.softness.zero());
     let (mut row, mut pooled, mut least) = (V3::all(zero), zero, zero.splat(HUGE));
-    let mut distinct = [zero.mask(false); 4];
+    let (mut distinct, mut held) = ([zero.mask(false); 4], zero);
     for (corner, distinct) in distinct.iter_mut().enumerate().take(support.corners) {
         *distinct = is_distinct(support, corner, own.length);
         row += support.row(corner).keep(*distinct);
         pooled += law.points[corner].x.keep(*distinct);
+        held += held_back(own, law, support.row(corner)).keep(*distinct);
         least = least.replace(*distinct, least.min(law.points[corner].x));
     }
     // A gliding corner's residual is positive, and no reason to unload it.
     let least = if law.kind == Law::Convex { zero } else { least };
     let k = own.block.normal.mul(row).dot(row) + law.softness * row.x;
-    let more = -(residual.normal.dot(row) + law.softness * pooled) / k.max(TINY);
+    let more = -(residual.normal.dot(row) + law.softness * pooled + held) / k.max(TINY);
     let more = more.max(-least).keep(lanes & k.gt(TINY));
     for (point, distinct) in law.points.iter_mut().zip(distinct) {
         point.x += more.keep(distinct);
     }
     Rows { normal: row * more, friction: row.zero() }
+}
+
+/// What the damper takes off a corner's target, m/s.
+#[inline(always)]
+fn held_back<L: Lanes>(own: &Constraint<L>, law: &ContactLaw<L>, row: V3<L>) -> L {
+    law.damping * own.target.normal.dot(row).max(0.0)
 }
 
 /// K·`impulse`
@@ -201,7 +210,7 @@ fn corner<'a, L: Lanes>(
     Corner {
         load: old.x,
         force: v3(old.y, old.z, old.x.zero()),
-        parting: residual.normal.dot(row) + law.softness * old.x,
+        parting: residual.normal.dot(row) + law.softness * old.x + held_back(own, law, row),
         slip: here.slip(residual.friction),
         normal,
         coupling: here.slip(answer.friction),

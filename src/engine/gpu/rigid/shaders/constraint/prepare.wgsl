@@ -37,6 +37,7 @@ fn prepare(inputs: Inputs) -> Contact {
     law.support = support;
     law.material = inputs.material;
     law.softness = settings.softness;
+    law.damping = settings.damping;
     if collision.shape == BOX { law.material.rolling_friction = 0.0; }
     law.resists = law.material.rolling_friction > 0.0 || law.material.spin_friction > 0.0;
 

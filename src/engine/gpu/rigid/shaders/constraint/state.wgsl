@@ -20,6 +20,7 @@ struct ContactLaw {
     material: Material,
     resists: bool,
     softness: f32,
+    damping: f32,
     // A bit for each corner.
     anchors: u32,
 }

@@ -147,9 +147,16 @@ fn load_evenly(contact: ptr<function, Contact>, residual: Rows) -> Rows {
     let least = select(min_of(select(vec4f(HUGE), loads, distinct)), 0.0, has_law(CONVEX_LAW));
     let k = dot(own.block.normal * row, row) + law.softness * row.x;
     if !(k > TINY) { return Rows(); }
-    let more = max(-(dot(residual[NORMAL], row) + law.softness * dot(weights, loads)) / k, -least);
+    let targets = own.targets[NORMAL];
+    let held = law.damping * dot(weights, max(targets.x + targets.y * s.x + targets.z * s.y, vec4f()));
+    let parting = dot(residual[NORMAL], row) + law.softness * dot(weights, loads) + held;
+    let more = max(-parting / k, -least);
     (*contact).law.points += transpose(mat3x4f(weights * more, vec4f(), vec4f()));
     return Rows(row * more, vec3f());
+}
+
+fn held_back(own: Constraint, law: ContactLaw, row: vec3f) -> f32 {
+    return law.damping * max(dot(own.targets[NORMAL], row), 0.0);
 }
 
 fn corner_of(
@@ -162,7 +169,7 @@ fn corner_of(
     return Corner(
         old.x,
         vec3f(old.yz, 0.0),
-        dot(residual[NORMAL], row) + law.softness * old.x,
+        dot(residual[NORMAL], row) + law.softness * old.x + held_back(own, law, row),
         slip_at(here, residual[FRICTION]),
         normal,
         slip_at(here, row * own.block.coupling),
