@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::References;
 use super::markdown::{Document, Fence, Kind, Piece};
 use super::parameters::{Declaration, Declarations, Override, PREDEFINED, read_params};
+use super::{References, TRIAL};
 use crate::input::toml::Word;
 use crate::input::{Diagnostic, Origin, Result, SourceText, limits};
 use crate::scene::settings::Setting;
@@ -78,7 +78,8 @@ impl Declared {
             }
         }
         let all = params.iter().chain(runs.iter().flat_map(Declarations::introduced));
-        let own: Vec<&str> = all.map(|declaration| &*declaration.name.text).collect();
+        let trial = references.all_data().next().map(|_| TRIAL);
+        let own: Vec<&str> = all.map(|declaration| &*declaration.name.text).chain(trial).collect();
         let known: Vec<&str> = own.iter().copied().chain(PREDEFINED.map(|p| p.0)).collect();
         references
             .check_names(|name| known.contains(&name) || Setting::named(name).is_some(), &known)?;

@@ -6,6 +6,7 @@ use cmaes::{CMAESOptions, DVector};
 use nalgebra::DMatrix;
 
 use super::{Found, Oracle, Point, Question, allowed, best};
+use crate::statistics::standard_deviation;
 
 /// The spread of the first generation, and that at which the search ends, as shares of the cube.
 const FIRST_SPREAD: f64 = 0.1;
@@ -53,7 +54,11 @@ pub(super) fn evolve(
         stale = if own.cost < found.cost { 0 } else { stale + 1 };
         found = if stale == 0 { own } else { found };
         let covariance = search.covariance_matrix();
-        let spread = search.sigma() * covariance.diagonal().max().sqrt();
+        // On a bound the points agree, however wide the search is beyond it.
+        let spread_along = |axis: usize| {
+            standard_deviation(&Vec::from_iter(generation.iter().map(|own| own[axis])))
+        };
+        let spread = (0..dimensions).filter_map(spread_along).fold(0.0, f64::max);
         found.shape =
             Some(DMatrix::from_column_slice(dimensions, dimensions, covariance.as_slice()));
         found.settled =

@@ -163,6 +163,19 @@ fn entry_key(path: &Path) -> Option<&str> {
     name(path).strip_suffix(EXTENSION)?.strip_suffix('.').filter(|stem| Key::is_hex(stem))
 }
 
+fn read_entry<T: for<'de> Deserialize<'de>>(path: &Path) -> Option<T> {
+    let key = entry_key(path)?;
+    let bytes = fs::read(path).ok()?;
+    if Key::of_bytes(&bytes).hex() != key {
+        discard(path);
+        return None;
+    }
+    // Marks it as used. In a cache that is not ours to write, its age does not matter.
+    let file = File::options().write(true).open(path);
+    let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
+    rmp_serde::from_slice(&bytes).ok()
+}
+
 /// Rows that were finished together. `R` is a [`RowResult`], or a reference to one.
 #[derive(Serialize, Deserialize)]
 pub(super) struct CachedRows<R> {
@@ -178,6 +191,11 @@ pub(super) struct Bucket<'a> {
     folder: PathBuf,
 }
 
+/// The keys of the rows in each entry that has been read. A fit looks into the same buckets in every
+/// round, and with this it reads again only the entries that it needs.
+#[derive(Default)]
+pub(super) struct Contents(foldhash::HashMap<PathBuf, Vec<Key>>);
+
 /// Fills in `results` for each of `keys` that the buckets hold under `subject`. If a shard computed
 /// any of them, it returns how many shards there were.
 pub(super) fn fetch(
@@ -185,9 +203,22 @@ pub(super) fn fetch(
     subject: Key,
     keys: &[Key],
     results: &mut [Option<RowResult>],
+    mut contents: Option<&mut Contents>,
 ) -> Option<usize> {
-    let entries = buckets.iter().flat_map(Bucket::entries::<CachedRows<RowResult>>);
-    let mut entries = entries.filter(|entry| entry.subject == subject).peekable();
+    let wanted: foldhash::HashSet<&Key> = keys.iter().filter(|_| contents.is_some()).collect();
+    let read = |path: PathBuf| {
+        let known = contents.as_ref().and_then(|contents| contents.0.get(&path));
+        if known.is_some_and(|known| !known.iter().any(|key| wanted.contains(key))) {
+            return None;
+        }
+        let entry: CachedRows<RowResult> = read_entry(&path)?;
+        if let Some(contents) = &mut contents {
+            contents.0.insert(path, entry.rows.iter().map(|row| row.0).collect());
+        }
+        Some(entry).filter(|entry| entry.subject == subject)
+    };
+    let mut entries =
+        buckets.iter().flat_map(|own| children(&own.folder)).filter_map(read).peekable();
     entries.peek()?;
     let mut order: Vec<usize> = (0..keys.len()).collect();
     order.sort_unstable_by_key(|&position| keys[position].0);
@@ -218,18 +249,7 @@ impl Bucket<'_> {
     }
 
     pub fn entries<T: for<'de> Deserialize<'de>>(&self) -> impl Iterator<Item = T> {
-        children(&self.folder).filter_map(|path| {
-            let key = entry_key(&path)?;
-            let bytes = fs::read(&path).ok()?;
-            if Key::of_bytes(&bytes).hex() != key {
-                discard(&path);
-                return None;
-            }
-            // Marks it as used. In a cache that is not ours to write, its age does not matter.
-            let file = File::options().write(true).open(&path);
-            let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
-            rmp_serde::from_slice(&bytes).ok()
-        })
+        children(&self.folder).filter_map(|path| read_entry(&path))
     }
 
     pub fn put(&self, entry: &impl Serialize) {

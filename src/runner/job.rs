@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::cache::Cache;
+use super::cache::{Cache, Contents};
 use super::engines::SelectedEngine;
 use super::progress::Progress;
 use super::shards::Shards;
@@ -40,6 +40,8 @@ pub(super) struct StudyJob<'a> {
     pub progress: &'a dyn Progress,
     pub mode: JobMode,
     pub tally: Mutex<Tally>,
+    /// For the runs with a `fit`.
+    pub cache_contents: Mutex<Contents>,
 }
 
 impl<'a> StudyJob<'a> {

@@ -37,7 +37,7 @@ mod simulate;
 mod store;
 mod worlds;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub use cache::Cache;
 pub use preflight::workload::Workload;
@@ -144,6 +144,7 @@ impl Runner {
     fn job<'a>(&'a self, study: &'a Study, mode: JobMode) -> StudyJob<'a> {
         let (cache, progress) = (self.cache.as_deref(), &*self.progress);
         let Self { engines, entries, .. } = self;
-        StudyJob { study, engines, entries, cache, progress, mode, tally: Mutex::default() }
+        let (tally, cache_contents) = Default::default();
+        StudyJob { study, engines, entries, cache, progress, mode, tally, cache_contents }
     }
 }

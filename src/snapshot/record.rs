@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::text::{CASES, Difference, Place, RUN, SEPARATOR, Snapshot, Tolerances};
 use crate::engine::Capabilities;
-use crate::notebook::{Study, Test};
+use crate::notebook::{Fit, Study, Test};
 use crate::results::{ChangedValue, Column, Outcome, Role, Status, Table};
 use crate::scene::Value;
 use crate::statistics::{greatest, least, mean};
@@ -41,7 +41,10 @@ pub(super) fn snapshot(study: &Study, outcome: &Outcome, tolerances: &Tolerances
             }
             let has_tolerance = tolerances.contains_key(engine);
             if has_tolerance || Capabilities::of_stored(engine).reproducible {
-                lines.extend(measures(table, part.rows.clone(), has_tolerance));
+                let fitted = study.runs[index].fit.iter().flat_map(Fit::unknowns);
+                let fitted: Vec<&str> =
+                    fitted.map(|own| &*table.grid.parameters[own.slot].name).collect();
+                lines.extend(measures(table, &fitted, part.rows.clone(), has_tolerance));
             }
         }
     }
@@ -58,10 +61,17 @@ fn is_absent(engine: &str, outcome: &Outcome) -> bool {
 }
 
 /// A digest knows no tolerance, so with one, every row has its line.
-fn measures(table: &Table, rows: Range<usize>, has_tolerance: bool) -> Vec<String> {
+fn measures(
+    table: &Table,
+    fitted: &[&str],
+    rows: Range<usize>,
+    has_tolerance: bool,
+) -> Vec<String> {
     let digits = if has_tolerance { ALL_DIGITS } else { DIGITS };
-    let exact =
-        |column: &&Column| column.role == Role::Measure && !table.relative.contains(&column.name);
+    let exact = |column: &&Column| match column.role {
+        Role::Measure => !table.relative.contains(&column.name),
+        _ => fitted.contains(&column.name()),
+    };
     let columns: Vec<&Column> = table.columns().filter(exact).collect();
     let line = |subject: &str, value: &dyn Fn(&Column) -> String| {
         let pairs = columns.iter().map(|column| format!("{}={}", column.name, value(column)));

@@ -48,6 +48,25 @@ for (const study of ["", ...studies]) {
   });
 }
 
+test("a fit's page has its data as dots that the legend hides, and a ghost in its replay", async (t) => {
+  const page = await open(t, addressOf("identify-friction"), { reducedMotion: "reduce" });
+  const plot = page.locator("stiction-plot").first();
+  const dots = () => plot.locator("circle:visible").count();
+  const all = await dots();
+  await plot.getByText("lab.x (data)").first().click();
+  assert.ok(all - (await dots()) > 100, `${all} circles, and ${await dots()} without the data`);
+
+  const replay = page.locator("stiction-replay").first();
+  await replay.evaluate((player) => player.seek(player.duration / 2));
+  const haunted = await pictureOf(replay);
+  await replay.evaluate((player) => {
+    for (const world of player.worlds) world.ghost.start[1] += 0.05;
+    player.draw();
+  });
+  assert.notEqual(await pictureOf(replay), haunted);
+  assert.deepEqual(page.problems, []);
+});
+
 test("a replay plays, pauses, scrubs, orbits and overlays, with its metric in step", async (t) => {
   const page = await open(t, addressOf("gallery"), { reducedMotion: "reduce" });
   const replay = page.locator("stiction-replay").first();

@@ -104,8 +104,10 @@ impl Declarations {
         };
         for (key, item) in own.clone() {
             let holds_structure = matches!(item.value, Value::List(_) | Value::Table(_));
-            let is_list = matches!(item.value, Value::List(_));
-            let keys = RUN_KEYS.iter().chain(NEWER_RUN_KEYS.iter().filter(|_| is_list));
+            // Any other table near those names may hold an engine's options.
+            let is_newer =
+                item.table().map_or(true, |own| fit::KEYS.iter().any(|key| own.has(key)));
+            let keys = RUN_KEYS.iter().chain(NEWER_RUN_KEYS.iter().filter(|_| is_newer));
             if holds_structure && crate::input::nearest(&key.text, keys.clone()).is_some() {
                 return Err(key.span.unknown("key", &key.text, keys));
             }

@@ -25,9 +25,11 @@ impl Rule {
     pub fn new(declaration: Declaration, axis: Option<usize>, grid: &Grid) -> Result<Self> {
         // A lone word may be meant as text.
         let bind = |expr: &Expr| {
-            grid.bind(expr).map_err(|error| match expr.as_name() {
-                Some(word) => error.hint(format!("for text, write \"'{word}'\"")),
-                None => error,
+            grid.bind(expr).map_err(|error| {
+                match expr.as_name().filter(|name| grid.references.owner(name).is_none()) {
+                    Some(word) => error.hint(format!("for text, write \"'{word}'\"")),
+                    None => error,
+                }
             })
         };
         let programs: Result<Vec<_>> = match &declaration.values {

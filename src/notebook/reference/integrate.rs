@@ -11,7 +11,7 @@ use crate::input::limits;
 use crate::units;
 
 /// The error allowed in one step, as a share of the state. Thousands of steps then keep 1e-9.
-const RELATIVE_ERROR: f64 = 1e-13;
+const RELATIVE_ERROR: f64 = 1e-14;
 /// The same for a state near zero. A rate that jumps, as dry friction does, needs a step of this
 /// over the jump. Where time has too few digits for that, the next of these is tried.
 const ABSOLUTE_ERRORS: [f64; 3] = [1e-15, 1e-13, 1e-11];

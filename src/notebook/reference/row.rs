@@ -146,6 +146,10 @@ impl RowSeries {
         solution.get_or_init(solve).as_ref()
     }
 
+    pub fn has_ode(&self) -> bool {
+        self.members.iter().any(|member| matches!(member, Member::Ode { .. }))
+    }
+
     /// Why a series that has been read had no values.
     pub fn trouble(&self) -> Option<&str> {
         self.trouble.get().map(String::as_str)

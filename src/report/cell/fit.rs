@@ -56,7 +56,7 @@ pub(crate) fn table(fits: &[FitSummary]) -> (Grid, Vec<String>) {
     let mut notes = vec![match first.least_squares {
         true => "The fitted values by least squares, each ± its standard error.".to_string(),
         false => {
-            "The fitted values, each ± its standard error from a bootstrap over the rows.".into()
+            "The fitted values, each ± its standard error from a bootstrap, which needs five training cases.".into()
         }
     }];
     notes.extend(has_others.then(|| "Only the training rows decided them.".into()));

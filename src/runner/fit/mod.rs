@@ -63,12 +63,12 @@ pub(super) fn search<'a>(
         let estimate = &estimates[index];
         for (place, case) in problem.cases.iter().enumerate() {
             let Some(point) = solution.point_of(place) else {
-                let failure = prober.failures[index].clone().unwrap_or_else(|| {
-                    RowResult::trouble(
-                        Status::Error,
-                        "no row passes `train`, so nothing decides the fit",
-                    )
-                });
+                let why = match problem.training().next() {
+                    None => "no row passes `train`, so nothing decides the fit",
+                    Some(_) => "the sum over the rows is no finite number",
+                };
+                let failure = prober.failures[index].clone();
+                let failure = failure.unwrap_or_else(|| RowResult::trouble(Status::Error, why));
                 unfound.extend(case.rows.iter().map(|&row| (row, failure.clone())));
                 continue;
             };

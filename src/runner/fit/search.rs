@@ -2,11 +2,16 @@
 //! own best. So the work grows with the number of cases, and not with its cube, and a case that
 //! resists cannot hold the others back.
 
+use nalgebra::DMatrix;
+
 use super::probe::{Probe, Probed, Prober};
 use super::problem::Problem;
 use super::width;
 use crate::input::Diagnostic;
 use crate::optimize::{Answer, Found, Gram, Method, Point, Question, Search, in_rounds};
+
+/// So many points for each coordinate tell a line from a cloud.
+const BEST_POINTS: usize = 8;
 
 pub(super) struct Solution {
     pub shared: Found,
@@ -17,6 +22,24 @@ pub(super) struct Solution {
 }
 
 impl Solution {
+    /// The greatest cost of the shared points that were tried.
+    pub fn worst(&self) -> f64 {
+        self.tried.iter().map(|own| own.1.iter().sum()).fold(self.shared.cost, f64::max)
+    }
+
+    /// The scatter matrix of the best of those points, if enough were tried.
+    pub fn spread_of_best(&self) -> Option<DMatrix<f64>> {
+        let dimensions = self.shared.point.len();
+        let mut ranked: Vec<(f64, &Point)> =
+            self.tried.iter().map(|own| (own.1.iter().sum(), &own.0)).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let best = ranked.get(..BEST_POINTS * dimensions).filter(|best| !best.is_empty())?;
+        let offsets = DMatrix::from_fn(best.len(), dimensions, |row, axis| {
+            best[row].1[axis] - self.shared.point[axis]
+        });
+        Some(offsets.transpose() * offsets)
+    }
+
     /// All coordinates of a case, if they were found.
     pub fn point_of(&self, case: usize) -> Option<Point> {
         let own = self.own.get(case).filter(|own| own.cost.is_finite())?;

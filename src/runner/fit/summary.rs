@@ -35,6 +35,10 @@ pub(super) fn of(
             some => format!("in {} of {}, {words}", some, counted(problem.cases.len(), "case")),
         });
     }
+    if let failed @ 1.. = estimate.scores.iter().filter(|scores| scores.is_empty()).count() {
+        let cases = counted(problem.cases.len(), "case");
+        warnings.push(format!("the errors leave out {failed} of {cases}, for lack of a result"));
+    }
     for (case, scores) in problem.cases.iter().zip(&estimate.scores) {
         for (&row, scores) in case.rows.iter().zip(scores) {
             let said = scores

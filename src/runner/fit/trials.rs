@@ -121,7 +121,7 @@ impl<'a> Trials<'a> {
         let recorder = &Recorder {
             bindings,
             subject: format!("residuals {with_residuals}"),
-            is_bulky: true,
+            is_bulky: false,
             record: &|batch| record_residuals(batch, &sampled, with_residuals),
         };
         let inputs: Vec<_> =

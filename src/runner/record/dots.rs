@@ -56,9 +56,9 @@ fn record_dots(batch: &mut Batch<'_>, sampled: &[Sampled]) -> Result<Vec<Vec<f64
         resamplers.iter().map(|own| own.pending(world).div_ceil(MOST_DOTS).max(1) as f64).collect()
     };
     let mut recorded: Vec<Vec<f64>> = (0..batch.inputs.len()).map(strides).collect();
-    let mut seen = vec![vec![0; sampled.len()]; recorded.len()];
+    let mut seen = vec![vec![0usize; sampled.len()]; recorded.len()];
     resample(batch, &mut resamplers, |curve, world, _, slots| {
-        if seen[world][curve] % recorded[world][curve] as usize == 0 {
+        if seen[world][curve].is_multiple_of(recorded[world][curve] as usize) {
             let [y, x] = [0, 1].map(|program| sampled[curve].programs[program].eval(slots));
             recorded[world].extend([curve as f64, x, y]);
         }

@@ -22,6 +22,9 @@ const TASKS_PER_THREAD: usize = 32;
 /// A task of several batches takes at most this many world-steps, which a killed run may lose.
 const TASK_WORK: usize = 1 << 21;
 
+/// Each world of a batch keeps the solutions of its ODEs, which may take megabytes.
+const WORLDS_WITH_ODES: usize = 32;
+
 /// Rows of one engine, any of which can share a batch.
 struct BatchQueue {
     part: usize,
@@ -72,7 +75,9 @@ fn queues(
         if number == queues.len() {
             let (world, _) = plan.world(row)?;
             let size = guarded(|| Ok(plan.engine(row).engine.batch_size(&world.scene)));
-            let batch_size = size.unwrap_or(1).max(1);
+            let has_ode = world.series.is_some_and(|series| series.has_ode());
+            let batch_size =
+                size.unwrap_or(1).clamp(1, if has_ode { WORLDS_WITH_ODES } else { usize::MAX });
             queues.push(BatchQueue { part, steps: world.steps, batch_size, positions: Vec::new() });
         }
         queues[number].positions.push(position);

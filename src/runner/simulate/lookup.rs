@@ -78,7 +78,9 @@ fn fetch_engine<'a>(
     });
     let (sources, target) =
         subject.map(|subject| buckets(job, engine, subject)).unwrap_or_default();
-    let made_by_shards = cache::fetch(&sources, subject.unwrap_or_default(), keys, results);
+    let mut contents = plan.run.fit.as_ref().and_then(|_| job.cache_contents.lock().ok());
+    let made_by_shards =
+        cache::fetch(&sources, subject.unwrap_or_default(), keys, results, contents.as_deref_mut());
 
     let missing = || rows.iter().zip(&*results).filter(|(_, result)| result.is_none());
     let (mut tally, misses) = (job.tally(), missing().count());

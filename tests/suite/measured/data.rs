@@ -62,8 +62,9 @@ fn a_scene_starts_from_the_first_sample_and_loads_and_fixed_bodies_follow_the_da
     let scene = "gravity = [0, 0, 0]\n\
         [body.free]\nsphere = 0.1\npos = ['lab.v', 0, 0]\nvelocity = ['lab.v', 0, 0]\n\
         [body.cart]\nsphere = 0.1\nfixed = true\npos = [0, 1, 0]\nvelocity = ['lab.v', 0, 0]\n\
-        [body.pushed]\nsphere = 0.1\nmass = 2\npos = [0, 2, 0]\n[[load]]\nbody = 'pushed'\nforce = ['lab.v', 0, 0]";
-    let run_cell = "cases = 'lab'\nduration = 'lab.duration'\n[measure]\nfree = 'free.x'\ncart = 'cart.x'\nv = 'pushed.vx'";
+        [body.pushed]\nsphere = 0.1\nmass = 2\npos = [0, 2, 0]\n[[load]]\nbody = 'pushed'\nforce = ['lab.v', 0, 0]\n\
+        [body.twin]\nsphere = 0.1\nmass = 2\npos = [0, 3, 0]\n[[load]]\nbody = 'twin'\nforce = ['if(first == 1, 1 + 2 * t, 4 - 8 * t)', 0, 0]";
+    let run_cell = "cases = 'lab'\nduration = 'lab.duration'\n[measure]\nfree = 'free.x'\ncart = 'cart.x'\nv = 'pushed.vx - twin.vx'";
     let study =
         cells(&[("params", "first = 'lab.v'"), TRIALS, ("scene", scene), ("run r", run_cell)]);
     let folder = lab(&study, "run,t,v\nslow,3,1\nslow,4,3\nfast,0,4\nfast,0.5,0\n");
@@ -71,8 +72,8 @@ fn a_scene_starts_from_the_first_sample_and_loads_and_fixed_bodies_follow_the_da
     let trials = outcome.table("r").unwrap().column("trial").unwrap();
     assert_eq!([0, 1].map(|row| trials.text(row).unwrap().to_string()), ["slow", "fast"]);
     assert_eq!(column(&outcome, "first"), [1.0, 4.0]);
-    // The areas under v are 2 and 1.
-    for (name, expected) in [("free", [2.0, 6.0]), ("cart", [2.0, 1.0]), ("v", [1.0, 0.5])] {
+    // The areas under v are 2 and 1, and the twin is pushed by the same lines as formulas.
+    for (name, expected) in [("free", [2.0, 6.0]), ("cart", [2.0, 1.0]), ("v", [0.0; 2])] {
         column(&outcome, name)
             .into_iter()
             .zip(expected)
@@ -168,6 +169,9 @@ fn a_series_that_cannot_be_read_gets_its_line_and_what_to_write() {
         ("check", "value = 'lab.duration'\nwhere = \"lab.surface == 'ice'\"\nexpect = 1\nabs = 0");
     let folder = lab(&cells(&[TRIALS, ("scene", FLIGHT), ("run r", "cases = 'lab'"), check]), data);
     folder.study("run --engine cpu64 --strict").exits(0);
+    let one = "trial = 2\n[measure]\nlength = 'lab.duration'";
+    let folder = lab(&cells(&[TRIALS, ("scene", FLIGHT), ("run r", one)]), data);
+    assert_eq!(column(&run(&folder, &[]), "length"), [0.0]);
     let namesake =
         lab(&cells(&[("data ball", LAB.1), ("scene", FLIGHT), ("run r", "")]), "t,x\n0,0\n");
     assert!(refused(&namesake).contains("has a `ball` too"));
@@ -182,7 +186,7 @@ fn a_report_draws_data_as_dots_and_a_recording_as_a_ghost_and_keeps_its_credit_t
         "ghost = { body = 'ball', pos = ['lab.x', 1, 'ball.z'], quat = ['lab.w', 0, 0, 0] }",
     );
     let study = cells(&[data, ("scene", FLIGHT), ("run r", ""), plot, replay]);
-    let folder = lab(&study, "t,x,w\n0,0.125,1\n0.5,1.125,-1\n1,1.625,1\n");
+    let folder = lab(&study, "t,x (m),w\n0,0.125,1\n0.5,1.125,-1\n1,1.625,1\n");
     folder.study("run --engine cpu64").exits(0);
     let page = folder.read("reports/s/index.html");
     assert!(page.contains("lab.x (data)") && page.contains("1.625 m"));

@@ -136,3 +136,17 @@ fn a_fit_that_makes_no_sense_is_refused_with_its_line() {
         assert!(error.contains(words) && error.contains("s.md:"), "{error}");
     }
 }
+
+#[test]
+fn two_parameters_that_the_data_do_tell_apart_get_no_warning() {
+    for objective in OBJECTIVES {
+        for data in [noisy(1, 7), noisy(1, 8), slides(1, |_| 0.0)] {
+            let outcome = run(
+                &lab(&fit("params = { mu = [0.05, 1], v0 = [0.5, 3] }", objective), &data),
+                &[],
+            );
+            assert_near(column(&outcome, "mu")[0], MU, 0.01);
+            assert_eq!(note(&outcome, 0), "", "{objective}");
+        }
+    }
+}

@@ -170,7 +170,7 @@ fn residuals_may_be_measures_a_list_or_against_an_ode_and_wide_bounds_go_by_rati
     let scene = format!(
         "{FLIGHT}\n[[spring]]\nbodies = ['ball']\nto = [0, 0, 0]\nlength = 0\nstiffness = 'k'"
     );
-    let fit = "[fit]\nparams = { k = [1e-3, 1e4] }\nresidual = ['ball.x - ref.x', '(ball.vx - ref.v) / 10']";
+    let fit = "dt = 1e-3\n[fit]\nparams = { k = [1e-3, 1e4] }\nresidual = ['ball.x - ref.x', '(ball.vx - ref.v) / 10']";
     assert_near(
         column(&run_exactly(&cells(&[ode, ("scene", &scene), ("run r", fit)]), &[]), "k")[0],
         3.0,

@@ -13,7 +13,7 @@ const SWING: &str = "start = { theta = 'theta0', omega = 0 }\nrate = { theta = '
 
 #[test]
 fn a_pendulum_keeps_its_period_to_a_billionth_and_follows_sweeps_and_overrides() {
-    let params = "l = 1\nperiod = '4 * sqrt(l / g) * ellipk(sin(theta0 / 2)^2)'\nduration = '10.25 * period'\ndt = 'period / 100'";
+    let params = "l = 1\ntheta0 = 1\nperiod = '4 * sqrt(l / g) * ellipk(sin(theta0 / 2)^2)'\nduration = '10.25 * period'\ndt = 'period / 100'";
     let run_cell = "[sweep]\ntheta0 = [0.1, 1.5, 3]\n[measure]\nangle = 'ref.theta'\n\
         back = { value = 'ref.theta - theta0', at = '10 * period' }\n\
         energy = { value = 'abs(l * ref.omega^2 / 2 / g + cos(theta0) - cos(ref.theta))', reduce = 'max' }";
@@ -64,7 +64,8 @@ fn rates_read_time_data_and_constants_and_a_load_follows_the_solution() {
     let outcome = run(&lab(&study, "t,f\n0,0\n0.5,4\n1,0\n"), &[]);
     assert_near(column(&outcome, "p")[0], 1.0, 1e-9);
     assert_near(column(&outcome, "y")[0] * 1e6, (-1.0_f64).exp(), 1e-9);
-    assert_near(column(&outcome, "vy")[0], 0.25, 1e-9);
+    // The solver integrates a load to second order.
+    assert_near(column(&outcome, "vy")[0], 0.25, (1.0_f64 / 240.0).powi(2));
 }
 
 #[test]

@@ -45,8 +45,10 @@ pub(super) fn figure(input: &PlotInput<'_>, traces: &Traces) -> Figure {
         }
         groups.series(group, traces.map(|trace| points(&trace.x, &trace.y[curve])).collect())
     });
-    let mut legend = groups.legend();
-    legend.iter_mut().for_each(|key| key.is_dots = own.iter().all(is_dots));
+    let (series, mut legend) = (Vec::from_iter(series), groups.legend());
+    for (index, key) in legend.iter_mut().enumerate() {
+        key.is_dots = series.iter().filter(|own| own.keys.contains(&index)).all(|own| own.is_dots);
+    }
     let omitted = (traces.omitted > 0)
         .then(|| format!("Not shown: {}.", counted(traces.omitted, "more row")));
     let mut figure = Figure {
@@ -57,7 +59,7 @@ pub(super) fn figure(input: &PlotInput<'_>, traces: &Traces) -> Figure {
         },
         x: input.x_quantity(),
         y: input.y_quantity(),
-        series: series.collect(),
+        series,
         legend,
         curves: curves(&traces.rows, |index| !data.contains(&(plot.y.len() + index))),
         limits: limits(input, &rows, traces.rows.iter().flat_map(|trace| trace.y.concat())),
