@@ -16,7 +16,7 @@ old_mujoco=$venv/old-mujoco
   "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --target "$old_mujoco" mujoco==3.2.7
 
 python_sources=(src/engine/external/adapters docs/example_adapter.py docs/comparison
-  tests/suite/engines/faulty_adapter.py)
+  examples/cube_toss.py tests/suite/engines/faulty_adapter.py)
 "$venv/bin/ruff" format --config .ci/ruff.toml --check "${python_sources[@]}"
 "$venv/bin/ruff" check --config .ci/ruff.toml "${python_sources[@]}"
 MYPYPATH=docs "$venv/bin/mypy" --config-file .ci/mypy.ini "${python_sources[@]}"

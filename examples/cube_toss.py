@@ -3,8 +3,8 @@
     pip install numpy pyarrow
     python examples/cube_toss.py PATH/TO/dair_pll/assets/contactnets_cube
 
-Each toss is cut as Acosta, Yang and Posa (2022) cut it. It starts three rows before the cube's centre
-comes within half a space diagonal of the table, with velocities fitted to the flight before that.
+Each toss is cut as Acosta, Yang and Posa (2022) cut it. It starts three rows before the cube's
+centre comes within half a space diagonal of the table, with velocities fitted to its flight.
 """
 
 import argparse
