@@ -18,8 +18,17 @@ pub const RANDOM_SCENES: u64 = 1_000_000;
 pub const CELLS: usize = 1000;
 /// Values in all cells of one study: parsing takes some 400 bytes for each.
 pub const VALUES: usize = 1_000_000;
-/// Parameters, or measures, of one run.
+/// Parameters, or measures, of one run, or columns of measured data.
 pub const COLUMNS: usize = 4096;
+/// States of an `ode` cell, and the steps that solving it may take in one row.
+pub const ODE_STATES: usize = 64;
+pub const ODE_STEPS: usize = 500_000;
+/// Parameters that one run fits, under `params` and `each` together.
+pub const FITTED: usize = 16;
+/// Rows that are fitted together: cases times worlds.
+pub const FIT_ROWS: usize = 20_000;
+/// Numbers in a run's trace, on all engines together.
+pub const TRACE_NUMBERS: usize = 100_000_000;
 pub const FORMULA_NESTING: usize = 128;
 /// Numbers, texts and names in one formula.
 pub const FORMULA_TERMS: usize = 10_000;
@@ -28,3 +37,16 @@ pub const LATEX_NESTING: usize = 64;
 pub const STUDY_BYTES: u64 = 16 << 20;
 /// Bytes of a CSV or OBJ file.
 pub const DATA_BYTES: u64 = 256 << 20;
+/// Cells of a CSV file of cases, or of all files of a `data` cell: 8 bytes each, they stay under
+/// half a gigabyte.
+pub const DATA_CELLS: usize = 60_000_000;
+/// Bytes of all files of a `data` cell.
+pub const RECORDING_BYTES: u64 = 512 << 20;
+/// Bytes of one Parquet file, once it is unpacked.
+pub const UNPACKED_BYTES: u64 = 2 << 30;
+/// Files of a `data` cell.
+pub const RECORDING_FILES: usize = 10_000;
+/// Samples of a `data` cell, in all its trials.
+pub const SAMPLES: usize = 10_000_000;
+/// Trials of a `data` cell.
+pub const TRIALS: usize = 100_000;

@@ -14,7 +14,9 @@ pub(super) fn key(world: &World, values: &[f64], options: &Options, inputs: &[f6
     let drives: Vec<String> = world.drives.iter().map(|drive| drive.fingerprint(values)).collect();
     // Equal worlds of one case are each computed, or a check across them could never fail.
     let place = [values[slot::WORLD], values[slot::WORLDS]];
-    Key::of(&(place, &world.scene, world.steps, &world.spring_names, drives, options, inputs))
+    let named =
+        (&world.spring_names, &world.markers, world.series.as_ref().map(|own| own.fingerprint()));
+    Key::of(&(place, &world.scene, world.steps, named, drives, options, inputs))
 }
 
 /// Where the rows that the cache lacks go, once they are simulated.
@@ -76,7 +78,9 @@ fn fetch_engine<'a>(
     });
     let (sources, target) =
         subject.map(|subject| buckets(job, engine, subject)).unwrap_or_default();
-    let made_by_shards = cache::fetch(&sources, subject.unwrap_or_default(), keys, results);
+    let mut contents = plan.run.fit.as_ref().and_then(|_| job.cache_contents.lock().ok());
+    let made_by_shards =
+        cache::fetch(&sources, subject.unwrap_or_default(), keys, results, contents.as_deref_mut());
 
     let missing = || rows.iter().zip(&*results).filter(|(_, result)| result.is_none());
     let (mut tally, misses) = (job.tally(), missing().count());
@@ -89,7 +93,8 @@ fn fetch_engine<'a>(
         JobMode::Audit { shards } => Some(shards),
     };
     if let Some(count) = shards {
-        let shard = |row| job.shard_of(&plan.run.name, engine.name(), plan.in_sweep(row), count);
+        let shard =
+            |row| job.shard_of(plan.run, engine.name(), plan.sweep(row), plan.in_sweep(row), count);
         tally.lost.extend(missing().map(|(&row, _)| shard(row)));
     }
     target.zip(subject)
