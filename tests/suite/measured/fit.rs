@@ -123,6 +123,21 @@ fn a_cost_with_corners_is_minimised_with_values_of_each_case() {
 }
 
 #[test]
+fn a_cost_is_minimised_over_many_cases_that_share_no_value() {
+    let cost =
+        "minimize = 'miss'\n[measure]\nmiss = { value = 'block.dx - lab.x', reduce = 'rms' }";
+    let folder = |unknowns: &str| {
+        lab(&slide_study(&format!("[fit]\n{unknowns}\n{cost}")), &slides(6, |_| 0.0))
+    };
+    let own = folder("each = { mu = [0.05, 1] }");
+    column(&run(&own, &[]), "mu").iter().for_each(|&mu| assert_near(mu, MU, 2e-3));
+
+    let fixed = folder("params = { mu = [0.05, 1] }");
+    fixed.study("run --engine cpu64 -P mu=0.35").exits(0).says("so this run does not fit it");
+    assert_eq!(fixed.table("s", "r").numbers("mu"), [MU; 6]);
+}
+
+#[test]
 fn only_the_training_rows_decide_and_each_swept_value_has_its_own_fit() {
     // The odd slides went 1 cm further than their friction allows.
     let data = slides(4, |trial| 0.01 * (trial % 2) as f64);

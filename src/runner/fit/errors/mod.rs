@@ -91,6 +91,8 @@ pub(super) fn estimate(
                 Method::LeastSquares => {
                     estimate.linearise(problem, solution, &here, &by_case(middle, end))
                 }
+                // The bootstrap is of shared values, and `each` or -P may leave none.
+                Method::Evolution if problem.shared == 0 => {}
                 Method::Evolution => estimate.resample(problem, solution, &probed[middle..end]),
             }
             estimate.leave_the_cube(problem, solution);
