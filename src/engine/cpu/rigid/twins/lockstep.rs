@@ -237,8 +237,16 @@ fn discrepancy(one: &Worlds<Real>, other: &Worlds<Real>) -> f64 {
     difference / speed
 }
 
-fn run_in_lockstep(seed: u64, law: Law, cone: Cone) {
+/// Each seed is a batch of worlds.
+fn run_in_lockstep(seeds: &[u64], law: Law, cone: Cone) {
     let Some(_) = gpu() else { return };
+    let on_thresholds = seeds.iter().flat_map(|&seed| compare_batch(seed, law, cone));
+    // A step has several contacts, each with its own thresholds.
+    assert_rare(&Vec::from_iter(on_thresholds), 0.1);
+}
+
+/// For each step that is compared in full, whether it is on a threshold.
+fn compare_batch(seed: u64, law: Law, cone: Cone) -> Vec<bool> {
     let mut draw = Draw(seed);
     let scenes = [(); WORLDS].map(|()| busy(&mut draw, law, cone));
     let probes = vec![Probe::NormalForce(Object::Body(0))];
@@ -279,8 +287,6 @@ fn run_in_lockstep(seed: u64, law: Law, cone: Cone) {
         }
         before = after;
     }
-    // A step has several contacts, each with its own thresholds.
-    assert_rare(&on_thresholds, 0.1);
     assert_eq!(discrepancies.len() >= 3, model.has_newton(), "whether Newton's method ran");
     assert!(discrepancies.len() < on_thresholds.len(), "most steps are compared in full");
     assert_rare(
@@ -291,22 +297,25 @@ fn run_in_lockstep(seed: u64, law: Law, cone: Cone) {
         &descriptions,
         &["slides", "bounces", "face", "rolls", "pivots", "unconverged", "crowded"],
     );
+    on_thresholds
 }
 
 #[test]
 fn with_patch_friction_every_step_of_busy_scenes_agrees() {
-    run_in_lockstep(6, Law::Patch, Cone::Circle);
+    run_in_lockstep(&[6], Law::Patch, Cone::Circle);
 }
 
 #[test]
 fn with_point_friction_every_step_of_busy_scenes_agrees() {
-    run_in_lockstep(7, Law::Point, Cone::Circle);
-    run_in_lockstep(8, Law::Point, Cone::Inscribed);
+    run_in_lockstep(&[7], Law::Point, Cone::Circle);
+    // A pyramid has only sweeps. A pile that they cannot solve amplifies rounding for as long as it
+    // stands, so the share of such steps needs more worlds.
+    run_in_lockstep(&[8, 12], Law::Point, Cone::Inscribed);
 }
 
 #[test]
 fn with_anchors_and_with_the_coupled_and_convex_laws_every_step_of_busy_scenes_agrees() {
-    run_in_lockstep(9, Law::Anchors, Cone::Circle);
-    run_in_lockstep(10, Law::Coupled, Cone::Circle);
-    run_in_lockstep(11, Law::Convex, Cone::Circle);
+    run_in_lockstep(&[9], Law::Anchors, Cone::Circle);
+    run_in_lockstep(&[10], Law::Coupled, Cone::Circle);
+    run_in_lockstep(&[11], Law::Convex, Cone::Circle);
 }
