@@ -21,6 +21,9 @@ pub struct Capabilities {
     pub on_cpu: bool,
     /// Its option `pack` puts that many scenes side by side in one of its worlds.
     pub packs_scenes: bool,
+    /// It reads joints, parts and the rest of [`Scene::has_mechanisms`](crate::scene::Scene), and
+    /// either simulates them or says that it cannot. No other engine is given such a scene.
+    pub mechanisms: bool,
     /// Its results may change while its version stays the same, so no later run may reuse them.
     pub uncacheable: bool,
     /// Why this build does not show it at its best speed, and what to do about that.
@@ -37,6 +40,7 @@ impl Capabilities {
         graphics_adapter: false,
         on_cpu: false,
         packs_scenes: false,
+        mechanisms: true,
         uncacheable: false,
         speed_caveat: None,
     };

@@ -33,6 +33,19 @@ pub(crate) fn built_in() -> [Arc<dyn Engine>; 3] {
     [Arc::new(CpuEngine::f32()), Arc::new(CpuEngine::f64()), Arc::new(GpuEngine::new())]
 }
 
+/// Why an engine cannot run a scene, if it cannot. One that was written before joints and parts
+/// would not see them, and so cannot say so itself.
+pub(crate) fn refusal(engine: &dyn Engine, scene: &Scene, plan: &Plan) -> Option<String> {
+    if scene.has_mechanisms() && !engine.capabilities().mechanisms {
+        return Some(
+            "the engine does not read joints, parts, hulls, meshes, an inertia tensor, a spring's \
+             `points` or a pair's `collide`"
+                .into(),
+        );
+    }
+    engine.unsupported(scene, plan)
+}
+
 /// A simulator.
 pub trait Engine: Send + Sync {
     /// The name in `--engine` and in the `engine` column.

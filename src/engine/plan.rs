@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::scene::{Object, Scene, Spring, SpringEnd, Target, Value};
+use crate::scene::{Joint, Object, Scene, Spring, SpringEnd, Target, Value};
 
 /// A vector of the scene that changes with time. Its table replaces the scene's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub enum Channel {
     Spin(usize),
     /// The belt velocity of the body with this index.
     SurfaceVelocity(usize),
+    /// The effort of the joint with this index, and its drive's position and velocity.
+    Actuation(usize),
 }
 
 /// A part of a world's state to record, in world axes.
@@ -53,6 +55,14 @@ pub enum Probe {
     /// The velocity of a rigid contact that the last step left unsolved, at most, m/s. Only the
     /// built-in engines are asked for it.
     Residual,
+    /// The coordinate q of the joint with this index. A hinge's counts whole turns.
+    JointPosition(usize),
+    /// What a joint's dry friction exerts along q, as a mean over the last step. For a ball it is
+    /// the size of the torque.
+    JointFriction(usize),
+    /// The force that a joint exerts on its child, as a mean over the last step. A slide's has no
+    /// part along its axis.
+    JointForce(usize),
 }
 
 impl Probe {
@@ -60,7 +70,7 @@ impl Probe {
     pub fn components(&self) -> usize {
         match *self {
             Self::Orientation(_) => 4,
-            Self::Residual => 1,
+            Self::Residual | Self::JointPosition(_) | Self::JointFriction(_) => 1,
             Self::ParticlePositions { count, .. } | Self::ParticleVelocities { count, .. } => {
                 3 * count
             }
@@ -165,6 +175,19 @@ pub(crate) fn check_batch(scenes: &[Scene]) -> Result<&Scene, super::EngineError
     };
     if !targets.all(exists) || !first.springs.iter().all(is_whole) {
         return refuse("a load, spring or event acts on a body that the scene does not have");
+    }
+    let is_joined = |joint: &Joint| {
+        joint.child.max(joint.parent.unwrap_or(0)) < first.bodies.len()
+            && joint.parent != Some(joint.child)
+            && joint.follows.is_none_or(|coupling| {
+                let leader = first.joints.get(coupling.joint);
+                joint.kind.has_axis() && leader.is_some_and(|leader| leader.kind.has_axis())
+            })
+    };
+    if !first.joints.iter().all(is_joined) {
+        return refuse(
+            "a joint needs two bodies of the scene, and may follow only a hinge or slide",
+        );
     }
     Ok(first)
 }

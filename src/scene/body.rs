@@ -1,9 +1,10 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::math::{self, IDENTITY, Quat, Vec3};
-use super::{Shape, Surface};
+use super::{Geometry, Part, Shape, Surface};
 
 /// The density of a body whose mass is not given, kg/m³.
 const DEFAULT_DENSITY: f64 = 1000.0;
@@ -14,14 +15,20 @@ const DEFAULT_DENSITY: f64 = 1000.0;
 pub struct Body {
     /// The name in the study.
     pub name: Arc<str>,
-    /// The geometry.
+    /// The geometry. If the body has `parts`, it is only a box about the centre of mass that holds them.
     pub shape: Shape,
+    /// The geometry, unless it is one `shape` about the centre of mass.
+    #[serde(default)]
+    pub parts: Vec<Part>,
     /// The material.
     pub surface: Surface,
     /// kg; without effect on a fixed body.
     pub mass: f64,
-    /// Principal moments about the body's axes, kg·m².
+    /// The diagonal of the inertia tensor, about the centre of mass and in the body's axes, kg·m².
     pub inertia: Vec3,
+    /// The tensor's entries xy, xz and yz. They are zero if the body's axes are its principal ones.
+    #[serde(default)]
+    pub products: Vec3,
     /// The centre of mass, m.
     pub position: Vec3,
     /// From the body's axes to the world's.
@@ -45,9 +52,11 @@ impl Body {
         Self {
             name: name.into(),
             shape,
+            parts: Vec::new(),
             surface: Surface::default(),
             mass,
             inertia: shape.inertia(mass),
+            products: [0.0; 3],
             position: [0.0; 3],
             orientation: IDENTITY,
             velocity: [0.0; 3],
@@ -62,6 +71,15 @@ impl Body {
     pub fn set_mass(&mut self, mass: f64) {
         self.mass = mass;
         self.inertia = self.shape.inertia(mass);
+    }
+
+    /// All that it touches others with: its parts, or else its shape as one, which may be a plane.
+    pub fn colliders(&self) -> Cow<'_, [Part]> {
+        if self.parts.is_empty() {
+            vec![Part::new(Geometry::Primitive(self.shape), self.surface)].into()
+        } else {
+            self.parts.as_slice().into()
+        }
     }
 
     /// Its energy of translation and rotation in this state, J.

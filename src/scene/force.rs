@@ -53,13 +53,13 @@ impl Load {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SpringEnd {
-    /// The centre of mass of `Scene::bodies[index]`.
+    /// `Scene::bodies[index]`.
     Body(usize),
     /// A point in space, m.
     Point(Vec3),
 }
 
-/// A damped spring from a centre of mass: tension = stiffness·(distance − length) + damping·rate.
+/// A damped spring: tension = stiffness·(distance − length) + damping·rate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spring {
@@ -67,6 +67,10 @@ pub struct Spring {
     pub target: Target,
     /// The far end.
     pub to: SpringEnd,
+    /// Where it holds a rigid body at its near and its far end: from the centre of mass, in that
+    /// body's axes, m.
+    #[serde(default)]
+    pub points: [Vec3; 2],
     /// N/m
     pub stiffness: f64,
     /// N·s/m
@@ -78,7 +82,7 @@ pub struct Spring {
 impl Spring {
     /// An undamped spring that starts at its rest length.
     pub fn new(target: Target, to: SpringEnd, stiffness: f64) -> Self {
-        Self { target, to, stiffness, damping: 0.0, length: None }
+        Self { target, to, points: [[0.0; 3]; 2], stiffness, damping: 0.0, length: None }
     }
 }
 

@@ -2,7 +2,11 @@
 
 mod body;
 mod force;
+mod hull;
+mod joint;
 pub(crate) mod math;
+mod mesh;
+mod part;
 pub(crate) mod penetration;
 pub(crate) mod resolution;
 pub(crate) mod settings;
@@ -10,6 +14,7 @@ mod shape;
 mod soft;
 mod surface;
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 
@@ -17,7 +22,11 @@ use serde::{Deserialize, Serialize};
 
 pub use body::Body;
 pub use force::{Action, Event, Load, Spring, SpringEnd, Target};
+pub use hull::Hull;
+pub use joint::{Coupling, Drive, Joint, JointKind};
 pub use math::{Quat, Vec3};
+pub use mesh::Mesh;
+pub use part::{Geometry, Part};
 pub use settings::{
     Cone, ContactFriction, FrictionMode, Integrator, ParticleFriction, Positions, Settings, Value,
 };
@@ -35,6 +44,9 @@ pub struct Scene {
     pub gravity: Vec3,
     /// The rigid bodies.
     pub bodies: Vec<Body>,
+    /// The joints between rigid bodies.
+    #[serde(default)]
+    pub joints: Vec<Joint>,
     /// The soft bodies.
     pub softs: Vec<Soft>,
     /// How two surfaces give a contact's, where no pair says.
@@ -57,6 +69,7 @@ impl Default for Scene {
             dt: 1.0 / 240.0,
             gravity: [0.0, 0.0, -9.81],
             bodies: Vec::new(),
+            joints: Vec::new(),
             softs: Vec::new(),
             combine: Combine::default(),
             pairs: Vec::new(),
@@ -72,10 +85,46 @@ impl Scene {
     /// The surface of a contact between two objects: their pair's, or else by the combine rule.
     pub fn surface_between(&self, a: Object, b: Object) -> Surface {
         let own = |object| self.surface_of(object);
-        self.pairs
-            .iter()
-            .rfind(|pair| pair.objects == [a, b] || pair.objects == [b, a])
-            .map_or_else(|| self.combine.surfaces(own(a), own(b)), |pair| pair.surface)
+        self.pair(a, b).map_or_else(|| self.combine.surfaces(own(a), own(b)), |pair| pair.surface)
+    }
+
+    /// The same for a part of each of two rigid bodies, given as a body's index and the part's surface.
+    pub fn surface_between_parts(&self, a: (usize, &Surface), b: (usize, &Surface)) -> Surface {
+        let pair = self.pair(Object::Body(a.0), Object::Body(b.0));
+        pair.map_or_else(|| self.combine.surfaces(a.1, b.1), |pair| pair.surface)
+    }
+
+    fn pair(&self, a: Object, b: Object) -> Option<&Pair> {
+        self.pairs.iter().rfind(|pair| pair.objects == [a, b] || pair.objects == [b, a])
+    }
+
+    /// The pairs of rigid bodies that pass through each other, by a pair or a joint. The lower index is first.
+    pub fn excluded_pairs(&self) -> BTreeSet<[usize; 2]> {
+        let mut excluded = BTreeSet::new();
+        for pair in &self.pairs {
+            if let [Object::Body(a), Object::Body(b)] = pair.objects {
+                let bodies = [a.min(b), a.max(b)];
+                if pair.collide {
+                    excluded.remove(&bodies)
+                } else {
+                    excluded.insert(bodies)
+                };
+            }
+        }
+        let jointed = self.joints.iter().filter(|joint| !joint.collide);
+        excluded.extend(jointed.filter_map(|Joint { parent, child, .. }| {
+            parent.map(|parent| [parent.min(*child), parent.max(*child)])
+        }));
+        excluded
+    }
+
+    /// Whether it has anything that only an engine with
+    /// [`mechanisms`](crate::engine::Capabilities::mechanisms) reads.
+    pub fn has_mechanisms(&self) -> bool {
+        !self.joints.is_empty()
+            || self.bodies.iter().any(|body| !body.parts.is_empty() || body.products != [0.0; 3])
+            || self.pairs.iter().any(|pair| !pair.collide)
+            || self.springs.iter().any(|spring| spring.points != [[0.0; 3]; 2])
     }
 
     pub(crate) fn surface_of(&self, object: Object) -> &Surface {
@@ -97,6 +146,15 @@ impl Scene {
             .hash(&mut hasher);
         for body in &self.bodies {
             (discriminant(&body.shape), body.fixed, body.locked).hash(&mut hasher);
+            (body.parts.len(), body.products == [0.0; 3]).hash(&mut hasher);
+            for part in &body.parts {
+                part.hash_structure(&mut hasher);
+            }
+        }
+        (self.joints.len(), self.excluded_pairs()).hash(&mut hasher);
+        for joint in &self.joints {
+            let leader = joint.follows.map(|coupling| coupling.joint);
+            (joint.kind, joint.parent, joint.child, leader).hash(&mut hasher);
         }
         for soft in &self.softs {
             soft.hash_structure(&mut hasher);
@@ -109,7 +167,7 @@ impl Scene {
                 SpringEnd::Body(index) => Some(index),
                 SpringEnd::Point(_) => None,
             };
-            (&spring.target, far_body).hash(&mut hasher);
+            (&spring.target, far_body, spring.points == [[0.0; 3]; 2]).hash(&mut hasher);
         }
         for event in &self.events {
             (&event.target, discriminant(&event.action)).hash(&mut hasher);

@@ -92,11 +92,18 @@ pub struct Pair {
     pub objects: [Object; 2],
     /// Their contact's surface.
     pub surface: Surface,
+    /// False lets two rigid bodies pass through each other.
+    #[serde(default = "touches")]
+    pub collide: bool,
+}
+
+fn touches() -> bool {
+    true
 }
 
 impl Pair {
     /// Gives the contacts between `a` and `b` this surface.
     pub fn new(a: Object, b: Object, surface: Surface) -> Self {
-        Self { objects: [a, b], surface }
+        Self { objects: [a, b], surface, collide: true }
     }
 }

@@ -121,6 +121,7 @@ impl From<Channel> for Driven {
             Channel::Velocity(body) => ("velocity", body),
             Channel::Spin(body) => ("spin", body),
             Channel::SurfaceVelocity(body) => ("surface_velocity", body),
+            Channel::Actuation(joint) => ("actuation", joint),
         };
         Self { what, index }
     }

@@ -129,6 +129,7 @@ impl SpringTemplate {
             particles: ParticlesTemplate::of_table(table, &body, binder)?,
             body,
             to,
+            points: [[0.0; 3]; 2],
             stiffness: binder.item(table.need("stiffness", "100")?, "stiffness", sees)?,
             damping: binder.number(table, "damping", sees)?,
             length: binder.number(table, "length", sees)?,

@@ -103,7 +103,7 @@ impl<'a> Batch<'a> {
     /// Starts worlds of which nothing is recorded, unless the engine refuses any of them.
     pub fn start_unrecorded(engine: &dyn Engine, worlds: &'a Worlds) -> Result<Self, EngineError> {
         let plan = engine_plan(worlds, &NO_BINDINGS);
-        match worlds.scenes.iter().find_map(|scene| engine.unsupported(scene, &plan)) {
+        match worlds.scenes.iter().find_map(|scene| crate::engine::refusal(engine, scene, &plan)) {
             Some(why) => Err(EngineError::Unsupported(why)),
             None => Self::start(engine, worlds, &NO_BINDINGS, Vec::new(), &Silent),
         }

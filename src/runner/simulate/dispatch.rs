@@ -119,7 +119,7 @@ fn run_batch(
     let (engine, bindings) = (&*request.plan.engine(worlds.rows[0]).engine, &recorder.bindings);
     let plan = engine_plan(&worlds, bindings);
     let refusals: Vec<Option<String>> =
-        worlds.scenes.iter().map(|scene| engine.unsupported(scene, &plan)).collect();
+        worlds.scenes.iter().map(|scene| crate::engine::refusal(engine, scene, &plan)).collect();
     worlds.retain(|world| refusals[world].is_none());
     progress.advance(((refusals.len() - worlds.scenes.len()) * worlds.steps) as u64);
 
