@@ -129,7 +129,6 @@ impl SpringTemplate {
             particles: ParticlesTemplate::of_table(table, &body, binder)?,
             body,
             to,
-            points: [[0.0; 3]; 2],
             stiffness: binder.item(table.need("stiffness", "100")?, "stiffness", sees)?,
             damping: binder.number(table, "damping", sees)?,
             length: binder.number(table, "length", sees)?,
@@ -153,6 +152,7 @@ impl SpringTemplate {
         let spring = Spring {
             target: self.particles.target(body, &world.scene, at)?,
             to,
+            points: [[0.0; 3]; 2],
             stiffness: self.stiffness.not_negative(at)?,
             damping: optional(&self.damping, at)?.unwrap_or(0.0),
             length: optional(&self.length, at)?,
