@@ -2,6 +2,7 @@
 
 mod body;
 mod force;
+pub(crate) mod geometry;
 mod hull;
 mod joint;
 pub(crate) mod math;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use body::Body;
 pub use force::{Action, Event, Load, Spring, SpringEnd, Target};
+pub use geometry::GeometryError;
 pub use hull::Hull;
 pub use joint::{Coupling, Drive, Joint, JointKind};
 pub use math::{Quat, Vec3};

@@ -44,10 +44,9 @@ impl Part {
 
     pub(super) fn hash_structure(&self, hasher: &mut impl Hasher) {
         discriminant(&self.geometry).hash(hasher);
-        match &self.geometry {
-            Geometry::Primitive(shape) => discriminant(shape).hash(hasher),
-            Geometry::Hull(hull) => hull.hash_structure(hasher),
-            Geometry::Mesh(mesh) => mesh.hash_structure(hasher),
+        // Each world of a batch may have a hull or a mesh of its own.
+        if let Geometry::Primitive(shape) = &self.geometry {
+            discriminant(shape).hash(hasher);
         }
     }
 }

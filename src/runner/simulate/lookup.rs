@@ -16,7 +16,7 @@ pub(super) fn key(world: &World, values: &[f64], options: &Options, inputs: &[f6
     let place = [values[slot::WORLD], values[slot::WORLDS]];
     let named =
         (&world.spring_names, &world.markers, world.series.as_ref().map(|own| own.fingerprint()));
-    Key::of(&(place, &world.scene, world.steps, named, drives, options, inputs))
+    Key::of(&(place, world.scene.abridged(), world.steps, named, drives, options, inputs))
 }
 
 /// Where the rows that the cache lacks go, once they are simulated.
