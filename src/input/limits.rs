@@ -8,6 +8,10 @@ pub const MODELS: usize = 10_000;
 pub const STEPS: usize = 100_000_000;
 /// Bodies in one world.
 pub const BODIES: usize = 1024;
+/// Joints in one world.
+pub const JOINTS: usize = 2048;
+/// Parts of all bodies in one world.
+pub const PARTS: usize = 4096;
 /// Particles in one world.
 pub const PARTICLES: usize = 100_000;
 /// Springs between particles in one world.

@@ -55,8 +55,12 @@ const SYNONYMS: &[(&str, &str)] = &[
 
 /// Other engines' words that look like one of ours, with that word and the difference.
 const FALSE_FRIENDS: &[(&str, &str, &str)] = &[
-    ("frictionloss", "friction", "that is MuJoCo's dry friction in a joint, and a scene has none"),
-    ("joint_friction", "friction", "a scene has no joints"),
+    (
+        "frictionloss",
+        "friction",
+        "that is MuJoCo's dry friction in a joint: `friction` under `[joint.NAME]`",
+    ),
+    ("joint_friction", "friction", "a joint's dry friction is `friction` under `[joint.NAME]`"),
 ];
 
 /// From this length on, a word with two typos is still recognisable.

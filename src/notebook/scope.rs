@@ -104,7 +104,7 @@ impl<'a> Scope<'a> {
     pub fn unit_of_name(&self, name: &str) -> &'a str {
         let measure = self.measures.iter().find(|measure| measure.0 == name);
         let parameter = || self.grid.parameter(name).map(|parameter| parameter.unit);
-        let signal = || Signal::parse(name).map(|signal| signal.field.unit());
+        let signal = || self.grid.unit_of_signal(name);
         let series = || self.grid.series(name).map(|series| self.grid.references.unit(series));
         let unit =
             measure.map(|measure| measure.1).or_else(parameter).or_else(series).or_else(signal);

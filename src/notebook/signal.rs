@@ -3,7 +3,7 @@
 /// A signal's name, taken apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Signal<'a> {
-    /// A body, a soft body, a spring, a marker, `solver` or `cost`.
+    /// A body, a soft body, a joint, a spring, a marker, `solver` or `cost`.
     pub owner: &'a str,
     /// The 3 of `jelly.p3.x`.
     pub particle: Option<usize>,
@@ -34,7 +34,13 @@ pub(crate) enum Field {
     FrictionForce,
     Penetration,
     SpringForce,
-    SpringEnergy,
+    /// Of a spring or a joint.
+    Energy,
+    JointPosition,
+    JointRate,
+    JointFriction,
+    JointLoad,
+    JointGap,
     Residual,
     StepTime,
     SolverBytes,
@@ -80,16 +86,26 @@ pub(super) const FIELDS: &[(&str, Field, &str)] = &[
     ("friction_force", Field::FrictionForce, "N"),
     ("penetration", Field::Penetration, "m"),
     ("force", Field::SpringForce, "N"),
-    ("energy", Field::SpringEnergy, "J"),
+    ("energy", Field::Energy, "J"),
+    ("q", Field::JointPosition, "rad"),
+    ("rate", Field::JointRate, "rad/s"),
+    ("friction", Field::JointFriction, "N*m"),
+    ("load", Field::JointLoad, "N"),
+    ("gap", Field::JointGap, "m"),
     ("residual", Field::Residual, "m/s"),
     ("step_time", Field::StepTime, "s"),
     ("solver_bytes", Field::SolverBytes, "B"),
 ];
 
 impl Field {
-    /// The SI unit; empty for a pure number.
-    pub fn unit(self) -> &'static str {
-        FIELDS.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.2)
+    /// The SI unit; empty for a pure number. It depends on whether the owner is a slide.
+    pub(super) fn unit(self, of_slide: bool) -> &'static str {
+        match self {
+            Self::JointPosition if of_slide => "m",
+            Self::JointRate if of_slide => "m/s",
+            Self::JointFriction if of_slide => "N",
+            _ => FIELDS.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.2),
+        }
     }
 
     /// Whether it is known without simulating.
@@ -112,8 +128,17 @@ impl Field {
         matches!(self, Self::Position(_) | Self::Velocity(_) | Self::Speed)
     }
 
+    pub fn is_of_joint(self) -> bool {
+        use Field::{Energy, JointFriction, JointPosition, JointRate};
+        self.is_of_weld() || matches!(self, JointPosition | JointRate | JointFriction | Energy)
+    }
+
+    pub fn is_of_weld(self) -> bool {
+        matches!(self, Self::JointLoad | Self::JointGap)
+    }
+
     pub fn is_of_spring(self) -> bool {
-        matches!(self, Self::SpringForce | Self::SpringEnergy)
+        matches!(self, Self::SpringForce | Self::Energy)
     }
 }
 

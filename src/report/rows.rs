@@ -1,7 +1,6 @@
 //! A table's rows and cells in words.
 
 use crate::formula::Formula;
-use crate::notebook::Signal;
 use crate::results::{Column, Table, group_by};
 use crate::scene::Value;
 use crate::units::{self, counted};
@@ -55,7 +54,7 @@ pub(super) fn with_results(
 /// The unit of a formula of columns, signals and time.
 pub(super) fn unit<'a>(table: &'a Table, formula: &Formula) -> &'a str {
     formula.unit(|name| {
-        let signal = || Signal::parse(name).map(|signal| signal.field.unit());
+        let signal = || table.grid.unit_of_signal(name);
         let own = table.column(name).map(Column::unit).or_else(signal);
         own.unwrap_or(if name == "t" { "s" } else { "" })
     })

@@ -4,7 +4,7 @@ use super::worlds::Worlds;
 use crate::engine::{Channel, Faults};
 use crate::results::fault;
 use crate::scene::math::{self, Vec3, dot, length};
-use crate::scene::{Action, Body, Scene, SpringEnd, Target};
+use crate::scene::{Action, Body, Joint, JointKind, Scene, Target};
 
 /// A gain of up to this share of the scene's energy is the method's own error.
 const ENERGY_SHARE: f64 = 0.01;
@@ -32,15 +32,17 @@ pub(super) fn note(faults: Faults, worlds: &Worlds, world: usize) -> Option<Stri
 /// About how much energy a scene's free bodies have, or can get from what acts on them, J.
 fn energy_scale(worlds: &Worlds, world: usize) -> f64 {
     let scene = &worlds.scenes[world];
-    let largest = |channel: Channel, start: Vec3| {
+    let readings = |channel: Channel, start: Vec3| {
         let mut drives = worlds.drives[world].iter();
         let drive = drives.find(|drive| drive.channel == channel && drive.period.is_none());
         let times = (0..=READINGS).map(|n| scene.dt * (worlds.steps * n / READINGS) as f64);
-        let values = times.filter_map(|time| Some(drive?.value(&worlds.values[world], time, &[])));
-        values.map(length).fold(length(start), f64::max)
+        let values =
+            times.filter_map(move |time| Some(drive?.value(&worlds.values[world], time, &[])));
+        values.chain([start])
     };
+    let largest = |channel, start| readings(channel, start).map(length).fold(0.0, f64::max);
     let free = || scene.bodies.iter().filter(|body| !body.fixed);
-    let radius = |body: &Body| body.shape.bounding_radius();
+    let radius = Body::bounding_radius;
     let size = free().map(radius).fold(0.0, f64::max);
 
     let potential = |body: &Body| -dot(scene.gravity, body.position);
@@ -65,17 +67,36 @@ fn energy_scale(worlds: &Worlds, world: usize) -> f64 {
         size * largest(Channel::Force(index), load.force)
             + largest(Channel::Torque(index), load.torque)
     });
-    free().map(of_body).chain(loads).sum::<f64>() + in_springs(scene) + of_impulses(scene)
+    let joints = scene.joints.iter().enumerate().map(|(index, joint)| {
+        let inputs = readings(Channel::Actuation(index), joint.actuation());
+        inputs.map(|inputs| of_joint(joint, inputs, scene, size)).fold(0.0, f64::max)
+    });
+    free().map(of_body).chain(loads).chain(joints).sum::<f64>()
+        + in_springs(scene)
+        + of_impulses(scene)
+}
+
+/// What a joint holds, and what its effort and its drive give over the bodies' size or a radian.
+fn of_joint(joint: &Joint, [effort, position, velocity]: Vec3, scene: &Scene, size: f64) -> f64 {
+    let travel = if joint.kind == JointKind::Slide { size } else { 1.0 };
+    let drive = joint.drive.map_or(0.0, |drive| {
+        let force = drive.stiffness * position.abs() + drive.damping * velocity.abs();
+        force.min(drive.limit.unwrap_or(f64::INFINITY))
+    });
+    // A body that swings about the joint can fall by twice its distance from it.
+    let child = &scene.bodies[joint.child];
+    let swing =
+        2.0 * child.mass * length(scene.gravity) * length(math::sub(child.position, joint.point));
+    joint.energy(0.0, joint.motion_at_start(scene).rate)
+        + (effort.abs() + drive) * travel
+        + if child.fixed { 0.0 } else { swing }
 }
 
 fn in_springs(scene: &Scene) -> f64 {
     let energies = scene.springs.iter().filter_map(|spring| {
         let Target::Body(near) = spring.target else { return None };
-        let far = match spring.to {
-            SpringEnd::Body(far) => scene.bodies[far].position,
-            SpringEnd::Point(point) => point,
-        };
-        let stretch = length(math::sub(far, scene.bodies[near].position)) - spring.length?;
+        let [from, to] = spring.ends_at_start(scene, near);
+        let stretch = length(math::sub(to, from)) - spring.length?;
         Some(spring.stiffness * stretch * stretch / 2.0)
     });
     energies.sum()

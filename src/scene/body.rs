@@ -3,11 +3,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::mass::{self, MassProperties};
 use super::math::{self, IDENTITY, Quat, Vec3};
 use super::{Geometry, Part, Shape, Surface};
 
 /// The density of a body whose mass is not given, kg/m³.
-const DEFAULT_DENSITY: f64 = 1000.0;
+pub(crate) const DEFAULT_DENSITY: f64 = 1000.0;
 
 /// A rigid body at the start of a run. Vectors are in world axes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,10 +68,73 @@ impl Body {
         }
     }
 
-    /// Sets the mass, and the inertia to that of a uniform solid.
+    /// A body of these parts, each a uniform solid of the mass beside it, kg. It is at rest, and fixed
+    /// if it has a mesh.
+    ///
+    /// The parts are given from the world's origin, and stay where they are: the body's `position`
+    /// is its centre of mass, and its own `parts` are from there. That centre is `centre` if there is
+    /// one, or else the origin for a body with a mesh. Either way, it has the inertia that its parts have
+    /// about their own common centre.
+    ///
+    /// ```
+    /// use stiction::scene::{Body, Geometry, Part, Shape, Surface};
+    ///
+    /// let ball = Part::new(Geometry::Primitive(Shape::Sphere { radius: 0.1 }), Surface::default());
+    /// let mut far = ball.clone();
+    /// far.position = [1.0, 0.0, 0.0];
+    /// let dumbbell = Body::of_parts("dumbbell", vec![(ball, 3.0), (far, 1.0)], None);
+    /// assert_eq!((dumbbell.mass, dumbbell.position), (4.0, [0.25, 0.0, 0.0]));
+    /// ```
+    pub fn of_parts(
+        name: impl Into<Arc<str>>,
+        parts: Vec<(Part, f64)>,
+        centre: Option<Vec3>,
+    ) -> Self {
+        let MassProperties { mass, centre: common, inertia } = MassProperties::of(&parts);
+        let fixed = parts.iter().any(|(part, _)| matches!(part.geometry, Geometry::Mesh(_)));
+        let position = centre.unwrap_or(if fixed { [0.0; 3] } else { common });
+        let from_centre =
+            |(part, _): (Part, f64)| Part { position: math::sub(part.position, position), ..part };
+        let parts: Vec<Part> = parts.into_iter().map(from_centre).collect();
+        let larger = |a: Vec3, b: Vec3| [0, 1, 2].map(|axis| a[axis].max(b[axis]));
+        let half_extents = parts.iter().map(Part::half_extents).fold([0.0; 3], larger);
+        Self {
+            parts,
+            mass,
+            inertia: [0, 1, 2].map(|axis| inertia[axis][axis]),
+            products: [inertia[0][1], inertia[0][2], inertia[1][2]],
+            position,
+            fixed,
+            ..Self::new(name, Shape::Box { half_extents })
+        }
+    }
+
+    /// Sets the mass, and the inertia to that of a uniform solid. If it has parts, its inertia is
+    /// scaled with the mass.
     pub fn set_mass(&mut self, mass: f64) {
+        if self.parts.is_empty() {
+            (self.inertia, self.products) = (self.shape.inertia(mass), [0.0; 3]);
+        } else if self.mass > 0.0 {
+            [self.inertia, self.products] =
+                [self.inertia, self.products].map(|own| math::scale(own, mass / self.mass));
+        }
         self.mass = mass;
-        self.inertia = self.shape.inertia(mass);
+    }
+
+    /// I·ω, both in the body's axes.
+    pub(crate) fn angular_momentum(&self, spin: Vec3) -> Vec3 {
+        if self.products == [0.0; 3] {
+            return [0, 1, 2].map(|axis| self.inertia[axis] * spin[axis]);
+        }
+        mass::tensor(self.inertia, self.products).map(|row| math::dot(row, spin))
+    }
+
+    /// I⁻¹·L, both in the body's axes.
+    pub(crate) fn spin_of(&self, momentum: Vec3) -> Vec3 {
+        if self.products == [0.0; 3] {
+            return [0, 1, 2].map(|axis| momentum[axis] / self.inertia[axis]);
+        }
+        mass::solve(mass::tensor(self.inertia, self.products), momentum)
     }
 
     /// All that it touches others with: its parts, or else its shape as one, which may be a plane.
@@ -85,15 +149,17 @@ impl Body {
     /// Its energy of translation and rotation in this state, J.
     pub(crate) fn kinetic_energy(&self, orientation: Quat, velocity: Vec3, spin: Vec3) -> f64 {
         let own = math::rotate(math::inverse(orientation), spin);
+        let [x, y, z] = own;
         0.5 * (self.mass * math::dot(velocity, velocity)
             + math::dot(self.inertia, own.map(|w| w * w)))
+            + math::dot(self.products, [x * y, x * z, y * z])
     }
 
     /// The velocity and the spin that an [`Action::Impulse`](super::Action) gives it in its first pose.
     pub(crate) fn kick(&self, linear: Vec3, point: Vec3, angular: Vec3) -> (Vec3, Vec3) {
         let own = |vector| math::rotate(math::inverse(self.orientation), vector);
         let moment = math::add(own(angular), math::cross(point, own(linear)));
-        let spin = math::rotate(self.orientation, [0, 1, 2].map(|n| moment[n] / self.inertia[n]));
+        let spin = math::rotate(self.orientation, self.spin_of(moment));
         let unlocked = |first: usize, motion: Vec3| {
             [0, 1, 2].map(|n| if self.locked[first + n] { 0.0 } else { motion[n] })
         };
@@ -103,8 +169,17 @@ impl Body {
     /// How far a point is outside the body, m; negative inside. Beside an edge it is the distance
     /// from the farther face's plane.
     pub(crate) fn clearance(&self, point: Vec3) -> f64 {
-        let local = math::rotate(math::inverse(self.orientation), math::sub(point, self.position));
-        let [a, b, c] = self.shape.clearances(local);
+        let of_parts = self.parts.iter().map(|part| part.clearance(self.local(point)));
+        of_parts.reduce(f64::min).unwrap_or_else(|| self.outer_clearance(point))
+    }
+
+    /// The same for its `shape`, which holds all its parts.
+    pub(super) fn outer_clearance(&self, point: Vec3) -> f64 {
+        let [a, b, c] = self.shape.clearances(self.local(point));
         a.max(b).max(c)
+    }
+
+    fn local(&self, point: Vec3) -> Vec3 {
+        math::rotate(math::inverse(self.orientation), math::sub(point, self.position))
     }
 }

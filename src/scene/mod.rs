@@ -1,12 +1,15 @@
 //! One world, in plain numbers: bodies, surfaces, loads and solver settings.
 
 mod body;
+mod extent;
 mod force;
 pub(crate) mod geometry;
 mod hull;
 mod joint;
+pub(crate) mod mass;
 pub(crate) mod math;
 mod mesh;
+pub(crate) mod motion;
 mod part;
 pub(crate) mod penetration;
 pub(crate) mod resolution;
@@ -22,6 +25,7 @@ use std::mem::discriminant;
 use serde::{Deserialize, Serialize};
 
 pub use body::Body;
+pub(crate) use body::DEFAULT_DENSITY;
 pub use force::{Action, Event, Load, Spring, SpringEnd, Target};
 pub use geometry::GeometryError;
 pub use hull::Hull;

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 use super::math::{self, Vec3, dot, length, scale, sub};
 use super::penetration::Solid;
-use super::{Action, Body, Scene, Shape, SpringEnd, Target};
+use super::{Action, Body, Geometry, Part, Scene, Shape, SpringEnd, Target};
 
 /// Surfaces are flush if they are level within this share of a body's least half-extent.
 const FLUSH_SHARE: f64 = 0.01;
@@ -69,13 +69,20 @@ pub(crate) fn stride(shape: &Shape) -> f64 {
 }
 
 fn springs(scene: &Scene) -> impl Iterator<Item = Limit> {
-    let inverse_mass = |body: &Body| if body.fixed { 0.0 } else { 1.0 / body.mass };
     scene.springs.iter().enumerate().filter_map(move |(index, spring)| {
         // A spring on particles is judged with the soft body's own springs.
         let Target::Body(near) = spring.target else { return None };
         let far = if let SpringEnd::Body(far) = spring.to { Some(far) } else { None };
-        let ends = [near].into_iter().chain(far);
-        let mobility: f64 = ends.map(|end| inverse_mass(&scene.bodies[end])).sum();
+        let [from, to] = spring.ends_at_start(scene, near);
+        let line = math::unit(sub(to, from)).unwrap_or_default();
+        // 1/m + (r × n)·I⁻¹·(r × n): how readily a body's point gives way along the line n.
+        let of_end = |(end, point): (usize, Vec3)| {
+            let body = Some(&scene.bodies[end]).filter(|body| !body.fixed)?;
+            let arm = math::cross(point, math::rotate(math::inverse(body.orientation), line));
+            Some(1.0 / body.mass + dot(arm, body.spin_of(arm)))
+        };
+        let ends = [near].into_iter().chain(far).zip(spring.points);
+        let mobility: f64 = ends.filter_map(of_end).sum();
         let rate = (spring.stiffness * mobility).sqrt().max(spring.damping * mobility);
         Some(Limit { step: 1.0 / rate, cause: Cause::Spring(index) })
     })
@@ -89,12 +96,18 @@ fn turns(scene: &Scene) -> impl Iterator<Item = Limit> {
             across <= f64::from(f32::EPSILON) * rate
         };
         // A shape that turns into itself looks the same in every step.
-        let is_steady = match body.shape {
-            Shape::Sphere { .. } => true,
-            Shape::Plane { normal } => is_about(normal),
-            Shape::Capsule { .. } | Shape::Cylinder { .. } => is_about([0.0, 0.0, 1.0]),
-            Shape::Box { .. } => false,
+        let is_steady = |part: &Part| {
+            let Geometry::Primitive(shape) = part.geometry else { return false };
+            let is_along = |axis: Vec3| is_about(math::rotate(part.orientation, axis));
+            math::unit(part.position).is_none_or(is_about)
+                && match shape {
+                    Shape::Sphere { .. } => true,
+                    Shape::Plane { normal } => is_along(normal),
+                    Shape::Capsule { .. } | Shape::Cylinder { .. } => is_along([0.0, 0.0, 1.0]),
+                    Shape::Box { .. } => false,
+                }
         };
+        let is_steady = rate == 0.0 || body.colliders().iter().all(is_steady);
         (!is_steady).then_some(Limit { step: 1.0 / rate, cause: Cause::Turn { body: index, rate } })
     })
 }
@@ -104,26 +117,36 @@ fn blows(scene: &Scene, duration: f64) -> Vec<Limit> {
     let bodies = &scene.bodies;
     let gravity = length(scene.gravity);
     let landing = |drop: f64| (2.0 * gravity * drop).sqrt().min(gravity * duration);
-    let drops = drops(scene);
+    let excluded = scene.excluded_pairs();
+    let collide = |a: usize, b: usize| a != b && !excluded.contains(&[a.min(b), a.max(b)]);
+    let drops = drops(scene, collide);
     let falls: Vec<f64> = drops.iter().copied().map(landing).collect();
     let hardest = |(index, body): (usize, &Body)| {
-        let others = bodies.iter().enumerate().filter(|&(other, _)| other != index);
+        let (radius, thickness) = (body.bounding_radius(), body.inner_radius());
+        let others = bodies.iter().enumerate().filter(|&(other, _)| collide(index, other));
         let speeds = others.filter_map(|(other, far)| {
-            let speed = closing_speed(body, far, falls[index].max(falls[other]), scene)?;
-            let gap = far.clearance(body.position) - body.shape.bounding_radius();
+            let fall = falls[index].max(falls[other]);
+            let speed = closing_speed((body, thickness), far, fall, scene)?;
+            let gap = far.outer_clearance(body.position) - radius;
             (gap < speed * duration).then_some((other, speed))
         });
         let (other, speed) = speeds.max_by(|a, b| a.1.total_cmp(&b.1))?;
         // A body that lies still is held flat by what it lies on, so only its turning counts.
-        let lies_still = body.velocity == [0.0; 3] && drops[index] <= body.shape.inner_radius();
-        let travel = if lies_still { body.shape.bounding_radius() } else { stride(&body.shape) };
+        let lies_still = body.velocity == [0.0; 3] && drops[index] <= thickness;
+        let travel = if lies_still { radius } else { (radius * thickness).sqrt() };
         Some(Limit { step: travel / speed, cause: Cause::Blow { body: index, other, speed } })
     };
     bodies.iter().enumerate().filter(|(_, body)| !body.fixed).filter_map(hardest).collect()
 }
 
-/// How fast a free body may strike another, if falling gives them the speed `fall`.
-fn closing_speed(body: &Body, other: &Body, fall: f64, scene: &Scene) -> Option<f64> {
+/// How fast a free body with this least half-extent may strike another, if falling gives them the
+/// speed `fall`.
+fn closing_speed(
+    (body, thickness): (&Body, f64),
+    other: &Body,
+    fall: f64,
+    scene: &Scene,
+) -> Option<f64> {
     let relative = sub(body.velocity, other.velocity);
     let thrown = match (body.shape, other.shape) {
         // This gap is linear in the ball's position, so no step is too long for it.
@@ -135,13 +158,13 @@ fn closing_speed(body: &Body, other: &Body, fall: f64, scene: &Scene) -> Option<
         _ => {
             // Only the speed across a plane between them counts, if they slide along that plane or
             // the other holds it still.
-            let (own, far) = (Solid::of(body), Solid::of(other));
-            let flush = FLUSH_SHARE * body.shape.inner_radius();
+            let flush = FLUSH_SHARE * thickness;
             let separates = |&normal: &Vec3| {
-                let gap = dot(normal, sub(own.support(scale(normal, -1.0)), far.support(normal)));
+                let gap =
+                    dot(normal, sub(body.support(scale(normal, -1.0)), other.support(normal)));
                 gap >= -flush && (gap <= flush || other.velocity == [0.0; 3])
             };
-            let axes = far.axes().into_iter().chain(math::unit(scene.gravity));
+            let axes = Solid::of(other).axes().into_iter().chain(math::unit(scene.gravity));
             let normals = axes.flat_map(|axis| [axis, scale(axis, -1.0)]).filter(separates);
             normals.map(|normal| dot(relative, normal).abs()).fold(length(relative), f64::min)
         }
@@ -150,23 +173,25 @@ fn closing_speed(body: &Body, other: &Body, fall: f64, scene: &Scene) -> Option<
 }
 
 /// How far each body falls before it lands, m; 0 if there is nothing to land on.
-fn drops(scene: &Scene) -> Vec<f64> {
+fn drops(scene: &Scene, collide: impl Fn(usize, usize) -> bool) -> Vec<f64> {
     let (bodies, mut drops) = (&scene.bodies, vec![0.0; scene.bodies.len()]);
     let Some(up) = math::unit(scale(scene.gravity, -1.0)) else { return drops };
     let level = math::cross(up, if up[0].abs() < 0.5 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
     let level = scale(level, 1.0 / length(level));
     let extents = |body: &Body| {
-        let solid = Solid::of(body);
-        let extent = |axis| [-1.0, 1.0].map(|side| dot(axis, solid.support(scale(axis, side))));
+        let extent = |axis| [-1.0, 1.0].map(|side| dot(axis, body.support(scale(axis, side))));
         [level, math::cross(up, level), up].map(extent)
     };
     let extents: Vec<[[f64; 2]; 3]> = bodies.iter().map(extents).collect();
+    let mechanisms = scene.mechanisms();
+    // By mechanism: it stops once any of its bodies lands.
+    let mut landings: Vec<Option<f64>> = vec![None; bodies.len()];
     let is_held = |index: usize| {
         let hangs = |spring: &super::Spring| {
             spring.target == Target::Body(index) || spring.to == SpringEnd::Body(index)
         };
         let is_locked = (0..3).all(|axis| bodies[index].locked[axis] || up[axis] == 0.0);
-        bodies[index].fixed || is_locked || scene.springs.iter().any(hangs)
+        mechanisms[index].is_none() || is_locked || scene.springs.iter().any(hangs)
     };
     let mut upward: Vec<usize> = (0..bodies.len()).filter(|&index| !is_held(index)).collect();
     upward.sort_by(|&a, &b| extents[a][2][0].total_cmp(&extents[b][2][0]));
@@ -176,7 +201,7 @@ fn drops(scene: &Scene) -> Vec<f64> {
             let (far, extent) = (&bodies[other], extents[other]);
             if let Shape::Plane { normal } = far.shape {
                 let normal = math::rotate(far.orientation, normal);
-                let lowest = Solid::of(body).support(scale(normal, -1.0));
+                let lowest = body.support(scale(normal, -1.0));
                 return (dot(normal, up) > 0.0).then(|| far.clearance(lowest) / dot(normal, up));
             }
             let is_below = extent[2][0] < own[2][0]
@@ -185,7 +210,12 @@ fn drops(scene: &Scene) -> Vec<f64> {
             let stays = far.fixed || far.velocity == body.velocity;
             (is_below && stays).then(|| (own[2][0] - extent[2][1]).max(0.0) + drops[other])
         };
-        drops[index] = (0..bodies.len()).filter_map(onto).reduce(f64::min).unwrap_or(0.0).max(0.0);
+        let below =
+            |&other: &usize| collide(index, other) && mechanisms[other] != mechanisms[index];
+        let landing = &mut landings[mechanisms[index].unwrap_or(index)];
+        *landing =
+            (0..bodies.len()).filter(below).filter_map(onto).chain(*landing).reduce(f64::min);
+        drops[index] = landing.unwrap_or(0.0).max(0.0);
     }
     drops
 }

@@ -45,6 +45,8 @@ pub(crate) struct Measure {
     pub unwrap: bool,
     /// The names in its formulas that are series, such as `lab.x`, and only look like signals.
     pub series: Vec<String>,
+    /// The same for parameters, such as `solver.friction`.
+    pub parameters: Vec<String>,
 }
 
 /// How a measure turns its formula into one number. Times and counts may read other measures.
@@ -172,6 +174,7 @@ impl Measure {
         };
         let mut measure = Self {
             series: Vec::new(),
+            parameters: Vec::new(),
             name: name.text.as_str().into(),
             span: name.span.clone(),
             over: table.read("over", window)?,
@@ -182,6 +185,8 @@ impl Measure {
         };
         let series = measure.names().filter(|name| scope.grid.series(name).is_some());
         measure.series = series.map(String::from).collect();
+        let is_parameter = |name: &&str| name.contains('.') && scope.grid.slot(name).is_some();
+        measure.parameters = measure.names().filter(is_parameter).map(String::from).collect();
         measure.check_keys(table)?;
         Ok(measure)
     }
@@ -196,6 +201,7 @@ impl Measure {
             over: None,
             unwrap: false,
             series: Vec::new(),
+            parameters: Vec::new(),
         }
     }
 

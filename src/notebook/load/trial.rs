@@ -88,12 +88,14 @@ fn try_row(
     Ok(world)
 }
 
-/// How many bodies, pairs, particles and springs it takes to build and lint a scene.
+/// How many bodies, joints, pairs, particles and springs it takes to build and lint a scene.
 fn count_parts(scene: &Scene) -> usize {
     let soft_parts: usize =
         scene.softs.iter().map(|soft| soft.points.len() + soft.links.len()).sum();
-    scene.bodies.len().pow(2) / 8
-        + scene.bodies.len()
+    let solids: usize = scene.bodies.iter().map(|body| body.parts.len().max(1)).sum();
+    solids.pow(2) / 8
+        + solids
+        + scene.joints.len()
         + scene.pairs.len()
         + scene.loads.len()
         + soft_parts

@@ -26,6 +26,8 @@ pub(crate) struct Grid {
     /// Each slot's rules, from the lowest precedence to the highest.
     pub(super) rules: Vec<Vec<Rule>>,
     pub(super) only_worlds: Option<Vec<u32>>,
+    /// By name, whether each of the scene's `[joint.NAME]` is a slide: its signals have other units.
+    pub(super) slides: HashMap<String, bool>,
     slots: HashMap<Arc<str>, usize>,
     absent: HashMap<String, String>,
 }
@@ -47,6 +49,7 @@ impl Grid {
             references,
             rules: Vec::new(),
             only_worlds,
+            slides: HashMap::new(),
             slots,
             absent,
         };
@@ -115,9 +118,9 @@ impl Grid {
         }
         let hint = match name {
             "t" => {
-                "only loads, gravity, a fixed body's motion, a spring's `to`, measures and plots over time see `t`"
+                "only loads, a joint's effort and drive, gravity, a fixed body's motion, a spring's `to`, measures and plots over time see `t`"
             }
-            "i" => "`i` is the index of a body with `repeat`",
+            "i" => "`i` is the index of a body with `repeat`, or of such a part or joint",
             _ if let Some((owner, _)) = name.split_once('.')
                 && let Some(meant) = meant(owner, self.references.names().map(|own| &own.text)) =>
             {
@@ -126,7 +129,7 @@ impl Grid {
                     .hint(format!("did you mean `{meant}`?"));
             }
             _ if crate::notebook::Signal::parse(name).is_some() => {
-                "only loads, measures, plots over time and a replay's metric see signals"
+                "only loads, a joint's effort and drive, measures, plots over time and a replay's metric see signals"
             }
             _ => {
                 let known = others.iter().copied().chain(self.names()).chain(["pi", "deg"]);

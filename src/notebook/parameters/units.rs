@@ -2,12 +2,15 @@
 
 use super::Grid;
 use crate::formula::Formula;
-use crate::input::toml::Table;
+use crate::input::toml::{Table, Value};
+use crate::notebook::Signal;
+
+type Units = [(&'static str, &'static [&'static str])];
 
 /// The scene's keys whose numbers have one unit.
-const UNITS: &[(&str, &[&str])] = &[
+const UNITS: &Units = &[
     ("m", &["pos", "point", "to", "length", "teleport", "box", "sphere", "capsule", "cylinder"]),
-    ("m", &["rolling_friction", "spin_friction"]),
+    ("m", &["rolling_friction", "spin_friction", "com"]),
     ("rad", &["rotate"]),
     ("m/s", &["velocity", "surface_velocity"]),
     ("rad/s", &["spin"]),
@@ -21,15 +24,68 @@ const UNITS: &[(&str, &[&str])] = &[
     ("N/m", &["stiffness"]),
 ];
 
+/// The same for a joint that turns, and for a slide.
+const JOINT_UNITS: [&Units; 2] = [
+    &[
+        ("m", &["point", "load_friction"]),
+        ("rad", &["limits", "rest", "position"]),
+        ("rad/s", &["velocity"]),
+        ("N*m", &["friction", "kinetic_friction", "effort", "limit"]),
+        ("N*m/rad", &["stiffness"]),
+        ("N*m*s/rad", &["damping"]),
+        ("kg*m^2", &["armature"]),
+        ("s", &["period"]),
+    ],
+    &[
+        ("m", &["point", "limits", "rest", "position"]),
+        ("m/s", &["velocity"]),
+        ("N", &["friction", "kinetic_friction", "effort", "limit"]),
+        ("N/m", &["stiffness"]),
+        ("N*s/m", &["damping"]),
+        ("kg", &["armature"]),
+        ("s", &["period"]),
+    ],
+];
+
+/// A scene's joints: the name and the table of each, and whether it is a slide.
+fn joints(scene: &Table) -> impl Iterator<Item = (&str, &Table, bool)> {
+    let all = scene.get("joint").and_then(|item| item.table().ok());
+    all.into_iter().flat_map(|all| &all.entries).filter_map(|(name, item)| {
+        let kind = &item.table().ok()?.get("kind")?.value;
+        Some((
+            &*name.text,
+            item.table().ok()?,
+            matches!(kind, Value::Text(kind) if kind == "slide"),
+        ))
+    })
+}
+
 impl Grid {
+    /// The unit of a name that has the form of a signal.
+    pub fn unit_of_signal(&self, name: &str) -> Option<&'static str> {
+        let Signal { owner, field, .. } = Signal::parse(name)?;
+        // A copy's name is its table's, and a number.
+        let stem = owner.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+        let is_slide = (stem..=owner.len()).rev().find_map(|end| self.slides.get(&owner[..end]));
+        Some(field.unit(is_slide == Some(&true)))
+    }
+
     /// A parameter that `find` or `fit` searches has the unit in which the scene takes it, or else that of
     /// its lower bound. Any other has that of its formulas.
     pub(in crate::notebook) fn infer_units(&mut self, scene: &Table) {
+        self.slides = joints(scene).map(|(name, _, is_slide)| (name.into(), is_slide)).collect();
         let unknown = self.searched.iter().filter(|&&slot| self.parameters[slot].unit.is_empty());
         for slot in unknown.copied().collect::<Vec<_>>() {
             let name = self.parameters[slot].name.clone();
-            let texts = scene.texts(|_| true).into_iter();
-            let mut units: Vec<_> = texts.flat_map(|(key, text)| uses(&name, key, text)).collect();
+            let mut others = scene.clone();
+            others.entries.retain(|(key, _)| key.text != "joint");
+            let tables =
+                joints(scene).map(|(_, own, is_slide)| (own, JOINT_UNITS[usize::from(is_slide)]));
+            let mut units = Vec::new();
+            for (table, known) in tables.chain([(&others, UNITS)]) {
+                let texts = table.texts(|_| true).into_iter();
+                units.extend(texts.flat_map(|(key, text)| uses(&name, (key, known), text)));
+            }
             let is_angle = self.formulas().any(|formula| takes_angle(formula, &name));
             units.extend(is_angle.then_some("rad"));
             self.parameters[slot].unit = agreed(units);
@@ -67,9 +123,9 @@ fn takes_angle(formula: &Formula, name: &str) -> bool {
 
 /// The units that a key's formula implies for a parameter: the key's, if the parameter stands as it
 /// is or as a term of a sum, and radians if it is an angle. Each is empty otherwise.
-fn uses(name: &str, key: &str, text: &str) -> [&'static str; 2] {
+fn uses(name: &str, (key, known): (&str, &Units), text: &str) -> [&'static str; 2] {
     let Ok(formula) = Formula::parse(text) else { return [""; 2] };
     let passed = formula.unit(|own| if own == name { "?" } else { "" }) == "?";
-    let of_key = UNITS.iter().find(|(_, keys)| passed && keys.contains(&key));
+    let of_key = known.iter().find(|(_, keys)| passed && keys.contains(&key));
     [of_key.map_or("", |own| own.0), if takes_angle(&formula, name) { "rad" } else { "" }]
 }

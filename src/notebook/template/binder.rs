@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Names;
 use super::number::{Number, Vector};
-use crate::input::Result;
 use crate::input::toml::{Item, Table};
+use crate::input::{Result, Span};
 use crate::notebook::reference::SeriesTemplate;
 use crate::notebook::scope::check_words;
 use crate::notebook::{Expr, Grid};
@@ -62,10 +62,14 @@ impl<'a> Binder<'a> {
     /// The vector under a key that may be absent.
     pub fn vector(&mut self, table: &Table, key: Key, sees: Sees) -> Result<Option<Vector>> {
         table.read(key, |item| {
-            let axes = Arc::new(self.list(item, key, "[x, y, z]", sees)?);
-            self.vectors += 1;
-            Ok(Vector { axes, span: item.span.clone(), id: self.vectors })
+            let axes = self.list(item, key, "[x, y, z]", sees)?;
+            Ok(self.vector_of(axes, &item.span))
         })
+    }
+
+    pub fn vector_of(&mut self, axes: [Number; 3], span: &Span) -> Vector {
+        self.vectors += 1;
+        Vector { axes: Arc::new(axes), span: span.clone(), id: self.vectors }
     }
 
     /// A list of `N` numbers. `form` shows one.
@@ -91,7 +95,7 @@ impl<'a> Binder<'a> {
     }
 
     pub fn bind(&mut self, expr: Expr, key: Key, sees: Sees) -> Result<Number> {
-        let (mut reads_time, mut reads_signals) = (false, false);
+        let (mut reads_time, mut reads_signals, mut reads_constants) = (false, false, false);
         let after_row = self.grid.parameters.len();
         let (mut slots, mut series) = (Vec::new(), Vec::new());
         for (name, at) in expr.placed_names() {
@@ -121,6 +125,7 @@ impl<'a> Binder<'a> {
                         return span.refuse("a load cannot read a cost", "costs are for measures");
                     }
                     reads_signals |= !field.is_constant();
+                    reads_constants |= field.is_constant();
                     let list =
                         if field.is_constant() { &mut self.constants } else { &mut self.signals };
                     after_row + 2 + 2 * place_in(list, name) + usize::from(field.is_constant())
@@ -131,7 +136,7 @@ impl<'a> Binder<'a> {
         check_words(&expr)?;
         let mut slots = slots.into_iter();
         let program = expr.bind(|_| slots.next()).map_err(|error| expr.locate(error))?;
-        Ok(Number { program, expr, key, reads_time, reads_signals, series })
+        Ok(Number { program, expr, key, reads_time, reads_signals, reads_constants, series })
     }
 
     /// Records each number or parameter that is the whole argument of `sin`, `cos` or `tan`, for

@@ -67,7 +67,7 @@ impl EventTemplate {
                     at.warn(|| lints::on_fixed_body(body, &world.scene, &self.body.span));
                     Action::Impulse {
                         linear: Vector::or_zero(self.impulse.as_ref(), at)?,
-                        point: Vector::or_zero(self.point.as_ref(), at)?,
+                        point: Vector::from_centre(self.point.as_ref(), placed.centre(body), at)?,
                         angular: Vector::or_zero(self.angular_impulse.as_ref(), at)?,
                     }
                 }

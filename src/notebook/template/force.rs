@@ -9,7 +9,7 @@ use super::soft::ParticlesTemplate;
 use super::{World, lints};
 use crate::engine::Channel;
 use crate::input::Result;
-use crate::input::toml::{Item, Table};
+use crate::input::toml::{Item, Table, Value};
 use crate::scene::math::IDENTITY;
 use crate::scene::{Load, Object, Spring, SpringEnd};
 
@@ -51,20 +51,17 @@ impl LoadTemplate {
                 continue;
             }
             at.warn(|| lints::on_fixed_body(body, &world.scene, &self.body.span));
-            let period = self.period.as_ref().map_or(Ok(0.0), |period| period.positive(at))?;
-            let period = ((period / world.scene.dt).round() as usize).clamp(1, world.steps.max(1));
+            let period = world.steps_in(self.period.as_ref(), at)?;
             let index = world.scene.loads.len();
             let target = self.particles.target(body, &world.scene, at)?;
             let mut drive = |channel, vector: &Option<Vector>| {
                 world.drive_in(IDENTITY, period, channel, vector.as_ref(), at)
             };
-            let load = Load {
-                target,
-                force: drive(Channel::Force(index), &self.force)?,
-                torque: drive(Channel::Torque(index), &self.torque)?,
-                point: drive(Channel::LoadPoint(index), &self.point)?,
-            };
-            world.scene.loads.push(load);
+            let force = drive(Channel::Force(index), &self.force)?;
+            let torque = drive(Channel::Torque(index), &self.torque)?;
+            let (centre, point) = (placed.centre(body), self.point.as_ref());
+            let point = world.drive_point(centre, period, Channel::LoadPoint(index), point, at)?;
+            world.scene.loads.push(Load { target, force, torque, point });
         }
         Ok(())
     }
@@ -76,6 +73,8 @@ pub(super) struct SpringTemplate {
     body: BodyRef,
     particles: ParticlesTemplate,
     to: FarEnd,
+    /// At the near end, and at the far one.
+    points: [Option<Vector>; 2],
     stiffness: Number,
     damping: Option<Number>,
     length: Option<Number>,
@@ -95,6 +94,7 @@ impl SpringTemplate {
             "bodies",
             "particles",
             "to",
+            "points",
             "stiffness",
             "damping",
             "length",
@@ -102,12 +102,16 @@ impl SpringTemplate {
         ])?;
         let sees = Sees::PARAMETERS;
         let bodies = table.need("bodies", "[\"crate\"]")?;
+        let mut points = read_points(table, bodies.each(), binder)?;
         let (body, to) = match (bodies.each(), binder.vector(table, "to", sees.and_time())?) {
             ([body], Some(point)) => (binder.names.one_body(body)?, FarEnd::Point(point)),
             ([body, other], None) => {
                 // Particles are always at the near end.
                 let mut ends = [binder.names.one_body(body)?, binder.names.one_body(other)?];
-                ends.sort_by_key(|end| !binder.names.is_soft(end));
+                if binder.names.is_soft(&ends[1]) && !binder.names.is_soft(&ends[0]) {
+                    ends.reverse();
+                    points.reverse();
+                }
                 let [body, other] = ends;
                 if binder.names.is_soft(&other) {
                     let hint = "join one body's particles with its own `springs`";
@@ -129,6 +133,7 @@ impl SpringTemplate {
             particles: ParticlesTemplate::of_table(table, &body, binder)?,
             body,
             to,
+            points,
             stiffness: binder.item(table.need("stiffness", "100")?, "stiffness", sees)?,
             damping: binder.number(table, "damping", sees)?,
             length: binder.number(table, "length", sees)?,
@@ -149,10 +154,21 @@ impl SpringTemplate {
                 _ => return Ok(()),
             },
         };
+        let far_centre = if let SpringEnd::Body(far) = to { placed.centres[far] } else { [0.0; 3] };
+        let points = [
+            Vector::from_centre(self.points[0].as_ref(), placed.centre(body), at)?,
+            Vector::from_centre(self.points[1].as_ref(), far_centre, at)?,
+        ];
+        if let (Object::Soft(_), Some(point)) = (body, &self.points[0])
+            && points[0] != [0.0; 3]
+        {
+            let hint = "write [0, 0, 0] for it, and choose its particles with `particles`";
+            return point.span.refuse("a soft body has no axes to give a point in", hint);
+        }
         let spring = Spring {
             target: self.particles.target(body, &world.scene, at)?,
             to,
-            points: [[0.0; 3]; 2],
+            points,
             stiffness: self.stiffness.not_negative(at)?,
             damping: optional(&self.damping, at)?.unwrap_or(0.0),
             length: optional(&self.length, at)?,
@@ -162,4 +178,25 @@ impl SpringTemplate {
         world.spring_places.extend(at.warnings.map(|_| self.stiffness.expr.span.clone()));
         Ok(())
     }
+}
+
+/// A spring's `points`, in the order of its bodies.
+fn read_points(
+    table: &Table,
+    bodies: &[Item],
+    binder: &mut Binder<'_>,
+) -> Result<[Option<Vector>; 2]> {
+    let mut points = [None, None];
+    let Some(item) = table.get("points") else { return Ok(points) };
+    let is_one = !item.each().iter().any(|own| matches!(own.value, Value::List(_)));
+    let items = if is_one { std::slice::from_ref(item) } else { item.each() };
+    if items.len() != bodies.len() {
+        let hint = "write [[x, y, z], [x, y, z]] for two bodies, each in that body's axes";
+        return item.span.refuse("a spring takes one point for each of its bodies", hint);
+    }
+    for (point, item) in points.iter_mut().zip(items) {
+        let axes = binder.list(item, "points", "[x, y, z]", Sees::PARAMETERS)?;
+        *point = Some(binder.vector_of(axes, &item.span));
+    }
+    Ok(points)
 }

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::f64::consts::TAU;
 
 use super::number::{At, Vector};
-use super::{SceneTemplate, World};
+use super::{SceneTemplate, World, joint};
 use crate::input::{Diagnostic, Result, Span};
-use crate::scene::{Object, Scene, Surface, Vec3, penetration};
+use crate::scene::{Object, Scene, Vec3, penetration};
 use crate::units::{number, quantity};
 
 /// An overlap of up to this share of the smaller body is rounding, or a contact under load.
@@ -25,6 +25,10 @@ impl SceneTemplate {
         warnings.extend(found.take());
         warnings.extend(self.softs.iter().flat_map(|soft| soft.lints(&world)));
         warnings.extend(self.overlaps(&world.scene));
+        warnings.extend(world.scene.joints.iter().filter_map(|own| {
+            let (table, _) = self.names.joints.lookup(&own.name)?;
+            joint::lints::of(own, &world.scene, &self.joints[table].span)
+        }));
         for angle in &self.angles {
             let value = angle.raw(at);
             let looks_like_degrees =
@@ -37,7 +41,7 @@ impl SceneTemplate {
     fn overlaps(&self, scene: &Scene) -> impl Iterator<Item = Diagnostic> {
         penetration::overlaps(scene).filter_map(|(a, b, depth)| {
             let (a, b) = (&scene.bodies[a], &scene.bodies[b]);
-            let size = a.shape.bounding_radius().min(b.shape.bounding_radius());
+            let size = a.bounding_radius().min(b.bounding_radius());
             if depth <= HARMLESS_OVERLAP * size {
                 return None;
             }
@@ -67,12 +71,26 @@ pub(super) fn rotation(written: &Vector, vector: Vec3) -> Option<Diagnostic> {
     Some(in_degrees(vector[axis], &written.axes[axis].expr.span))
 }
 
-pub(super) fn kinetic_above_static(surface: &Surface, span: &Span) -> Option<Diagnostic> {
-    (surface.kinetic_friction > surface.friction).then(|| {
-        let [kinetic, fixed] = [surface.kinetic_friction, surface.friction].map(|mu| number(mu, 6));
+pub(super) fn kinetic_above_static([kinetic, fixed]: [f64; 2], span: &Span) -> Option<Diagnostic> {
+    (kinetic > fixed).then(|| {
+        let [kinetic, fixed] = [kinetic, fixed].map(|mu| number(mu, 6));
         span.warning(format!("kinetic friction ({kinetic}) is above static friction ({fixed})"))
             .hint("`friction` is the static coefficient, and normally the larger: are the two swapped?")
     })
+}
+
+/// For a pair of two bodies, of which a joint says that they do not collide.
+pub(super) fn passes_through(
+    pair: [Option<Object>; 2],
+    scene: &Scene,
+    span: &Span,
+) -> Option<Diagnostic> {
+    let joint = scene.joints.iter().find(|joint| {
+        let ends = [joint.parent, Some(joint.child)].map(|end| end.map(Object::Body));
+        !joint.collide && joint.parent.is_some() && (ends == pair || ends == [pair[1], pair[0]])
+    })?;
+    let warning = span.warning("these two pass through each other, so this has no effect");
+    Some(warning.hint(format!("add `collide = true` to the joint `{}`", joint.name)))
 }
 
 pub(super) fn on_fixed_body(object: Object, scene: &Scene, span: &Span) -> Option<Diagnostic> {

@@ -10,7 +10,7 @@ use super::names::{BodyRef, Placed};
 use super::number::{At, Vector};
 use crate::input::Result;
 use crate::input::toml::{Table, Word};
-use crate::scene::{Object, Vec3};
+use crate::scene::{Object, Vec3, math};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Marker {
@@ -42,7 +42,7 @@ impl MarkerTemplate {
 
     pub fn add(&self, placed: &Placed, at: At<'_>, world: &mut World) -> Result<()> {
         if let Some((_, Object::Body(body))) = placed.find(&self.body).next() {
-            let point = Vector::or_zero(self.point.as_ref(), at)?;
+            let point = math::sub(Vector::or_zero(self.point.as_ref(), at)?, placed.centres[body]);
             world.markers.push(Marker { name: Arc::clone(&self.name), body, point });
         }
         Ok(())

@@ -3,13 +3,18 @@
 mod binder;
 mod body;
 mod event;
+mod family;
 mod force;
+mod joint;
 mod lints;
 mod marker;
 mod names;
 mod number;
+mod part;
 mod place;
+mod shape;
 mod soft;
+mod solid;
 mod step;
 mod surface;
 mod world;
@@ -20,6 +25,7 @@ use binder::{Binder, Sees};
 use body::BodyTemplate;
 use event::EventTemplate;
 use force::{LoadTemplate, SpringTemplate};
+use joint::JointTemplate;
 pub(crate) use marker::Marker;
 use marker::MarkerTemplate;
 pub(super) use names::Names;
@@ -43,7 +49,7 @@ use crate::scene::{Scene, Settings, Surface, Value};
 use crate::units;
 
 const KEYS: &[&str] =
-    &["combine", "gravity", "body", "soft", "pair", "load", "spring", "event", "marker"];
+    &["combine", "gravity", "body", "soft", "joint", "pair", "load", "spring", "event", "marker"];
 
 /// A scene whose numbers are formulas of a run's parameters.
 #[derive(Debug)]
@@ -63,6 +69,7 @@ pub(crate) struct SceneTemplate {
     softs: Vec<SoftTemplate>,
     /// The bodies that others use as their `frame`, each listed after its own frame.
     frames: Vec<usize>,
+    joints: Vec<JointTemplate>,
     pairs: Vec<PairTemplate>,
     loads: Vec<LoadTemplate>,
     springs: Vec<SpringTemplate>,
@@ -89,6 +96,9 @@ impl SceneTemplate {
         for (name, table) in named_tables(cell, "soft")? {
             softs.push(SoftTemplate::read(name, table, b, reading)?);
         }
+        let joints = named_tables(cell, "joint")?.into_iter();
+        let joints = joints.map(|(name, table)| JointTemplate::read(name, table, b));
+        let joints = joints.collect::<Result<Vec<_>>>()?;
         let markers = named_tables(cell, "marker")?.into_iter();
         let markers = markers.map(|(name, table)| MarkerTemplate::read(name, table, b));
         let markers = markers.collect::<Result<_>>()?;
@@ -102,7 +112,8 @@ impl SceneTemplate {
             surface: SurfaceTemplate::read(cell, b, Sees::PARAMETERS)?,
             combine: cell.read("combine", |item| CombineTemplate::read(item, b))?,
             gravity: b.vector(cell, "gravity", Sees::PARAMETERS.and_time())?,
-            frames: frame_order(&bodies, &softs)?,
+            frames: frame_order(&bodies, &softs, &joints)?,
+            joints,
             bodies,
             softs,
             pairs: cell.tables("pair", |table| PairTemplate::read(table, b))?,
@@ -143,6 +154,7 @@ impl SceneTemplate {
         let constant = |name: &String| world.constant(name).unwrap_or(formula::EMPTY);
         let constants: Vec<f64> = self.constants.iter().map(constant).collect();
         let at = At { constants: &constants, ..at };
+        joint::add_all(&self.joints, &placed, at, &mut world)?;
         self.pairs.iter().try_for_each(|pair| pair.add(&placed, at, &mut world))?;
         self.loads.iter().try_for_each(|load| load.add(&placed, at, &mut world))?;
         self.springs.iter().try_for_each(|spring| spring.add(&placed, at, &mut world))?;
@@ -242,11 +254,16 @@ fn named_tables<'a>(cell: &'a Table, key: &str) -> Result<Vec<(&'a Word, &'a Tab
     tables.map(|(name, item)| Ok((name, item.table().map_err(|_| item.expected(&form))?))).collect()
 }
 
-fn frame_order(bodies: &[BodyTemplate], softs: &[SoftTemplate]) -> Result<Vec<usize>> {
+fn frame_order(
+    bodies: &[BodyTemplate],
+    softs: &[SoftTemplate],
+    joints: &[JointTemplate],
+) -> Result<Vec<usize>> {
     let needs: Vec<Vec<usize>> =
         bodies.iter().map(|body| body.place.frame_table().into_iter().collect()).collect();
     let of_softs = softs.iter().filter_map(|soft| soft.place.frame_table());
-    dependencies_first(&needs, needs.iter().flatten().copied().chain(of_softs)).map_err(|cycle| {
+    let others = of_softs.chain(joints.iter().filter_map(JointTemplate::frame_table));
+    dependencies_first(&needs, needs.iter().flatten().copied().chain(others)).map_err(|cycle| {
         let names = cycle.iter().map(|&body| &*bodies[body].name);
         cycle_error(names, &bodies[cycle[0]].span).hint("each is placed in the frame of the next")
     })

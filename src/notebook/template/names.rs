@@ -1,27 +1,29 @@
 //! The names in a scene, and what each stands for in one row's world.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use super::named_tables;
+use super::family::{BODIES, Family, JOINTS, check_form};
 use super::place::Pose;
-use crate::input::toml::{Item, Table, Value, Word};
-use crate::input::{Diagnostic, Result, Span, limits};
+use super::{joint, named_tables};
+use crate::input::toml::{Item, Table, Word};
+use crate::input::{Result, Span, limits};
 use crate::notebook::parameters::hint_at_setting;
 use crate::notebook::signal::FIELDS;
 use crate::notebook::{Field, References, Signal};
-use crate::scene::Object;
 use crate::scene::settings::{PREFIX, SETTINGS};
+use crate::scene::{JointKind, Object, Vec3};
 
-/// The names of a scene's bodies, springs and markers.
-#[derive(Debug, Default)]
+/// The names of a scene's bodies, joints, springs and markers.
+#[derive(Debug)]
 pub(in crate::notebook) struct Names {
-    /// One for each `[body.NAME]`, and then for each `[soft.NAME]`. If it has a `repeat`, with
-    /// the most copies that there may be.
-    bodies: Vec<(Arc<str>, Option<usize>)>,
+    /// One for each `[body.NAME]`, and then for each `[soft.NAME]`.
+    pub(super) bodies: Family,
     /// By table, each soft body's number of particles, if no parameter changes it.
     softs: HashMap<usize, OnceLock<usize>>,
-    tables: HashMap<Arc<str>, usize>,
+    pub(super) joints: Family,
+    /// By table.
+    pub(super) joint_kinds: Vec<JointKind>,
     springs: Vec<String>,
     markers: Vec<String>,
     /// The study's `data` and `ode` cells, whose names also stand before a dot.
@@ -47,6 +49,12 @@ impl BodyRef {
 pub(super) struct Placed {
     /// The table and the copy of each of the scene's bodies, ascending.
     pub bodies: Vec<(usize, usize)>,
+    /// For each of them: its centre of mass, in its own axes.
+    pub centres: Vec<Vec3>,
+    /// How many parts they have in all.
+    pub parts: usize,
+    /// By table, the number of copies, enabled or not.
+    pub copies: Vec<usize>,
     /// The table of each of the scene's soft bodies.
     pub softs: Vec<usize>,
     /// By table, the pose of each copy, enabled or not, if another body uses that table as its
@@ -65,42 +73,36 @@ impl Placed {
         let rigid = (from..to).map(|index| (self.bodies[index].1, Object::Body(index)));
         rigid.chain(soft.map(|index| (0, Object::Soft(index))))
     }
-}
 
-pub(super) fn too_many_bodies(span: &Span) -> Diagnostic {
-    span.error(format!("a world may have at most {} bodies", crate::units::count(limits::BODIES)))
-        .hint("use fewer, or spread them over `worlds`")
+    /// Where the scene counts an object's points from, in the axes that the study writes them in.
+    pub fn centre(&self, object: Object) -> Vec3 {
+        if let Object::Body(body) = object { self.centres[body] } else { [0.0; 3] }
+    }
 }
 
 impl Names {
     pub(super) fn read(cell: &Table, references: &References) -> Result<Self> {
-        let mut names = Self::default();
-        let tables = named_tables(cell, "body")?;
-        if let Some((name, _)) = tables.get(limits::BODIES) {
-            return Err(too_many_bodies(&name.span));
-        }
-        for (name, table) in &tables {
-            let copies = table.get("repeat").map(|item| match item.value {
-                Value::Number(count) => (count as usize).min(limits::BODIES),
-                _ => limits::BODIES,
-            });
-            names.add_table(name, copies);
-        }
-        for (name, _) in tables {
-            check_form(name)?;
-            if let Some((table, _)) = names.copy_named(&name.text) {
-                let message =
-                    format!("`{}` is also a copy of `{}`", name.text, names.bodies[table].0);
-                return name.span.refuse(message, "rename one of them");
-            }
+        let (bodies, joints) = (named_tables(cell, "body")?, named_tables(cell, "joint")?);
+        let mut names = Self {
+            bodies: Family::read(BODIES, &bodies)?,
+            softs: HashMap::new(),
+            joints: Family::read(JOINTS, &joints)?,
+            joint_kinds: joints.iter().map(|own| joint::kind_of(own.1)).collect::<Result<_>>()?,
+            springs: Vec::new(),
+            markers: Vec::new(),
+            references: Vec::new(),
+        };
+        // `solver.friction` is a setting, so no joint can have that name.
+        let joints = joints
+            .iter()
+            .filter(|(own, _)| own.text == PREFIX || names.lookup(&own.text).is_some());
+        let bodies = bodies.iter().filter(|(own, _)| names.joints.lookup(&own.text).is_some());
+        if let Some((name, _)) = joints.chain(bodies).next() {
+            return taken(name);
         }
         for (name, _) in named_tables(cell, "soft")? {
             names.check_free(name)?;
-            if names.bodies.len() == limits::BODIES {
-                return Err(too_many_bodies(&name.span));
-            }
-            names.softs.insert(names.bodies.len(), OnceLock::new());
-            names.add_table(name, None);
+            names.softs.insert(names.bodies.add(name, None)?, OnceLock::new());
         }
         let springs = cell.tables("spring", |spring| spring.read("name", Item::word))?;
         for name in springs.iter().flatten() {
@@ -126,65 +128,33 @@ impl Names {
         Ok(names)
     }
 
-    fn add_table(&mut self, name: &Word, copies: Option<usize>) {
-        self.tables.insert(name.text.as_str().into(), self.bodies.len());
-        self.bodies.push((name.text.as_str().into(), copies));
-    }
-
     pub fn has(&self, name: &str) -> bool {
-        self.lookup(name).is_some()
+        self.lookup(name).or(self.joints.lookup(name)).is_some()
             || self.springs.iter().chain(&self.markers).any(|own| own == name)
     }
 
     /// Refuses a name that something else has.
     fn check_free(&self, name: &Word) -> Result<()> {
         check_form(name)?;
-        if self.has(&name.text) {
-            let message = format!("the name `{}` is taken", name.text);
-            return name.span.refuse(message, "choose another");
-        }
-        Ok(())
+        if self.has(&name.text) { taken(name) } else { Ok(()) }
     }
 
-    fn copy_named(&self, name: &str) -> Option<(usize, usize)> {
-        let digits = name.bytes().rev().take_while(u8::is_ascii_digit).count();
-        (1..=digits.min(4)).find_map(|digits| {
-            let (stem, number) = name.split_at(name.len() - digits);
-            let (table, copy) = (*self.tables.get(stem)?, number.parse::<usize>().ok()?);
-            let exists = self.bodies[table].1.is_some_and(|most| copy < most);
-            (exists && copy.to_string() == number).then_some((table, copy))
-        })
-    }
-
-    /// The table and the copy that a name stands for.
+    /// The table and the copy that a body's name stands for.
     pub(super) fn lookup(&self, name: &str) -> Option<(usize, Option<usize>)> {
-        match self.tables.get(name) {
-            Some(&table) => Some((table, self.bodies[table].1.is_none().then_some(0))),
-            None => self.copy_named(name).map(|(table, copy)| (table, Some(copy))),
-        }
-    }
-
-    /// Names to suggest: of many copies, the first and the last.
-    fn body_names(&self) -> Vec<String> {
-        let names = self.bodies.iter().flat_map(|(name, copies)| match *copies {
-            None => vec![name.to_string()],
-            Some(0 | 1 | limits::BODIES) => vec![format!("{name}0")],
-            Some(count) => vec![format!("{name}{}", count - 1), format!("{name}0")],
-        });
-        names.collect()
+        self.bodies.lookup(name)
     }
 
     /// One body, or all copies of a repeated one.
     pub(super) fn bodies(&self, item: &Item) -> Result<BodyRef> {
         let Word { text, span } = item.word()?;
-        let unknown = || span.unknown("body", &text, self.body_names());
-        let (table, copy) = self.lookup(&text).ok_or_else(unknown)?;
+        let (table, copy) = self.bodies.find(&text, &span)?;
         Ok(BodyRef { table, copy, span })
     }
 
     pub(super) fn one_body(&self, item: &Item) -> Result<BodyRef> {
         let body = self.bodies(item)?;
-        body.copy.ok_or_else(|| stands_for_several(&self.bodies[body.table].0, &body.span))?;
+        body.copy
+            .ok_or_else(|| BODIES.stands_for_several(self.bodies.name(body.table), &body.span))?;
         Ok(body)
     }
 
@@ -213,12 +183,16 @@ impl Names {
     }
 
     pub(super) fn is_soft(&self, body: &BodyRef) -> bool {
-        self.softs.contains_key(&body.table)
+        self.is_soft_table(body.table)
+    }
+
+    pub(super) fn is_soft_table(&self, table: usize) -> bool {
+        self.softs.contains_key(&table)
     }
 
     pub(super) fn set_particle_count(&self, name: &str, count: Option<usize>) {
-        if let Some(count) = count {
-            self.softs[&self.tables[name]].get_or_init(|| count);
+        if let Some((count, (table, _))) = count.zip(self.lookup(name)) {
+            self.softs[&table].get_or_init(|| count);
         }
     }
 
@@ -229,7 +203,7 @@ impl Names {
         name: &'a str,
         span: &Span,
     ) -> Result<Signal<'a>> {
-        let owner = &self.bodies[table].0;
+        let owner = self.bodies.name(table);
         let (particle, field) = name[owner.len() + 1..].split_once('.').unwrap_or_default();
         let place = span.part(owner.len() + 1..name.len() - field.len() - 1);
         let count = self.softs[&table].get().copied().unwrap_or(limits::PARTICLES);
@@ -252,12 +226,20 @@ impl Names {
         let has: fn(Field) -> bool = match self.lookup(owner) {
             // A body or a spring may have the solver's name, and keeps its own signals.
             _ if (owner, rest) == (PREFIX, "residual") => |field| field == Field::Residual,
-            Some((_, None)) => return Err(stands_for_several(owner, &span.part(0..owner.len()))),
+            Some((_, None)) => {
+                return Err(BODIES.stands_for_several(owner, &span.part(0..owner.len())));
+            }
             Some((table, _)) if self.softs.contains_key(&table) && rest.contains('.') => {
                 return self.check_particle_signal(table, name, span);
             }
-            Some(_) => {
-                |field| !field.is_cost() && !field.is_of_spring() && field != Field::Residual
+            Some(_) => |field| {
+                !(field.is_cost() || field.is_of_spring() || field.is_of_joint())
+                    && field != Field::Residual
+            },
+            None if let Some((table, copy)) = self.joints.lookup(owner) => {
+                copy.ok_or_else(|| JOINTS.stands_for_several(owner, &span.part(0..owner.len())))?;
+                let is_weld = self.joint_kinds[table] == JointKind::Weld;
+                if is_weld { Field::is_of_weld } else { Field::is_of_joint }
             }
             None if owner == "cost" => Field::is_cost,
             None if is_spring => Field::is_of_spring,
@@ -270,8 +252,8 @@ impl Names {
             None => {
                 let others = [&self.springs, &self.markers, &self.references].into_iter().flatten();
                 let built_in = ["cost", PREFIX].map(String::from);
-                let known: Vec<String> =
-                    self.body_names().into_iter().chain(others.cloned()).chain(built_in).collect();
+                let own = [&self.bodies, &self.joints].into_iter().flat_map(Family::suggestions);
+                let known: Vec<String> = own.chain(others.cloned()).chain(built_in).collect();
                 return Err(span.part(0..owner.len()).unknown("body", owner, known));
             }
         };
@@ -285,15 +267,6 @@ fn fields(wanted: fn(Field) -> bool) -> impl Iterator<Item = &'static str> {
     FIELDS.iter().filter(move |entry| wanted(entry.1)).map(|entry| entry.0)
 }
 
-fn stands_for_several(name: &str, span: &Span) -> Diagnostic {
-    span.error(format!("`{name}` stands for several bodies"))
-        .hint(format!("name one, such as `{name}0`"))
-}
-
-fn check_form(name: &Word) -> Result<()> {
-    if name.text.is_empty() || name.text.contains('.') || name.text == "cost" {
-        let message = format!("`{}` cannot be a name in a scene", name.text);
-        return name.span.refuse(message, "use letters, digits and `_`; `cost` is reserved");
-    }
-    Ok(())
+fn taken<T>(name: &Word) -> Result<T> {
+    name.span.refuse(format!("the name `{}` is taken", name.text), "choose another")
 }

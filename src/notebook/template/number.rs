@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::formula::{self, Program};
 use crate::input::{Diagnostic, Result, Span};
 use crate::notebook::{Expr, RowSeries, Series};
-use crate::scene::Vec3;
+use crate::scene::{Vec3, math};
 use crate::units;
 
 /// What a scene's formulas are evaluated on. Slots count the row's parameters, then `t` and `i`.
@@ -59,11 +59,18 @@ pub(super) struct Number {
     pub key: &'static str,
     pub reads_time: bool,
     pub reads_signals: bool,
+    /// Whether it reads a body's constant, such as `crate.mass`.
+    pub reads_constants: bool,
     /// If it sees `t`: the slots that hold a series' first value, and are to follow that series.
     pub series: Vec<(usize, Series)>,
 }
 
 impl Number {
+    /// Whether it reads `t`, a series or a signal.
+    pub fn changes(&self) -> bool {
+        self.reads_time || self.reads_signals || !self.series.is_empty()
+    }
+
     /// Its value, unchecked.
     pub fn raw(&self, at: At<'_>) -> f64 {
         self.program.eval_with(|slot| at.read(slot))
@@ -158,6 +165,11 @@ impl Vector {
     /// The value of a vector whose key may be absent, and which is then zero.
     pub fn or_zero(vector: Option<&Self>, at: At<'_>) -> Result<Vec3> {
         vector.map_or(Ok([0.0; 3]), |vector| vector.get(at))
+    }
+
+    /// A point of a body that has this centre of mass, from that centre. If absent, it is the centre.
+    pub fn from_centre(point: Option<&Self>, centre: Vec3, at: At<'_>) -> Result<Vec3> {
+        point.map_or(Ok([0.0; 3]), |point| Ok(math::sub(point.get(at)?, centre)))
     }
 
     pub fn reads_time(&self) -> bool {

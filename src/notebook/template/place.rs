@@ -18,6 +18,15 @@ pub(super) struct Pose {
     pub orientation: Quat,
 }
 
+impl Pose {
+    pub const WORLD: Self = Self { position: [0.0; 3], orientation: IDENTITY };
+
+    /// Where a point is that is given in these axes.
+    pub fn place(&self, point: Vec3) -> Vec3 {
+        math::add(self.position, turned(self.orientation, point))
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct PlaceTemplate {
     frame: Option<BodyRef>,
@@ -43,19 +52,22 @@ impl PlaceTemplate {
         self.frame.as_ref().map(|frame| frame.table)
     }
 
+    /// The pose as it is written.
+    pub fn own(&self, at: At<'_>) -> Result<Pose> {
+        let position = Vector::or_zero(self.position.as_ref(), at)?;
+        Ok(Pose { position, orientation: self.orientation(at)? })
+    }
+
     /// The pose in the world, and the axes in which velocities are given.
     pub fn get(&self, placed: &Placed, at: At<'_>) -> Result<(Pose, Quat)> {
-        let own = Pose {
-            position: Vector::or_zero(self.position.as_ref(), at)?,
-            orientation: self.orientation(at)?,
-        };
+        let own = self.own(at)?;
         let Some(frame) = &self.frame else { return Ok((own, IDENTITY)) };
         let Some(frame) = placed.frames[frame.table].get(frame.copy.unwrap_or(0)) else {
             let message = format!("there is no `{}` in this case", frame.span.text());
             return frame.span.refuse(message, "its `repeat` is too small");
         };
         let pose = Pose {
-            position: math::add(frame.position, turned(frame.orientation, own.position)),
+            position: frame.place(own.position),
             orientation: math::compose(frame.orientation, own.orientation),
         };
         Ok((pose, frame.orientation))

@@ -50,7 +50,8 @@ impl SurfaceTemplate {
         }
         if let Some(kinetic) = &self.kinetic_friction {
             surface.kinetic_friction = kinetic.not_negative(at)?;
-            at.warn(|| lints::kinetic_above_static(&surface, &kinetic.expr.span));
+            let frictions = [surface.kinetic_friction, surface.friction];
+            at.warn(|| lints::kinetic_above_static(frictions, &kinetic.expr.span));
         }
         if let Some(restitution) = &self.restitution {
             surface.restitution =
@@ -99,20 +100,28 @@ impl CombineTemplate {
 pub(super) struct PairTemplate {
     bodies: [BodyRef; 2],
     surface: SurfaceTemplate,
+    collide: Option<Number>,
     enabled: Option<Number>,
 }
 
 impl PairTemplate {
     pub fn read(table: &Table, binder: &mut Binder<'_>) -> Result<Self> {
-        table.allow(&[&["bodies", "enabled"], SURFACE_KEYS].concat())?;
+        table.allow(&[&["bodies", "collide", "enabled"], SURFACE_KEYS].concat())?;
         let form = "[\"crate\", \"ground\"]";
         let [a, b] = table.need("bodies", form)?.array(form)?;
         let [a, b] = [binder.names.bodies(a)?, binder.names.bodies(b)?];
         if a.copy.is_some() && a.is(&b) {
             return b.span.refuse("a body never touches itself", "name two different bodies");
         }
+        if let Some(soft) =
+            [&a, &b].into_iter().find(|own| table.has("collide") && binder.names.is_soft(own))
+        {
+            let hint = "a soft body touches every rigid one; remove `collide`";
+            return soft.span.refuse("`collide` is for two rigid bodies", hint);
+        }
         Ok(Self {
             bodies: [a, b],
+            collide: binder.number(table, "collide", Sees::PARAMETERS)?,
             surface: SurfaceTemplate::read(table, binder, Sees::PARAMETERS)?,
             enabled: binder.number(table, "enabled", Sees::PARAMETERS)?,
         })
@@ -124,11 +133,18 @@ impl PairTemplate {
             return Ok(());
         }
         let ([first, second], scene) = (&self.bodies, &mut world.scene);
+        let collide = is_enabled(self.collide.as_ref(), at)?;
+        if collide && first.copy.is_some() && second.copy.is_some() {
+            let ends = [first, second].map(|end| placed.find(end).next().map(|own| own.1));
+            at.warn(|| lints::passes_through(ends, scene, &second.span));
+        }
         for (_, a) in placed.find(first) {
             let is_new = |b| if first.is(second) { a < b } else { a != b };
             for (_, b) in placed.find(second).filter(|&(_, b)| is_new(b)) {
                 let combined = scene.combine.surfaces(scene.surface_of(a), scene.surface_of(b));
-                scene.pairs.push(Pair::new(a, b, self.surface.over(combined, at)?));
+                scene
+                    .pairs
+                    .push(Pair { collide, ..Pair::new(a, b, self.surface.over(combined, at)?) });
             }
         }
         Ok(())

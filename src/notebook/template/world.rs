@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::Marker;
-use super::number::{At, Vector};
+use super::number::{At, Number, Vector};
 use crate::engine::Channel;
 use crate::input::{Result, Span};
 use crate::notebook::{Field, RowSeries, Signal};
@@ -37,6 +37,8 @@ pub(crate) struct Drive {
     constants: Vec<f64>,
     /// From the formulas' axes to the world's.
     axes: Quat,
+    /// Is taken from the formulas' value: for a point of a body, its centre of mass.
+    origin: Vec3,
     pub(super) series: Option<Arc<RowSeries>>,
 }
 
@@ -47,18 +49,31 @@ impl Drive {
             let read = axis.program.slots().filter_map(|slot| row.get(slot));
             (axis.expr.text(), read.map(|value| value.to_bits()).collect::<Vec<_>>())
         });
-        let Self { channel, period, index, constants, axes: frame, .. } = self;
-        format!("{:?}", (channel, period, index, constants, frame, axes.collect::<Vec<_>>()))
+        let Self { channel, period, index, constants, axes: frame, origin, .. } = self;
+        format!(
+            "{:?}",
+            (channel, period, index, constants, frame, origin, axes.collect::<Vec<_>>())
+        )
     }
 
     /// Its value at a time, for a row, with signals in the order of `SceneTemplate::signals`.
     pub fn value(&self, row: &[f64], time: f64, signals: &[f64]) -> Vec3 {
         let (index, constants) = (self.index, &self.constants);
         let at = At { row, time, index, signals, constants, warnings: None };
-        turned(
-            self.axes,
-            self.vector.axes.each_ref().map(|axis| axis.driven(at, self.series.as_deref())),
-        )
+        let value = self.vector.axes.each_ref().map(|axis| axis.driven(at, self.series.as_deref()));
+        turned(self.axes, math::sub(value, self.origin))
+    }
+
+    /// Its value between two readings of the signals, given that at the first. A joint's effort and
+    /// its drive's targets are separate inputs, of which only those that read signals are held.
+    pub fn holding(&self, held: Vec3, row: &[f64], time: f64) -> Vec3 {
+        let Channel::Actuation(_) = self.channel else { return held };
+        let (index, constants) = (self.index, &self.constants);
+        let at = At { time, index, constants, ..At::new(row, None) };
+        [0, 1, 2].map(|n| match &self.vector.axes[n] {
+            input if input.reads_signals => held[n],
+            input => input.driven(at, self.series.as_deref()),
+        })
     }
 }
 
@@ -73,6 +88,7 @@ impl World {
         let mut hasher = DefaultHasher::new();
         self.scene.bodies.iter().for_each(|body| body.name.hash(&mut hasher));
         self.scene.softs.iter().for_each(|soft| soft.name.hash(&mut hasher));
+        self.scene.joints.iter().for_each(|joint| joint.name.hash(&mut hasher));
         self.markers.iter().for_each(|marker| (&marker.name, marker.body).hash(&mut hasher));
         self.spring_names.hash(&mut hasher);
         self.drives.iter().for_each(|d| (d.channel, d.period, d.vector.id).hash(&mut hasher));
@@ -119,9 +135,45 @@ impl World {
                 index: at.index,
                 constants,
                 axes,
+                origin: [0.0; 3],
                 series: None,
             });
         }
         Ok(if period.is_some() { [0.0; 3] } else { turned(axes, vector.get(at)?) })
+    }
+
+    /// The same for a point of a body with this centre of mass. The scene counts it from there.
+    pub(super) fn drive_point(
+        &mut self,
+        centre: Vec3,
+        period: usize,
+        channel: Channel,
+        point: Option<&Vector>,
+        at: At<'_>,
+    ) -> Result<Vec3> {
+        let start = self.drive_in(IDENTITY, period, channel, point, at)?;
+        if let Some(drive) = self.drives.last_mut().filter(|drive| drive.channel == channel) {
+            drive.origin = centre;
+        }
+        Ok(if point.is_some() { math::sub(start, centre) } else { start })
+    }
+
+    /// The same for a joint's three inputs, of which only those that read signals start at zero.
+    pub(super) fn actuate(
+        &mut self,
+        period: usize,
+        channel: Channel,
+        inputs: &Vector,
+        at: At<'_>,
+    ) -> Result<Vec3> {
+        self.drive_in(IDENTITY, period, channel, Some(inputs), at)?;
+        let start = |input: &Number| if input.reads_signals { Ok(0.0) } else { input.get(at) };
+        Ok([start(&inputs.axes[0])?, start(&inputs.axes[1])?, start(&inputs.axes[2])?])
+    }
+
+    /// The steps in a `period` that may be absent.
+    pub(super) fn steps_in(&self, period: Option<&Number>, at: At<'_>) -> Result<usize> {
+        let period = period.map_or(Ok(0.0), |period| period.positive(at))?;
+        Ok(((period / self.scene.dt).round() as usize).clamp(1, self.steps.max(1)))
     }
 }

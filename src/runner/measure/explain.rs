@@ -3,14 +3,14 @@
 use crate::formula::{is_empty, is_text, is_undefined};
 use crate::notebook::{Measure, MeasureKind, Signal};
 use crate::runner::plan::RowPlan;
-use crate::runner::plan::reads::{changes, is_cost, is_residual, names, watches};
+use crate::runner::plan::reads::{changes_in, is_cost, is_residual, names, watches};
 use crate::runner::signal;
 use crate::runner::store::RunStore;
 
 /// Notes the reason for each of a measure's `values` that is no number. One that comes from a NaN
 /// is made a NaN, and not left empty, so that a `where` or an `across` cannot pass it over.
 pub(super) fn missing_numbers(store: &mut RunStore<'_>, measure: &Measure, values: &mut [f64]) {
-    let inputs = names(measure).filter(|name| !changes(name));
+    let inputs = names(measure).filter(|name| !changes_in(measure, name));
     let inputs: Vec<usize> = inputs.filter_map(|name| store.index_of(name)).collect();
     let name = measure.name.trim_start_matches('#');
     let no_number = match measure.kind {
@@ -50,17 +50,22 @@ pub(super) fn missing_numbers(store: &mut RunStore<'_>, measure: &Measure, value
     }
 }
 
-/// A body, spring or marker that a measure reads, and that `enabled` has taken out of a row's scene.
+/// A body, joint, spring or marker that a measure reads, and that `enabled` has taken out of a row's scene.
 fn absent_owner<'a>(plan: &RowPlan<'_>, row: usize, measure: &'a Measure) -> Option<&'a str> {
     let signals = names(measure)
         .filter(|name| !is_cost(name) && !is_residual(name))
+        .filter(|name| measure.parameters.iter().all(|parameter| parameter != name))
         .filter_map(Signal::parse);
     let mut owners = signals.map(|signal| signal.owner).peekable();
     owners.peek()?;
     let (world, _) = plan.world(row).ok()?;
     let is_spring = |owner| world.spring_names.iter().any(|name| name.as_deref() == Some(owner));
     let is_marker = |owner| world.markers.iter().any(|marker| &*marker.name == owner);
+    let is_joint = |owner| signal::joint(&world.scene, owner).is_some();
     owners.find(|&own| {
-        signal::owner(&world.scene, own).is_none() && !is_spring(own) && !is_marker(own)
+        signal::owner(&world.scene, own).is_none()
+            && !is_joint(own)
+            && !is_spring(own)
+            && !is_marker(own)
     })
 }

@@ -29,6 +29,11 @@ pub(in crate::runner) fn changes(name: &str) -> bool {
     name == "t" || Signal::parse(name).is_some() && !is_constant(name) && !is_cost(name)
 }
 
+/// The same for a name in a measure, where a parameter may have the form of a signal.
+pub(in crate::runner) fn changes_in(measure: &Measure, name: &str) -> bool {
+    changes(name) && measure.parameters.iter().all(|parameter| parameter != name)
+}
+
 /// Whether a measure needs samples from along the simulation, and not only its last state.
 pub(in crate::runner) fn watches(measure: &Measure) -> bool {
     match measure.kind {
@@ -63,7 +68,7 @@ pub(in crate::runner) fn is_among(name: &str, measures: &[&Measure]) -> bool {
 /// The signals whose last values these measures read, and `t` if they read that.
 pub(in crate::runner) fn finals<'a>(measures: &[&'a Measure]) -> Vec<&'a str> {
     let at_end = measures.iter().filter(|m| matches!(m.kind, MeasureKind::End) && !watches(m));
-    distinct(at_end.flat_map(|measure| names(measure)).filter(|name| changes(name)))
+    distinct(at_end.flat_map(|&measure| names(measure).filter(|name| changes_in(measure, name))))
 }
 
 /// The items in ascending order, each once.

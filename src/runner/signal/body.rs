@@ -1,8 +1,9 @@
 //! The signals of a rigid body.
 
-use super::{Sensor, component, length};
+use super::{Sensor, State, component, length};
 use crate::engine::Probe;
 use crate::notebook::Field;
+use crate::scene::motion::BodyState;
 use crate::scene::{Body, Vec3, math};
 
 pub(super) fn sensor(body: usize, field: Field) -> Option<Sensor> {
@@ -36,6 +37,24 @@ pub(super) fn sensor(body: usize, field: Field) -> Option<Sensor> {
     })
 }
 
+/// What [`reader`] needs.
+pub(super) fn probes(body: usize) -> [Probe; 4] {
+    [Probe::Position(body), Probe::Velocity(body), Probe::Spin(body), Probe::Orientation(body)]
+}
+
+/// Reads a body's whole state, at any index.
+pub(super) fn reader<'a>(state: &State<'a>, body: usize) -> impl Fn(usize) -> BodyState + use<'a> {
+    let [vectors @ .., orientation] = probes(body);
+    let [position, velocity, spin] = vectors.map(|probe| state.reader(probe));
+    let orientation = state.reader(orientation);
+    move |index| BodyState {
+        position: position(index),
+        orientation: math::normalized(orientation(index)),
+        velocity: velocity(index),
+        spin: spin(index),
+    }
+}
+
 /// A function of one probe, and of the body as it started.
 fn derived<const N: usize>(
     probe: Probe,
@@ -56,8 +75,7 @@ fn of_momentum(body: usize, value: impl Fn(Vec3, Vec3) -> f64 + Send + Sync + 's
         state.fill(out, |at| {
             let (q, spin) = (math::normalized(orientation(at.index)), spin(at.index));
             let own = math::rotate(math::inverse(q), spin);
-            let inertia = at.scene.bodies[body].inertia;
-            value(math::rotate(q, std::array::from_fn(|axis| inertia[axis] * own[axis])), spin)
+            value(math::rotate(q, at.scene.bodies[body].angular_momentum(own)), spin)
         });
     })
 }

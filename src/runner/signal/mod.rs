@@ -2,6 +2,7 @@
 
 mod body;
 mod fit;
+mod joint;
 mod marker;
 mod penetration;
 mod soft;
@@ -94,6 +95,9 @@ impl Sensor {
         if signal.field == Field::Residual {
             return worlds.on_built_in.then(|| component(Probe::Residual, 0));
         }
+        if let Some(index) = joint(scene, signal.owner) {
+            return joint::sensor(scene, index, signal.field);
+        }
         if signal.field.is_of_spring() {
             return Some(spring::sensor(scene, worlds.spring(signal.owner)?, signal.field));
         }
@@ -116,12 +120,17 @@ pub(super) fn owner(scene: &Scene, name: &str) -> Option<Object> {
     body.or_else(|| scene.softs.iter().position(|soft| &*soft.name == name).map(Object::Soft))
 }
 
+pub(super) fn joint(scene: &Scene, name: &str) -> Option<usize> {
+    scene.joints.iter().position(|joint| &*joint.name == name)
+}
+
 /// Whether a signal tells of the last step, and so has no value of its own at the start.
 pub(super) fn is_of_last_step(name: &str) -> bool {
     let field = Signal::parse(name).map(|signal| signal.field);
     matches!(
         field,
         Some(Field::ContactForce(_) | Field::NormalForce | Field::FrictionForce | Field::Residual)
+            | Some(Field::JointFriction | Field::JointLoad)
     )
 }
 

@@ -1,14 +1,14 @@
 //! The signal `penetration`: a body's deepest overlap with any other.
 //!
-//! Two fixed bodies never collide, so their overlap does not count. A particle is a point, which can
-//! be inside a rigid body and inside nothing else.
+//! The overlap of two bodies that never collide, such as two fixed ones, does not count. A particle
+//! is a point, which can be inside a rigid body and inside nothing else.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{At, Sensor};
 use crate::engine::Probe;
-use crate::scene::penetration::Solid;
+use crate::scene::penetration::Compound;
 use crate::scene::{Object, Scene};
 
 /// A rigid body, or some particles of a soft one.
@@ -28,13 +28,13 @@ impl Party {
     }
 
     /// Where it is in one sample, given the columns of its probes.
-    fn solids(&self, columns: &[&[f64]], at: At<'_>) -> impl Iterator<Item = Solid> {
+    fn solids<'a>(&self, columns: &[&[f64]], at: At<'a>) -> impl Iterator<Item = Compound<'a>> {
         let count = if let Self::Particles(_, particles) = self { particles.len() } else { 1 };
         (0..count).map(move |n| {
             let position = [0, 1, 2].map(|axis| columns[3 * n + axis][at.index]);
-            let Self::Body(body) = *self else { return Solid::particle(position) };
+            let Self::Body(body) = *self else { return Compound::particle(position) };
             let orientation = [3, 4, 5, 6].map(|part| columns[part][at.index]);
-            Solid { shape: at.scene.bodies[body].shape, position, orientation }
+            Compound::posed(&at.scene.bodies[body], position, orientation)
         })
     }
 }
@@ -45,7 +45,10 @@ pub(super) fn sensor(scene: &Scene, object: Object, particle: Option<usize>) -> 
     let (own, others): (Party, Vec<Party>) = match (object, particle) {
         (Object::Body(own), _) => {
             let is_fixed = |body: usize| scene.bodies[body].fixed;
+            let excluded = scene.excluded_pairs();
             let rigid = bodies.filter(|&other| other != own && !(is_fixed(own) && is_fixed(other)));
+            let rigid =
+                rigid.filter(|&other| !excluded.contains(&[own.min(other), own.max(other)]));
             let soft = (0..scene.softs.len()).map(all_of);
             (Party::Body(own), rigid.map(Party::Body).chain(soft).collect())
         }

@@ -60,7 +60,9 @@ impl<'a> Driver<'a> {
                 let (drive, time) =
                     (&drives[world][channel], knot as f64 / per_step as f64 * scenes[world].dt);
                 let mut vector = match drive.period {
-                    Some(_) => self.held[channel * worlds + world],
+                    Some(_) => {
+                        drive.holding(self.held[channel * worlds + world], &values[world], time)
+                    }
                     None => drive.value(&values[world], time, &[]),
                 };
                 // The row fails here, and no engine has to cope with a NaN.

@@ -12,7 +12,6 @@ use self::notes::Notes;
 use super::plan::RowPlan;
 use super::row_result::RowResult;
 use crate::formula::{self, EMPTY, Formula, Program};
-use crate::notebook::Signal;
 use crate::results::{Cells, Kind, Noise, RawColumn, RawTable, Role, Status, Table};
 
 /// Rows whose parameters are worked out together.
@@ -128,7 +127,7 @@ impl<'a> RunStore<'a> {
     /// The index of a column. If there is none of this name, an empty one is added for a signal.
     pub fn column(&mut self, name: &str) -> usize {
         self.index_of(name).unwrap_or_else(|| {
-            let unit = Signal::parse(name).map_or("", |signal| signal.field.unit());
+            let unit = self.plan.run.grid.unit_of_signal(name).unwrap_or_default();
             self.columns.push(RawColumn::empty(name, unit, Role::Constant, Kind::Number));
             self.columns.len() - 1
         })

@@ -2,9 +2,12 @@
 //!
 //! It judges every engine, so it shares no code with the solver's collision detection.
 
+mod compound;
 mod polytope;
 #[cfg(test)]
 mod tests;
+
+pub(crate) use compound::Compound;
 
 use super::math::{self, IDENTITY, Quat, Vec3, add, cross, dot, length, scale, sub, unit};
 use super::{Body, Scene, Shape};
@@ -22,18 +25,20 @@ pub(crate) struct Solid {
     pub orientation: Quat,
 }
 
-/// The pairs of rigid bodies that start inside each other, with the depth of each, m. Two fixed
-/// bodies never collide, so they are no such pair.
+/// The pairs of rigid bodies that start inside each other, with the depth of each, m. Two bodies
+/// that never collide, such as two fixed ones, are no such pair.
 pub(crate) fn overlaps(scene: &Scene) -> impl Iterator<Item = (usize, usize, f64)> {
-    let bodies = &scene.bodies;
+    let (bodies, excluded) = (&scene.bodies, scene.excluded_pairs());
+    let solids = Vec::from_iter(bodies.iter().map(Compound::of));
     (0..bodies.len())
         .flat_map(|a| (a + 1..bodies.len()).map(move |b| (a, b)))
-        .filter(|&(a, b)| !(bodies[a].fixed && bodies[b].fixed))
-        .map(|(a, b)| (a, b, Solid::of(&bodies[a]).depth_in(&Solid::of(&bodies[b]))))
+        .filter(move |&(a, b)| !(bodies[a].fixed && bodies[b].fixed || excluded.contains(&[a, b])))
+        .map(move |(a, b)| (a, b, solids[a].depth_in(&solids[b])))
         .filter(|&(_, _, depth)| depth > 0.0)
 }
 
 impl Solid {
+    /// For a body of parts, the box that holds them.
     pub fn of(body: &Body) -> Self {
         Self { shape: body.shape, position: body.position, orientation: body.orientation }
     }

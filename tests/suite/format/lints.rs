@@ -1,12 +1,4 @@
-use super::{assert_points_at, changed, open, with_scene};
-
-#[track_caller]
-fn warns(text: &str, marked: &str, words: &str) {
-    let study = open(text).unwrap();
-    let warning = study.warnings().first().unwrap_or_else(|| panic!("no warning for:\n{text}"));
-    assert!(!warning.is_error());
-    assert_points_at(warning, text, marked, words);
-}
+use super::{changed, open, warns, with_scene};
 
 #[test]
 fn an_angle_that_looks_like_degrees_gets_a_warning() {

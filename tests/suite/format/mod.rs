@@ -6,17 +6,19 @@ mod coarse_steps;
 mod damage;
 mod encodings;
 mod formulas;
+mod joints;
 mod library;
 mod limits;
 mod lints;
 mod parameters;
+mod parts;
 mod saved_files;
 mod scenes;
 mod settings;
 
 use stiction::{Diagnostic, Study};
 
-use crate::common::{Csv, Folder};
+use crate::common::{Csv, Folder, cells};
 
 /// A small sound study, for tests to change.
 const SOUND: &str = r#"# Slope
@@ -104,6 +106,26 @@ fn refuses(text: &str, marked: &str, words: &str) {
         Ok(_) => panic!("this was accepted:\n{text}"),
         Err(error) => assert_points_at(&error, text, marked, words),
     }
+}
+
+#[track_caller]
+fn warns(text: &str, marked: &str, words: &str) {
+    let study = open(text).unwrap();
+    let warning = study.warnings().first().unwrap_or_else(|| panic!("no warning for:\n{text}"));
+    assert!(!warning.is_error());
+    assert_points_at(warning, text, marked, words);
+}
+
+/// A study of this scene, about which there is nothing else to say.
+fn scene(scene: &str) -> String {
+    cells(&[("scene", scene), ("run r", ""), ("check", "value = 'g'\nabove = 0")])
+}
+
+/// Asserts that a scene gets no warning.
+#[track_caller]
+fn quiet(text: &str) {
+    let study = open(&scene(text)).unwrap_or_else(|error| panic!("{error}"));
+    assert_eq!(study.warnings().first().map(ToString::to_string), None);
 }
 
 /// The table of a run that takes no step, with these `params` and this run cell.

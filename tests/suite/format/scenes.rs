@@ -3,7 +3,11 @@ use crate::common::assert_near;
 
 /// The values of these formulas at the end of a run of one row.
 #[track_caller]
-fn measured<const N: usize>(scene: &str, duration: f64, formulas: [&str; N]) -> [f64; N] {
+pub(super) fn measured<const N: usize>(
+    scene: &str,
+    duration: f64,
+    formulas: [&str; N],
+) -> [f64; N] {
     let measures: String =
         formulas.iter().enumerate().map(|(n, f)| format!("m{n} = \"{f}\"\n")).collect();
     let table = rows_of_scene(
@@ -16,7 +20,7 @@ fn measured<const N: usize>(scene: &str, duration: f64, formulas: [&str; N]) -> 
 }
 
 #[track_caller]
-fn assert_all_near<const N: usize>(values: [f64; N], expected: [f64; N]) {
+pub(super) fn assert_all_near<const N: usize>(values: [f64; N], expected: [f64; N]) {
     values
         .into_iter()
         .zip(expected)
