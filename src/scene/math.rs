@@ -7,6 +7,7 @@ pub type Vec3 = [f64; 3];
 pub type Quat = [f64; 4];
 
 pub const IDENTITY: Quat = [1.0, 0.0, 0.0, 0.0];
+pub const UNIT_AXES: [Vec3; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
 pub fn add(a: Vec3, b: Vec3) -> Vec3 {
     [a[0] + b[0], a[1] + b[1], a[2] + b[2]]

@@ -7,8 +7,9 @@ mod vector;
 
 use lanes::{InstructionSet, Precision, WIDEST};
 
+use super::rigid::{has_geometry, in_principal_axes};
 use super::{Capabilities, Engine, EngineError, EngineInfo, Plan, Simulation};
-use crate::scene::Scene;
+use crate::scene::{Geometry, Scene};
 
 /// A batch holds about this many bodies: enough to spread the cost of starting it, and few enough
 /// that a small sweep still uses every core.
@@ -42,6 +43,17 @@ impl CpuEngine {
     }
 }
 
+/// What the rigid solver cannot do.
+fn unsupported(scene: &Scene) -> Option<String> {
+    if has_geometry(scene, |own| matches!(own, Geometry::Hull(_))) {
+        return Some("a convex hull".into());
+    }
+    if has_geometry(scene, |own| matches!(own, Geometry::Mesh(_))) {
+        return Some("a mesh or terrain".into());
+    }
+    None
+}
+
 impl Engine for CpuEngine {
     fn name(&self) -> &str {
         match self.precision {
@@ -63,7 +75,7 @@ impl Engine for CpuEngine {
     }
 
     fn unsupported(&self, scene: &Scene, _: &Plan) -> Option<String> {
-        super::particles::unsupported(scene)
+        unsupported(scene).or_else(|| super::particles::unsupported(scene))
     }
 
     fn batch_size(&self, scene: &Scene) -> usize {
@@ -73,10 +85,14 @@ impl Engine for CpuEngine {
 
     fn start(&self, scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, EngineError> {
         let Self { precision, instructions } = *self;
+        let rigid = |scenes: &[Scene], plan: &Plan| match unsupported(&scenes[0]) {
+            Some(why) => Err(EngineError::Unsupported(why)),
+            None => Ok(instructions.dispatch(precision, rigid::StartBatch { scenes, plan })),
+        };
         super::particles::start(
             scenes,
             plan,
-            &|scenes, plan| Ok(instructions.dispatch(precision, rigid::StartBatch { scenes, plan })),
+            &|scenes, plan| in_principal_axes(scenes, plan, rigid),
             &|model, inputs| Ok(particles::start(instructions, precision, scenes, model, inputs)),
         )
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::model::Model;
 use crate::engine::{Channel, Chunk, Plan};
-use crate::scene::math::{self, Quat, Vec3};
+use crate::scene::math::{self, Quat, UNIT_AXES, Vec3};
 use crate::scene::{Body, Object, ParticleFriction, Scene, Shape, SpringEnd};
 
 macro_rules! entries {
@@ -46,8 +46,6 @@ entries! {
     SURFACE = 11;
     OBSTACLE_SIZE = 12;
 }
-
-const UNIT_AXES: [Vec3; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
 /// Where the entries of each load, tether and obstacle begin.
 impl Model {

@@ -129,6 +129,13 @@ pub fn unsupported(scene: &Scene) -> Option<String> {
     if scene.springs.iter().any(|spring| soft(&spring.target) && free(&spring.to)) {
         return Some("a spring between a soft body and a free rigid body".into());
     }
+    if !scene.softs.is_empty() && scene.bodies.iter().any(|own| own.fixed && !own.parts.is_empty())
+    {
+        return Some("a soft body and a fixed body with parts".into());
+    }
+    if scene.springs.iter().any(|spring| soft(&spring.target) && spring.points != [[0.0; 3]; 2]) {
+        return Some("a spring with `points` on a soft body".into());
+    }
     let torque = scene.loads.iter().any(|load| soft(&load.target) && load.torque != [0.0; 3]);
     let twist = scene.events.iter().any(|event| soft(&event.target) && turns(event.action));
     (torque || twist).then(|| "a torque or an angular impulse on a soft body".into())

@@ -2,14 +2,21 @@
 //! numbers, and the tolerances. docs/solver.md describes the method.
 
 mod model;
+mod principal;
 mod start;
 pub mod tuning;
 
 pub use model::{BodyModel, FrictionModel, Law, Model, Pyramid, ShapeType, SpringModel};
+pub use principal::in_principal_axes;
 pub use start::{EventStart, Start};
 
 use super::{Chunk, EngineError, Probe, WorldStatus};
-use crate::scene::Object;
+use crate::scene::{Geometry, Object, Scene};
+
+/// Whether some part of some body is of this kind.
+pub fn has_geometry(scene: &Scene, is_of_kind: impl Fn(&Geometry) -> bool) -> bool {
+    scene.bodies.iter().flat_map(|body| &body.parts).any(|part| is_of_kind(&part.geometry))
+}
 
 /// What can go wrong in one world. The larger number wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

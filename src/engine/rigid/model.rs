@@ -1,16 +1,18 @@
 //! The structure that all worlds of a batch share.
 
+use std::collections::BTreeSet;
 use std::f64::consts::PI;
+use std::ops::Range;
 
 use crate::engine::{Channel, Plan, Probe};
 use crate::scene::{
-    Cone, ContactFriction, FrictionMode, Object, Positions, Scene, Settings, Shape, SpringEnd,
-    Target,
+    Cone, ContactFriction, FrictionMode, Geometry, Object, Positions, Scene, Settings, Shape,
+    SpringEnd, Surface, Target,
 };
 
-/// Contacts allowed for each free body. A block of flush cubes needs 13, and a ream of paper one for
+/// Contacts allowed for each free collider. A block of flush cubes needs 13, and a ream of paper one for
 /// each sheet within a sheet's reach. The limit only bounds the memory of bodies that coincide.
-const CONTACTS_PER_BODY: usize = 64;
+const CONTACTS_PER_COLLIDER: usize = 64;
 
 /// In a pair of colliders, the one with the earlier type is A.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +25,8 @@ pub enum ShapeType {
 }
 
 impl ShapeType {
-    fn of(shape: &Shape) -> Self {
+    fn of(geometry: &Geometry) -> Self {
+        let Geometry::Primitive(shape) = geometry else { unreachable!("the engines refuse it") };
         match shape {
             Shape::Plane { .. } => Self::Plane,
             Shape::Box { .. } => Self::Box,
@@ -34,17 +37,54 @@ impl ShapeType {
     }
 }
 
-/// A shape that a body carries, at its centre and in its axes. Contacts are between colliders.
+/// A shape that a body carries. Contacts are between colliders.
 #[derive(Clone, Copy)]
 pub struct ColliderModel {
     pub body: usize,
+    /// Its index among the body's parts, unless it is the body's own shape.
+    pub part: Option<usize>,
     pub shape: ShapeType,
     /// Colliders with one material have the same surface against any other.
     pub material: usize,
 }
 
+impl ColliderModel {
+    /// Those of each body in turn.
+    fn all(scenes: &[Scene], materials: &mut Vec<Self>) -> Vec<Self> {
+        let mut all = Vec::new();
+        for (body, own) in scenes[0].bodies.iter().enumerate() {
+            for (index, part) in own.colliders().iter().enumerate() {
+                let shape = ShapeType::of(&part.geometry);
+                let part = (!own.parts.is_empty()).then_some(index);
+                let mut collider = Self { body, part, shape, material: materials.len() };
+                match materials.iter().find(|other| collider.is_of_material(other, scenes)) {
+                    Some(other) => collider.material = other.material,
+                    None => materials.push(collider),
+                }
+                all.push(collider);
+            }
+        }
+        all
+    }
+
+    pub fn surface<'a>(&self, scene: &'a Scene) -> &'a Surface {
+        let body = &scene.bodies[self.body];
+        self.part.map_or(&body.surface, |part| &body.parts[part].surface)
+    }
+
+    fn is_of_material(&self, other: &Self, scenes: &[Scene]) -> bool {
+        let objects = [Object::Body(self.body), Object::Body(other.body)];
+        scenes.iter().all(|scene| {
+            let mut paired = scene.pairs.iter().flat_map(|pair| &pair.objects);
+            self.surface(scene) == other.surface(scene)
+                && (self.body == other.body || !paired.any(|object| objects.contains(object)))
+        })
+    }
+}
+
 /// Channels are indices into the plan's.
 pub struct BodyModel {
+    pub colliders: Range<usize>,
     pub free: bool,
     pub locked: [bool; 6],
     /// False for a fixed body that is at rest in every world.
@@ -72,6 +112,8 @@ pub struct SpringModel {
     /// The body at the far end, if it is not a point.
     pub other: Option<usize>,
     pub point: Option<usize>,
+    /// It holds a body elsewhere than at its centre.
+    pub off_centre: bool,
 }
 
 /// A friction pyramid, for a cone of radius 1.
@@ -138,8 +180,12 @@ pub struct FrictionModel {
 pub struct Model {
     pub bodies: Vec<BodyModel>,
     pub colliders: Vec<ColliderModel>,
-    /// One body of each material.
-    pub materials: Vec<usize>,
+    /// Some body has parts. Otherwise each collider is the body of its index.
+    pub has_parts: bool,
+    /// One collider of each material.
+    pub materials: Vec<ColliderModel>,
+    /// As [`Scene::excluded_pairs`].
+    pub excluded: BTreeSet<[usize; 2]>,
     pub loads: Vec<LoadModel>,
     pub springs: Vec<SpringModel>,
     /// The body of each event.
@@ -164,13 +210,8 @@ impl Model {
         let first = &scenes[0];
         let channel = |wanted| plan.channels.iter().position(|&channel| channel == wanted);
         let mut materials = Vec::new();
-        let colliders = (first.bodies.iter().enumerate())
-            .map(|(body, own)| ColliderModel {
-                body,
-                shape: ShapeType::of(&own.shape),
-                material: material_of(body, scenes, &mut materials),
-            })
-            .collect();
+        let colliders = ColliderModel::all(scenes, &mut materials);
+        let first_of = |body: usize| colliders.partition_point(|own| own.body < body);
         let bodies: Vec<_> = (first.bodies.iter().enumerate())
             .map(|(index, body)| {
                 let free = !body.fixed && !matches!(body.shape, Shape::Plane { .. });
@@ -181,6 +222,7 @@ impl Model {
                     body.velocity != [0.0; 3] || body.spin != [0.0; 3]
                 };
                 BodyModel {
+                    colliders: first_of(index)..first_of(index + 1),
                     free,
                     locked: body.locked,
                     moves: free || velocity.or(spin).is_some() || scenes.iter().any(under_way),
@@ -190,13 +232,14 @@ impl Model {
                 }
             })
             .collect();
-        let free = bodies.iter().filter(|body| body.free).count();
-        let pairs = free * free.saturating_sub(1) / 2 + free * (bodies.len() - free);
+        let capacity = capacity(&bodies, colliders.len());
         let is_force =
             |probe: &Probe| matches!(probe, Probe::NormalForce(_) | Probe::FrictionForce(_));
         Self {
             colliders,
+            has_parts: first.bodies.iter().any(|body| !body.parts.is_empty()),
             materials,
+            excluded: first.excluded_pairs(),
             loads: (first.loads.iter().enumerate())
                 .map(|(index, load)| LoadModel {
                     body: body_of(&load.target),
@@ -213,12 +256,13 @@ impl Model {
                         SpringEnd::Point(_) => None,
                     },
                     point: channel(Channel::SpringPoint(index)),
+                    off_centre: spring.points != [[0.0; 3]; 2],
                 })
                 .collect(),
             events: first.events.iter().map(|event| body_of(&event.target)).collect(),
             gravity: channel(Channel::Gravity),
             channels: plan.channels.len(),
-            capacity: pairs.min(CONTACTS_PER_BODY * free + 2 * bodies.len()),
+            capacity,
             iterations: first.settings.iterations,
             substeps: first.settings.substeps as usize,
             friction: FrictionModel {
@@ -241,6 +285,13 @@ impl Model {
 
     pub fn free_bodies(&self) -> usize {
         self.bodies.iter().filter(|body| body.free).count()
+    }
+
+    /// Whether colliders of these two bodies may make a contact, if one of the bodies is free.
+    #[inline]
+    pub fn collides(&self, one: usize, other: usize) -> bool {
+        let excluded = || self.excluded.contains(&[one.min(other), one.max(other)]);
+        one != other && (self.excluded.is_empty() || !excluded())
     }
 
     /// A collider's shape type, and whether its body is free.
@@ -271,16 +322,10 @@ fn body_of(target: &Target) -> usize {
     }
 }
 
-fn material_of(body: usize, scenes: &[Scene], materials: &mut Vec<usize>) -> usize {
-    let alike = |&other: &usize| {
-        let objects = [Object::Body(body), Object::Body(other)];
-        scenes.iter().all(|scene| {
-            scene.bodies[body].surface == scene.bodies[other].surface
-                && !scene.pairs.iter().flat_map(|pair| &pair.objects).any(|o| objects.contains(o))
-        })
-    };
-    materials.iter().position(alike).unwrap_or_else(|| {
-        materials.push(body);
-        materials.len() - 1
-    })
+/// The most contacts of a world: one for each pair of colliders that can touch, up to a limit.
+fn capacity(bodies: &[BodyModel], colliders: usize) -> usize {
+    let counts = || bodies.iter().filter(|body| body.free).map(|body| body.colliders.len());
+    let free: usize = counts().sum();
+    let among_free = counts().map(|own| own * (free - own)).sum::<usize>() / 2;
+    (among_free + free * (colliders - free)).min(CONTACTS_PER_COLLIDER * free + 2 * colliders)
 }

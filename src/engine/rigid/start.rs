@@ -1,9 +1,10 @@
 //! One world's numbers, in the form that the kernels take.
 
 use super::Model;
+use super::model::ColliderModel;
 use super::tuning::HUGE;
 use crate::scene::math::{self, Vec3};
-use crate::scene::{Action, Object, Scene, Settings, Shape, SpringEnd, Surface};
+use crate::scene::{Action, Body, Geometry, Part, Scene, Settings, Shape, SpringEnd, Surface};
 
 /// Positions are relative to `origin`, so that a scene far from the world's origin loses no digits.
 pub struct Start {
@@ -45,6 +46,9 @@ pub struct ColliderStart {
     pub radius: f64,
     /// The thinnest half-extent.
     pub thickness: f64,
+    /// Its centre and its axes, in the body's.
+    pub offset: Vec3,
+    pub axes: [Vec3; 3],
 }
 
 pub struct SpringStart {
@@ -68,7 +72,12 @@ impl Start {
         let origin = first_free.map_or([0.0; 3], |index| scene.bodies[index].position);
         let step = scene.dt / model.substeps as f64;
         let Settings { compliance, relaxation, .. } = scene.settings;
-        let surface = |a, b| scene.surface_between(Object::Body(a), Object::Body(b));
+        let side = |own: &ColliderModel| (own.body, own.surface(scene));
+        let surface = |a, b| scene.surface_between_parts(side(a), side(b));
+        let mut colliders = Vec::with_capacity(model.colliders.len());
+        for body in &scene.bodies {
+            colliders.extend(body.colliders().iter().map(ColliderStart::new));
+        }
         Self {
             origin,
             step,
@@ -76,21 +85,22 @@ impl Start {
             softness: compliance / (step * (step + relaxation)),
             damping: if compliance > 0.0 { relaxation / (step + relaxation) } else { 0.0 },
             bodies: (0..model.bodies.len())
-                .map(|body| BodyStart::new(model, scene, body, origin))
+                .map(|body| BodyStart::new(model, scene, body, &colliders, origin))
                 .collect(),
-            colliders: (model.colliders.iter())
-                .map(|collider| ColliderStart::new(&scene.bodies[collider.body].shape))
-                .collect(),
+            colliders,
             surfaces: (model.materials.iter().enumerate())
-                .flat_map(|(row, &a)| model.materials[..=row].iter().map(move |&b| surface(a, b)))
+                .flat_map(|(row, a)| model.materials[..=row].iter().map(move |b| surface(a, b)))
                 .collect(),
             springs: (scene.springs.iter().zip(&model.springs))
                 .map(|(spring, ends)| {
+                    let held = |body: usize, end: usize| {
+                        world_point(&scene.bodies[body], spring.points[end])
+                    };
                     let far = match spring.to {
-                        SpringEnd::Body(other) => scene.bodies[other].position,
+                        SpringEnd::Body(other) => held(other, 1),
                         SpringEnd::Point(point) => point,
                     };
-                    let distance = math::length(math::sub(far, scene.bodies[ends.body].position));
+                    let distance = math::length(math::sub(far, held(ends.body, 0)));
                     SpringStart {
                         point: math::sub(far, origin),
                         length: spring.length.unwrap_or(distance),
@@ -114,18 +124,31 @@ impl Start {
     }
 }
 
+/// Where a point that is given in a body's axes is at the start.
+pub fn world_point(body: &Body, point: Vec3) -> Vec3 {
+    math::add(body.position, math::rotate(math::normalized(body.orientation), point))
+}
+
 impl BodyStart {
-    fn new(model: &Model, scene: &Scene, index: usize, origin: Vec3) -> Self {
+    fn new(
+        model: &Model,
+        scene: &Scene,
+        index: usize,
+        colliders: &[ColliderStart],
+        origin: Vec3,
+    ) -> Self {
         let (body, kind) = (&scene.bodies[index], &model.bodies[index]);
         let (mut position, mut offset) = (math::sub(body.position, origin), origin);
-        let ColliderStart { size, radius, .. } = ColliderStart::new(&body.shape);
+        let colliders = &colliders[kind.colliders.clone()];
+        let spans = colliders.iter().map(|own| math::length(own.offset) + own.radius);
+        let radius = spans.fold(0.0, f64::max);
         if matches!(body.shape, Shape::Plane { .. }) {
             let teleported = model.events.contains(&index);
             let on_spring = (model.springs.iter())
                 .any(|spring| spring.body == index || spring.other == Some(index));
             if body.spin == [0.0; 3] && kind.spin.is_none() && !teleported && !on_spring {
                 // Any of its points will do as its centre, and the nearest rounds least.
-                let up = math::rotate(body.orientation, size);
+                let up = math::rotate(body.orientation, colliders[0].size);
                 position = math::scale(up, math::dot(up, position));
                 offset = math::sub(body.position, position);
             }
@@ -140,17 +163,22 @@ impl BodyStart {
 }
 
 impl ColliderStart {
-    fn new(shape: &Shape) -> Self {
-        let (size, thickness) = match *shape {
+    fn new(part: &Part) -> Self {
+        let Geometry::Primitive(shape) = part.geometry else {
+            unreachable!("the engines refuse it")
+        };
+        let (offset, turn) = (part.position, math::normalized(part.orientation));
+        let axes = math::UNIT_AXES.map(|axis| math::rotate(turn, axis));
+        let (size, thickness) = match shape {
             Shape::Plane { normal } => {
                 let size = math::scale(normal, 1.0 / math::length(normal));
-                return Self { size, radius: 0.0, thickness: HUGE };
+                return Self { size, radius: 0.0, thickness: HUGE, offset, axes };
             }
             Shape::Box { half_extents: [x, y, z] } => ([x, y, z], x.min(y).min(z)),
             Shape::Cylinder { radius: r, half_length } => ([r, r, half_length], r.min(half_length)),
             Shape::Capsule { radius: r, half_length } => ([r, r, half_length], r),
             Shape::Sphere { radius: r } => ([r, r, 0.0], r),
         };
-        Self { size, radius: shape.bounding_radius(), thickness }
+        Self { size, radius: shape.bounding_radius(), thickness, offset, axes }
     }
 }

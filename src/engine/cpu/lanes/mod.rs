@@ -29,6 +29,17 @@ impl<T: ByLane, const N: usize> ByLane for [T; N] {
     }
 }
 
+/// Either all items of a list have it, or none.
+impl<T: ByLane> ByLane for Option<T> {
+    #[inline(always)]
+    fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {
+        debug_assert_eq!(self.is_some(), from.is_some(), "lanes differ in what they hold");
+        if let (Some(own), Some(from)) = (self, from) {
+            own.copy_lane(lane, from, from_lane);
+        }
+    }
+}
+
 impl<A: ByLane, B: ByLane> ByLane for (A, B) {
     #[inline(always)]
     fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {

@@ -35,7 +35,7 @@ pub struct Body<L: Lanes> {
     pub friction_impulse: V3<L>,
 }
 
-/// What collision reads: where the body is, and where it is heading.
+/// What collision reads: where a body or a collider is, and where it is heading.
 #[derive(Clone, Copy)]
 pub struct Pose<L: Lanes> {
     pub position: Compensated<L>,
@@ -50,9 +50,11 @@ pub struct Pose<L: Lanes> {
     pub reach: L,
     /// An event has acted on it in this step, so its contacts start afresh.
     pub disturbed: L::Mask,
+    /// From its body's centre to its own. Only colliders have it, and all do if any body has parts.
+    pub arm: Option<V3<L>>,
 }
 
-by_lane!(Pose: position, axes, velocity, spin, kick, reach, disturbed);
+by_lane!(Pose: position, axes, velocity, spin, kick, reach, disturbed, arm);
 
 /// What the preparation of a constraint reads.
 #[derive(Clone, Copy)]
@@ -173,6 +175,7 @@ impl<L: Lanes> Body<L> {
                 kick: none,
                 reach: radius * REACH_SHARE,
                 disturbed: zero.mask(false),
+                arm: None,
             },
             dynamics: Dynamics {
                 velocity: fill.precise(&|scene, _| scene.bodies[index].velocity),

@@ -1,13 +1,15 @@
 //! From bodies to contacts: the broad phase, the narrow phase, and the preparation of constraints.
 //! The kernels are the same in both layouts; only the way to their inputs differs.
 
+use super::body::{Body, Pose};
 use super::collision::{
-    self, CachedContact, Collider, Collision, CollisionPair, Hint, Manifold, Search, Shelter,
+    self, CachedContact, Collider, Collision, CollisionPair, Hint, Manifold, Poses, Search, Shape,
+    Shelter,
 };
 use super::constraint::{self, Inputs};
 use super::reused::{Reused, held};
 use super::scratch::Scratch;
-use super::simd::{Entry, LaneMap, Layout, Neighbours, Pair, Seeking};
+use super::simd::{Entry, LaneMap, Layout, Neighbours, Pair, PerBody, Register, Seeking};
 use super::worlds::Worlds;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::{Model, Trouble};
@@ -52,7 +54,8 @@ pub fn look_further<L: Lanes>(
         for (collider, shape) in model.colliders.iter().zip(&worlds.shapes) {
             let body = &mut worlds.bodies[collider.body];
             if body.free {
-                outran = outran | collision::widen_reach(body, shape, step);
+                outran =
+                    outran | collision::widen_reach(body, shape, collider.part.is_some(), step);
             }
         }
         if !outran.any() {
@@ -77,8 +80,13 @@ fn detect<L: Lanes>(worlds: &mut Worlds<L>, scratch: &mut Scratch<L>, model: &Mo
         scratch.contacts.clear();
         scratch.collisions.clear();
         let step = horizon(worlds, model);
-        let Worlds { layout, bodies, shapes, .. } = worlds;
-        scratch.broad_phase.find_near(bodies, shapes, model, step, worlds.occupied);
+        let Worlds { layout, bodies, shapes, mounts, .. } = worlds;
+        scratch.placed.clear();
+        if model.has_parts {
+            collision::place(&mut scratch.placed, bodies, (mounts, shapes), model);
+        }
+        let poses = Poses { bodies, placed: &scratch.placed };
+        scratch.broad_phase.find_near(poses, shapes, model, step, worlds.occupied);
         // Taken out, so that it can be rewritten while the worlds are borrowed.
         let mut layout = std::mem::replace(layout, Layout::WorldMajor(Vec::new()));
         match &mut layout {
@@ -104,7 +112,7 @@ fn world_major<L: Lanes>(
     touching: &mut Vec<Pair>,
 ) {
     debug_assert_eq!(touching.len(), worlds.cache.len(), "the cache has an item for each contact");
-    let Scratch { broad_phase, collisions, contacts, .. } = scratch;
+    let Scratch { placed, broad_phase, collisions, contacts, .. } = scratch;
     let (zero, step, near) = (worlds.zero, horizon(worlds, model), &mut broad_phase.near);
     let (mut count, mut last, mut doubtful) = (zero, 0, zero.mask(false));
     for pair in near.iter_mut() {
@@ -112,9 +120,7 @@ fn world_major<L: Lanes>(
         let hint = pair.find(touching, &mut last).map_or(Hint::blank(zero), |at| cache[at].hint);
         let colliders = model.ordered(pair.key.1, pair.key.0);
         let lanes = worlds.occupied.with_bits(pair.worlds);
-        let poses =
-            bodies.read(&LaneMap::world_major(colliders, model), lanes, |body| &mut body.pose);
-        let ends = Collider::pair([&shapes[colliders[0]], &shapes[colliders[1]]], poses);
+        let ends = ends_of(colliders, shapes, Poses { bodies, placed });
         let found = collisions.found.next(|| Collision::blank(zero));
         collision::collide(found, ends, lanes, &hint, forces.gravity, step);
         let (manifold, collision) = found;
@@ -132,7 +138,7 @@ fn world_major<L: Lanes>(
     }
     near.retain(|pair| pair.worlds != 0);
     if doubtful.any() {
-        shelter_world_major(worlds, collisions, model, near);
+        shelter_world_major(worlds, placed, collisions, model, near);
     }
 
     let mut last = 0;
@@ -161,33 +167,55 @@ fn world_major<L: Lanes>(
     std::mem::swap(touching, near);
 }
 
+/// Colliders A and B in every world.
+#[inline(always)]
+fn ends_of<'a, L: Lanes>(
+    [a, b]: [usize; 2],
+    shapes: &'a [Shape<L>],
+    poses: Poses<'a, L>,
+) -> [Collider<'a, L>; 2] {
+    Collider::pair([&shapes[a], &shapes[b]], [poses.get(a), poses.get(b)])
+}
+
 #[inline(never)]
 fn shelter_world_major<L: Lanes>(
     worlds: &Worlds<L>,
+    placed: &[Pose<L>],
     collisions: &mut Collisions<L>,
     model: &Model,
     pairs: &[Pair],
 ) {
     kernel!(worlds.zero, {
-        let collider = |index: usize| Collider {
-            shape: &worlds.shapes[index],
-            pose: &worlds.bodies[model.colliders[index].body].pose,
-        };
+        let (shapes, poses) = (&worlds.shapes, Poses { bodies: &worlds.bodies, placed });
         let (all, step) = (worlds.occupied, horizon(worlds, model));
         for pair in pairs {
-            let [a, b] = model.ordered(pair.key.1, pair.key.0);
-            let pair = CollisionPair::new([collider(a), collider(b)], all, step);
-            collisions.add_shelters(&pair, LaneMap::world_major([a, b], model));
+            let colliders = model.ordered(pair.key.1, pair.key.0);
+            let pair = CollisionPair::new(ends_of(colliders, shapes, poses), all, step);
+            collisions.add_shelters(&pair, LaneMap::of_colliders(colliders, model), model);
         }
-        collisions.neighbours.list(model.bodies.len(), &collisions.lanes);
+        collisions.neighbours.list(model.colliders.len(), &collisions.lanes);
         for (index, pair) in pairs.iter().enumerate() {
             if collisions.lanes[index].asking != [0; 2] {
-                let [a, b] = model.ordered(pair.key.1, pair.key.0);
-                collisions
-                    .shelter(index, &CollisionPair::new([collider(a), collider(b)], all, step));
+                let ends = ends_of(model.ordered(pair.key.1, pair.key.0), shapes, poses);
+                collisions.shelter(index, &CollisionPair::new(ends, all, step), model);
             }
         }
     });
+}
+
+/// The poses of A and B in these lanes of a register. Those of parts are gathered into `room`.
+#[inline(always)]
+fn poses_of<'a, L: Lanes>(
+    (register, map): (&Register<'_>, &LaneMap),
+    lanes: L::Mask,
+    (bodies, placed): (&'a mut PerBody<Body<L>>, &[Pose<L>]),
+    room: &'a mut Option<[Pose<L>; 2]>,
+) -> [&'a Pose<L>; 2] {
+    if placed.is_empty() {
+        bodies.read(map, lanes, |body| &mut body.pose)
+    } else {
+        room.insert(register.of_colliders(placed, lanes)).each_ref()
+    }
 }
 
 /// `touching` goes from the last step's contacts to this step's.
@@ -200,32 +228,35 @@ fn contact_major<L: Lanes>(
 ) {
     let (zero, all, step) = (worlds.zero, worlds.occupied, horizon(worlds, model));
     kernel!(zero, {
-        let Scratch { broad_phase, schedule, collisions, contacts, .. } = scratch;
+        let Scratch { placed, broad_phase, schedule, collisions, contacts, .. } = scratch;
+        let mut room = None;
         schedule.place_for_narrow_phase(&broad_phase.near, touching, model, L::WIDTH);
         for register in schedule.for_narrow_phase() {
             let (map, lanes) = (register.lane_map(), register.lanes(all));
             let shapes = register.of_colliders(&worlds.shapes, lanes);
-            let poses = worlds.bodies.read(&map, lanes, |body| &mut body.pose);
+            let poses = poses_of((&register, &map), lanes, (&mut worlds.bodies, placed), &mut room);
             let hint = &register.of_cache(&worlds.cache, |all| &all.hint, Hint::blank(zero));
             let gravity = map.of_worlds(worlds.forces.gravity);
             let step = map.number_of_worlds(step);
             let ends = Collider::pair(shapes.each_ref(), poses);
             let found = collisions.found.next(|| Collision::blank(zero));
             collision::collide(found, ends, lanes, hint, gravity, step);
-            collisions.add_shelters(&CollisionPair::new(ends, lanes, step), map);
+            let map = if model.has_parts { register.collider_map() } else { map };
+            collisions.add_shelters(&CollisionPair::new(ends, lanes, step), map, model);
         }
         if collisions.lanes.iter().any(|lanes| lanes.asking != [0; 2]) {
-            collisions.neighbours.list(model.bodies.len(), &collisions.lanes);
+            collisions.neighbours.list(model.colliders.len(), &collisions.lanes);
         }
         for (index, register) in schedule.for_narrow_phase().enumerate() {
             let Seeking { map, asking: [a, b], .. } = &collisions.lanes[index];
             let lanes = all.with_bits(a | b);
             if lanes.any() {
                 let shapes = register.of_colliders(&worlds.shapes, lanes);
-                let poses = worlds.bodies.read(map, lanes, |body| &mut body.pose);
+                let poses =
+                    poses_of((&register, map), lanes, (&mut worlds.bodies, placed), &mut room);
                 let ends = Collider::pair(shapes.each_ref(), poses);
                 let step = map.number_of_worlds(step);
-                collisions.shelter(index, &CollisionPair::new(ends, lanes, step));
+                collisions.shelter(index, &CollisionPair::new(ends, lanes, step), model);
             }
         }
 
@@ -278,12 +309,13 @@ impl<L: Lanes> Collisions<L> {
         self.lanes.clear();
     }
 
-    /// For the next register, whose pair this is.
+    /// For the next register, whose pair this is. Any contact with a part may have one with its sibling.
     #[inline(always)]
-    fn add_shelters(&mut self, pair: &CollisionPair<'_, L>, map: LaneMap) {
+    fn add_shelters(&mut self, pair: &CollisionPair<'_, L>, map: LaneMap, model: &Model) {
         let found = &self.found[self.shelters.len()];
         let both = Shelter::both(pair, found, map.free);
-        let [a, b] = [both[0].is_floor().bits(), both[1].is_floor().bits()];
+        let floors = [both[0].is_floor.bits(), both[1].is_floor.bits()];
+        let [a, b] = if model.has_parts { [u32::MAX; 2] } else { floors };
         let (doubtful, touching) = (found.1.doubtful.bits(), found.0.touching.bits());
         let (asking, offering) = ([a & doubtful, b & doubtful], [a & touching, b & touching]);
         self.lanes.push(Seeking { map, asking, offering });
@@ -292,18 +324,22 @@ impl<L: Lanes> Collisions<L> {
 
     /// Gives the doubtful contacts of a register the planes that shelter them, if any do.
     #[inline(never)]
-    fn shelter(&mut self, index: usize, pair: &CollisionPair<'_, L>) {
+    fn shelter(&mut self, index: usize, pair: &CollisionPair<'_, L>, model: &Model) {
         kernel!(pair.step, {
             let (Seeking { map, asking, .. }, found) = (&self.lanes[index], &mut self.found[index]);
             let mut search = Search::new(pair, found.0.normal);
             for end in (0..2).filter(|&end| asking[end] != 0) {
+                let is_floor = self.shelters[index][end].is_floor;
                 self.neighbours.visit(
                     map,
                     found.1.doubtful.with_bits(asking[end]),
                     end,
-                    &self.shelters,
+                    (&self.shelters, model),
                     #[inline(always)]
-                    |other, lanes| search.offer(end, other, lanes),
+                    |other, lanes, siblings| {
+                        let floors = lanes & is_floor & other.is_floor;
+                        search.offer(end, other, floors | siblings, siblings);
+                    },
                 );
             }
             search.apply(found);

@@ -42,6 +42,8 @@ struct Spring<L> {
     stiffness: L,
     damping: L,
     length: L,
+    /// Where it holds its two bodies, in their axes.
+    points: [V3<L>; 2],
 }
 
 impl<L: Lanes> Spring<L> {
@@ -51,6 +53,7 @@ impl<L: Lanes> Spring<L> {
             stiffness: fill.number(&|scene, _| scene.springs[index].stiffness),
             damping: fill.number(&|scene, _| scene.springs[index].damping),
             length: fill.number(&|_, start| start.springs[index].length),
+            points: [0, 1].map(|end| fill.vector(&|scene, _| scene.springs[index].points[end])),
         }
     }
 }
@@ -255,15 +258,29 @@ impl<L: Lanes> Spring<L> {
             }
             (None, None) => (self.point, none),
         };
-        let body = &mut bodies[ends.body];
-        let line = far.minus(&body.pose.position);
+        let body = &bodies[ends.body];
+        let mut line = far.minus(&body.pose.position);
+        let (mut velocity, mut arms) = (far_velocity - body.dynamics.velocity.high, [none; 2]);
+        if ends.off_centre {
+            arms[0] = body.pose.axes.out(self.points[0]);
+            velocity -= body.dynamics.spin.high.cross(arms[0]);
+            if let Some(other) = ends.other {
+                arms[1] = bodies[other].pose.axes.out(self.points[1]);
+                velocity += bodies[other].dynamics.spin.high.cross(arms[1]);
+            }
+            line += arms[1] - arms[0];
+        }
         let direction = line.direction_or(none);
-        let tension = self.stiffness * (line.length() - self.length)
-            + self.damping * direction.dot(far_velocity - body.dynamics.velocity.high);
+        let tension =
+            self.stiffness * (line.length() - self.length) + self.damping * direction.dot(velocity);
         let impulse = Twist { linear: direction * (tension * parameters.step), angular: none };
-        push(body, &impulse);
+        let mut impulses = [impulse, -impulse];
+        if ends.off_centre {
+            impulses = [impulse.acting_at(arms[0]), -impulse.acting_at(arms[1])];
+        }
+        push(&mut bodies[ends.body], &impulses[0]);
         if let Some(other) = ends.other {
-            push(&mut bodies[other], &-impulse);
+            push(&mut bodies[other], &impulses[1]);
         }
     }
 }

@@ -1,15 +1,18 @@
 //! What worlds need only during a step, which is most of their memory. A batch holds one for each
 //! thread, so that it stays in the processor's cache.
 
+use super::body::Pose;
 use super::collision::BroadPhase;
 use super::constraint::Contact;
 use super::detect::Collisions;
-use super::reused::Reused;
+use super::reused::{Reused, held};
 use super::simd::Schedule;
 use super::solver::Workspace;
 use crate::engine::cpu::lanes::Lanes;
 
 pub struct Scratch<L: Lanes> {
+    /// The pose of each collider, if any body has parts.
+    pub placed: Vec<Pose<L>>,
     pub broad_phase: BroadPhase<L>,
     /// It serves the contact-major layout.
     pub schedule: Schedule,
@@ -21,6 +24,7 @@ pub struct Scratch<L: Lanes> {
 impl<L: Lanes> Scratch<L> {
     pub fn new() -> Self {
         Self {
+            placed: Vec::new(),
             broad_phase: BroadPhase::new(),
             schedule: Schedule::default(),
             collisions: Collisions::new(),
@@ -31,6 +35,6 @@ impl<L: Lanes> Scratch<L> {
 
     pub fn bytes(&self) -> usize {
         let collision = self.broad_phase.bytes() + self.schedule.bytes() + self.collisions.bytes();
-        collision + self.contacts.bytes() + self.solver.bytes()
+        collision + held(&self.placed) + self.contacts.bytes() + self.solver.bytes()
     }
 }

@@ -28,20 +28,18 @@ impl WithLanes for Boxes {
     type Output = Outcome;
 
     fn run<L: Lanes>(self, zero: L) -> Outcome {
-        let cube = |at: u32| Body {
-            position: [f64::from(at), 0.0, 0.1],
-            ..Body::new("cube", Shape::Box { half_extents: [0.1; 3] })
-        };
+        let mut cube = Body::new("cube", Shape::Box { half_extents: [0.1; 3] });
+        if self.colliders > 1 {
+            cube.parts = vec![cube.colliders()[0].clone(); self.colliders];
+        }
+        let cube = |at: u32| Body { position: [f64::from(at), 0.0, 0.1], ..cube.clone() };
         let floor = Body::new("floor", Shape::Plane { normal: [0.0, 0.0, 1.0] });
         let bodies = [floor].into_iter().chain((0..16).map(cube)).collect();
         let scene = Scene { bodies, ..Scene::default() };
         let impulse = -scene.gravity[2] * scene.dt * scene.bodies[16].mass;
         let scenes = vec![scene; if self.full { L::WIDTH } else { 1 }];
         let plan = Plan { probes: vec![Probe::NormalForce(Object::Body(16))], ..Plan::default() };
-        let mut model = Model::new(&scenes, &plan);
-        for _ in 1..self.colliders {
-            model.colliders.extend_from_within(1..=16);
-        }
+        let model = Model::new(&scenes, &plan);
         let (mut worlds, mut scratch) = (Worlds::new(zero, &model, &scenes, 0), Scratch::new());
         let drives = Drives { values: &[], channels: 0, worlds: scenes.len() };
         for _ in 0..2 * REVIEW_STEPS {

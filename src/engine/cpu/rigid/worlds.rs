@@ -2,7 +2,7 @@
 
 use super::audit::Audit;
 use super::body::Body;
-use super::collision::{CachedContact, Shape};
+use super::collision::{CachedContact, Mount, Shape};
 use super::constraint::Material;
 use super::forces::Forces;
 use super::integrate;
@@ -25,6 +25,7 @@ pub struct Worlds<L: Lanes> {
     pub bodies: PerBody<Body<L>>,
     /// One for each collider.
     pub shapes: Vec<Shape<L>>,
+    pub mounts: Vec<Mount<L>>,
     /// One for each pair of materials.
     pub materials: Vec<Material<L>>,
     /// Each world's origin, and then each body's offsets to the world's coordinates, lane by lane.
@@ -58,6 +59,7 @@ impl<L: Lanes> Worlds<L> {
             forces: Forces::new(&fill, model),
             bodies,
             shapes: (0..model.colliders.len()).map(|own| Shape::new(&fill, model, own)).collect(),
+            mounts: Mount::all(&fill, model),
             materials: (0..own[0].surfaces.len()).map(|own| Material::new(&fill, own)).collect(),
             origins: starts.iter().map(|start| start.origin).collect(),
             offsets: (0..model.bodies.len())
@@ -80,7 +82,8 @@ impl<L: Lanes> Worlds<L> {
 
     pub fn bytes(&self) -> usize {
         let fixed = held(&self.shapes) + held(&self.materials) + self.forces.bytes();
-        let bodies = self.bodies.bytes() + held(&self.origins) + held(&self.offsets);
+        let bodies =
+            self.bodies.bytes() + held(&self.mounts) + held(&self.origins) + held(&self.offsets);
         size_of::<Self>() + fixed + bodies + self.cache.bytes() + self.layout.bytes()
     }
 }

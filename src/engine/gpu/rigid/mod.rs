@@ -19,9 +19,9 @@ use std::collections::BTreeMap;
 
 use super::device::Gpu;
 use super::stream::Stream;
-use crate::engine::rigid::Model;
+use crate::engine::rigid::{Model, has_geometry};
 use crate::engine::{Chunk, EngineError, Faults, Plan, Samples, Simulation, WorldStatus};
-use crate::scene::Scene;
+use crate::scene::{Geometry, Scene};
 use mapping::Mapping;
 use partition::Partition;
 pub(super) use shader::Variant;
@@ -40,6 +40,18 @@ const BATCH_BODIES: usize = 1 << 17;
 const BUDGET: u32 = 6_000;
 
 pub fn unsupported(scene: &Scene) -> Option<String> {
+    if has_geometry(scene, |own| matches!(own, Geometry::Hull(_))) {
+        return Some("a convex hull, which `cpu` and `cpu64` take".into());
+    }
+    if has_geometry(scene, |own| matches!(own, Geometry::Mesh(_))) {
+        return Some("a mesh or terrain, which `cpu` and `cpu64` take".into());
+    }
+    if !scene.joints.is_empty() {
+        return Some("a joint, which `cpu` and `cpu64` take".into());
+    }
+    if scene.has_mechanisms() {
+        return Some("parts, an inertia tensor, a spring's `points` or a pair's `collide`".into());
+    }
     let bodies = scene.bodies.len();
     (bodies > MAX_BODIES)
         .then(|| format!("the scene has {bodies} bodies, and `gpu` takes up to {MAX_BODIES}"))

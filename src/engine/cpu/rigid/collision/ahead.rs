@@ -35,6 +35,8 @@ pub struct Outlook<L: Lanes> {
     pub nearly: L::Mask,
     /// As [`Path::sag`].
     pub sag: L,
+    /// As in `Collision`.
+    pub arms: Option<[V3<L>; 2]>,
 }
 
 /// Revises the `manifold` of now, and the pair's `between` to go with it.
@@ -56,9 +58,13 @@ pub fn look_ahead<L: Lanes>(
             (b.pose.velocity - a.pose.velocity).abs() + (b.pose.kick - a.pose.kick).abs();
         speed += velocity.x + velocity.y + velocity.z;
     }
+    if let Some([of_a, of_b]) = pair.arms() {
+        let orbit = a.pose.spin.cross(of_a).abs() + b.pose.spin.cross(of_b).abs();
+        speed += orbit.x + orbit.y + orbit.z;
+    }
     let lanes = pair.near & (speed * step).gt(least);
     if !lanes.any() {
-        return Outlook { nearly: lanes, sag: step.zero() };
+        return Outlook { nearly: lanes, sag: step.zero(), arms: pair.arms() };
     }
     follow(pair, manifold, lanes, persists)
 }
@@ -83,6 +89,7 @@ fn follow<L: Lanes>(
         let stays = persists & manifold.touching & look.least_after(zero.splat(1.0)).lt(pair.deep);
         let mut running = lanes & !stays;
         let (mut between, mut sag) = (pair.between, look.sag(pair, path, lanes));
+        let mut arms = pair.arms();
         for count in 1..=LOOKS {
             let crossed = running & look.crosses(slack);
             let hits = crossed & look.manifold.touching & least_of(look.gaps).lt(arrived);
@@ -95,27 +102,30 @@ fn follow<L: Lanes>(
             let seconds = time * pair.step;
             let poses = [turned(pair.a, seconds), turned(pair.b, seconds)];
             let [a, b] = Collider::pair([pair.a.shape, pair.b.shape], [&poses[0], &poses[1]]);
-            let (moved, margin) = (pair.between + path.travel * time, zero.splat(HUGE));
+            let ((moved, path), margin) = (path.later(pair, &poses, time), zero.splat(HUGE));
             let ahead = CollisionPair { a, b, between: moved, near: running, margin, ..*pair };
             let before = look.manifold.normal;
-            look = Look::new(&ahead, path, pairs::manifold(&ahead), time, overlap);
+            look = Look::new(&ahead, &path, pairs::manifold(&ahead), time, overlap);
 
             let crosses = look.crosses(slack);
             let mut traced = look.traced_back(overlap);
             let overshot = running & crossed & !crosses & look.least_after(-time).lt(-slack);
             let mut place = moved;
             if overshot.any() && pair.a.shape.kind != ShapeType::Plane {
-                let (parallel, aside) = along_path(&ahead, path, &look, before, overlap);
+                let (parallel, aside) = along_path(&ahead, &path, &look, before, overlap);
                 traced.take(overshot, &parallel);
                 place = place.replace(overshot, aside);
             }
             let taken = running & (crosses | crossed);
             manifold.take(taken, &traced);
             between = between.replace(taken, place);
-            sag = sag.replace(taken, look.sag(&ahead, path, taken));
+            sag = sag.replace(taken, look.sag(&ahead, &path, taken));
+            if let (Some([of_a, of_b]), Some(later)) = (&mut arms, ahead.arms()) {
+                (*of_a, *of_b) = (of_a.replace(taken, later[0]), of_b.replace(taken, later[1]));
+            }
         }
         pair.between = between;
-        Outlook { nearly, sag }
+        Outlook { nearly, sag, arms }
     })
 }
 

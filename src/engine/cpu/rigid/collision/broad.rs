@@ -1,10 +1,10 @@
 //! The broad phase: the pairs of colliders that may touch within the step.
 
 use super::super::algebra::transposed;
-use super::super::body::Body;
 use super::super::reused::held;
 use super::super::simd::Pair;
 use super::collider::{Collider, Shape, margin};
+use super::mount::Poses;
 use super::tree::Tree;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
@@ -84,14 +84,14 @@ impl<L: Lanes> BroadPhase<L> {
     #[inline(always)]
     pub fn find_near(
         &mut self,
-        bodies: &[Body<L>],
+        poses: Poses<'_, L>,
         shapes: &[Shape<L>],
         model: &Model,
         step: L,
         worlds: L::Mask,
     ) {
         let Self { bounds, tree, near } = self;
-        let colliders = Colliders { bodies, shapes, model, step, worlds: worlds.bits() };
+        let colliders = Colliders { poses, shapes, model, step, worlds: worlds.bits() };
         bounds.clear();
         near.clear();
         for index in 0..shapes.len() {
@@ -110,7 +110,7 @@ impl<L: Lanes> BroadPhase<L> {
 
 /// All that the test of a pair reads, but for the bounds.
 struct Colliders<'a, L: Lanes> {
-    bodies: &'a [Body<L>],
+    poses: Poses<'a, L>,
     shapes: &'a [Shape<L>],
     model: &'a Model,
     step: L,
@@ -120,8 +120,7 @@ struct Colliders<'a, L: Lanes> {
 impl<L: Lanes> Colliders<'_, L> {
     #[inline(always)]
     fn get(&self, index: usize) -> Collider<'_, L> {
-        let pose = &self.bodies[self.model.colliders[index].body].pose;
-        Collider { shape: &self.shapes[index], pose }
+        Collider { shape: &self.shapes[index], pose: self.poses.get(index) }
     }
 
     #[inline(never)]
@@ -143,7 +142,8 @@ impl<L: Lanes> Colliders<'_, L> {
             return;
         }
         let (one, two) = (&model.colliders[key.1], &model.colliders[key.0]);
-        if one.body == two.body || !(self.bodies[one.body].free || self.bodies[two.body].free) {
+        let moves = model.bodies[one.body].free || model.bodies[two.body].free;
+        if !moves || !model.collides(one.body, two.body) {
             return;
         }
         if one.shape == ShapeType::Plane || two.shape == ShapeType::Plane {

@@ -35,7 +35,7 @@ by_lane!(CachedContact: hint, sliding, bounced, on_face, pivoted, pivot_velocity
 #[derive(Clone, Copy)]
 pub struct Hint<L: Lanes> {
     pub loaded: L::Mask,
-    /// From B's centre; zero or stale unless it was loaded.
+    /// From the centre of B's body; zero or stale unless it was loaded.
     pub pressure_centre: V3<L>,
 }
 

@@ -37,7 +37,7 @@ impl<L: Lanes> Shape<L> {
     }
 }
 
-/// A shape, at its body's pose.
+/// A shape, at its pose.
 #[derive(Clone, Copy)]
 pub struct Collider<'a, L: Lanes> {
     pub shape: &'a Shape<L>,
@@ -48,6 +48,15 @@ impl<'a, L: Lanes> Collider<'a, L> {
     #[inline(always)]
     pub fn pair(shapes: [&'a Shape<L>; 2], poses: [&'a Pose<L>; 2]) -> [Self; 2] {
         [Self { shape: shapes[0], pose: poses[0] }, Self { shape: shapes[1], pose: poses[1] }]
+    }
+
+    /// No point of it is farther from its body's centre, unless it is a plane.
+    #[inline(always)]
+    pub fn span(self) -> L {
+        match self.pose.arm {
+            Some(arm) => self.shape.radius + arm.length(),
+            None => self.shape.radius,
+        }
     }
 
     /// Of a plane, in world axes.
@@ -85,7 +94,10 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
     #[inline(always)]
     pub fn new([a, b]: [Collider<'a, L>; 2], near: L::Mask, step: L) -> Self {
         let between = b.pose.position.minus(&a.pose.position);
-        let (extent, thickness) = (between.abs(), a.shape.thickness.min(b.shape.thickness));
+        let (mut extent, thickness) = (between.abs(), a.shape.thickness.min(b.shape.thickness));
+        if let (Some(of_a), Some(of_b)) = (a.pose.arm, b.pose.arm) {
+            extent += of_a.abs() + of_b.abs();
+        }
         Self {
             a,
             b,
@@ -99,6 +111,12 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
             load_point: between,
             loaded: step.mask(false),
         }
+    }
+
+    /// A's and B's, as in `Pose`.
+    #[inline(always)]
+    pub fn arms(&self) -> Option<[V3<L>; 2]> {
+        Some([self.a.pose.arm?, self.b.pose.arm?])
     }
 
     /// How much wider the gap along another axis must be for it to replace the preferred one.

@@ -18,7 +18,9 @@ pub struct Collision<L: Lanes> {
     pub between: V3<L>,
     pub noise: L,
     pub skin: L,
-    /// The smaller collider's radius, m.
+    /// From each body's centre to its collider's, at the time of the manifold, if any body has parts.
+    pub arms: Option<[V3<L>; 2]>,
+    /// The lesser [`Collider::span`], m.
     pub length: L,
     /// It bore a load in the last step, and no event has acted on its bodies since.
     pub persists: L::Mask,
@@ -28,15 +30,16 @@ pub struct Collision<L: Lanes> {
     pub sag: L,
 }
 
-by_lane!(Collision: shape, between, noise, skin, length, persists, doubtful, sag);
+by_lane!(Collision: shape, between, noise, skin, arms, length, persists, doubtful, sag);
 
 impl<L: Lanes> Collision<L> {
     /// With a manifold, for [`collide`] to overwrite.
     pub fn blank(zero: L) -> (Manifold<L>, Self) {
         let (no, between) = (zero.mask(false), V3::all(zero));
         let [noise, skin, length, sag] = [zero; 4];
-        let shape = ShapeType::Plane;
-        let own = Self { shape, between, noise, skin, length, persists: no, doubtful: no, sag };
+        let (shape, arms) = (ShapeType::Plane, None);
+        let own =
+            Self { shape, between, noise, skin, arms, length, persists: no, doubtful: no, sag };
         (Manifold::none(between), own)
     }
 }
@@ -54,22 +57,25 @@ pub fn collide<L: Lanes>(
     let (mut pair, kinds) = (CollisionPair::new([a, b], near, step), [a.shape.kind, b.shape.kind]);
     let persists = hint.loaded & !a.pose.disturbed & !b.pose.disturbed;
     (pair.load_point, pair.loaded) = (hint.pressure_centre, persists);
+    if let Some(arm) = b.pose.arm {
+        // The hint is from the last step, and so is this arm.
+        pair.load_point -= arm - b.pose.spin.cross(arm) * step;
+    }
     if kinds[1] == ShapeType::Cylinder {
-        pair.load_point =
-            pairs::weight_point(&pair, gravity).replace(persists, hint.pressure_centre);
+        pair.load_point = pairs::weight_point(&pair, gravity).replace(persists, pair.load_point);
     }
     pairs::collide(&pair, manifold);
-    let Outlook { nearly, sag } = look_ahead(&mut pair, manifold, persists);
+    let Outlook { nearly, sag, arms } = look_ahead(&mut pair, manifold, persists);
     let doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
     if kinds[1] == ShapeType::Cylinder {
         pairs::lead_rim(&pair, manifold, persists);
         pairs::enclose_cap(&pair, manifold, persists);
     }
     let length = match kinds[0] {
-        ShapeType::Plane => b.shape.radius,
-        _ => a.shape.radius.min(b.shape.radius),
+        ShapeType::Plane => b.span(),
+        _ => a.span().min(b.span()),
     };
     let CollisionPair { between, noise, skin, .. } = pair;
     *collision =
-        Collision { shape: kinds[1], between, noise, skin, length, persists, doubtful, sag };
+        Collision { shape: kinds[1], between, noise, skin, arms, length, persists, doubtful, sag };
 }

@@ -21,8 +21,9 @@ pub fn expected_velocity<L: Lanes>(
     dynamics.velocity.high + if free { last.keep(steady) } else { forced }
 }
 
+#[derive(Clone, Copy)]
 pub struct Path<L> {
-    /// Of B's centre against A's, m.
+    /// Of B's centre against A's, at the present rate, m.
     pub travel: V3<L>,
     /// A's and B's rotation vectors, by their visible spins.
     pub turns: [V3<L>; 2],
@@ -46,6 +47,25 @@ impl<L: Lanes> Path<L> {
         Self { travel: self.travel + kick.keep(kick.dot(normal).lt(0.0)), ..self }
     }
 
+    /// A part's centre runs on an arc. For the pair that has turned to these `poses` at this `time`, gives
+    /// its `between`, and the path with the rates that it has there.
+    #[inline(always)]
+    pub fn later(
+        &self,
+        pair: &CollisionPair<'_, L>,
+        [a, b]: &[Pose<L>; 2],
+        time: L,
+    ) -> (V3<L>, Self) {
+        let (mut between, mut path) = (pair.between + self.travel * time, *self);
+        if let (Some(before), Some(of_a), Some(of_b)) = (pair.arms(), a.arm, b.arm) {
+            let (moved_a, moved_b) = (of_a - before[0], of_b - before[1]);
+            let tangent = (b.spin.cross(before[1]) - a.spin.cross(before[0])) * (pair.step * time);
+            between += moved_b - moved_a - tangent;
+            path.travel += (b.spin.cross(moved_b) - a.spin.cross(moved_a)) * pair.step;
+        }
+        (between, path)
+    }
+
     /// By how much the whole path closes each gap of a manifold, at the present rate:
     /// −n·(travel + turn_B × p − turn_A × (between + p)).
     #[inline(always)]
@@ -66,13 +86,18 @@ impl<L: Lanes> Path<L> {
     #[inline(always)]
     pub fn sag(&self, pair: &CollisionPair<'_, L>, normal: V3<L>, [rest, push]: [L; 2]) -> L {
         let (a, b) = (pair.a, pair.b);
-        let larger_b =
-            b.shape.radius.gt(a.shape.radius) & push.mask(a.shape.kind != ShapeType::Plane);
+        let larger_b = b.span().gt(a.span()) & push.mask(a.shape.kind != ShapeType::Plane);
         let sweeps = (larger_b & b.has_side(normal)) | (!larger_b & a.has_side(normal));
         let turn = self.turns[0].replace(larger_b, self.turns[1]) * rest;
         let later = rotation(turn).out(normal);
         let end = pair.between + self.travel * rest + normal * push;
-        let depth = (normal - later).dot(end) + turn.cross(normal).dot(pair.between) - pair.deep;
+        let mut depth =
+            (normal - later).dot(end) + turn.cross(normal).dot(pair.between) - pair.deep;
+        if let Some([of_a, of_b]) = pair.arms() {
+            let seconds = pair.step * rest;
+            depth -=
+                later.dot(bend(b.pose.spin * seconds, of_b) - bend(a.pose.spin * seconds, of_a));
+        }
         // Beyond 60 degrees a push along the normal hardly helps.
         (depth.max(0.0) / normal.dot(later).max(0.5)).keep(sweeps)
     }
@@ -84,8 +109,20 @@ impl<L: Lanes> Path<L> {
         if pair.a.shape.kind == ShapeType::Plane {
             arm_a = pair.between.length() + arm_b;
         }
-        self.turns[0].cross(normal).length() * arm_a + self.turns[1].cross(normal).length() * arm_b
+        let mut swing = self.turns[0].cross(normal).length() * arm_a
+            + self.turns[1].cross(normal).length() * arm_b;
+        if let Some([of_a, of_b]) = pair.arms() {
+            let (a, b) = (pair.a.pose.spin * pair.step, pair.b.pose.spin * pair.step);
+            swing += (a.cross(a.cross(of_a)).length() + b.cross(b.cross(of_b)).length()) * 0.5;
+        }
+        swing
     }
+}
+
+/// How far this `turn` takes the end of an `arm` from its tangent.
+#[inline(always)]
+fn bend<L: Lanes>(turn: V3<L>, arm: V3<L>) -> V3<L> {
+    rotation(turn).out(arm) - arm - turn.cross(arm)
 }
 
 /// A spin without the part that leaves the shape where it is.
@@ -98,14 +135,18 @@ pub fn visible_spin<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, spin: V
     }
 }
 
-/// The pose with the axes that it has after `seconds` of its spin.
+/// The pose with the axes and the arm that it has after `seconds` of its spin.
 #[inline(always)]
 pub fn turned<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, seconds: L) -> Pose<L> {
-    if shape.kind == ShapeType::Sphere {
+    if shape.kind == ShapeType::Sphere && pose.arm.is_none() {
         return *pose;
     }
     let (turn, Axes { x, y, z }) = (rotation(pose.spin * seconds), pose.axes);
-    Pose { axes: Axes { x: turn.out(x), y: turn.out(y), z: turn.out(z) }, ..*pose }
+    let mut pose = Pose { axes: Axes { x: turn.out(x), y: turn.out(y), z: turn.out(z) }, ..*pose };
+    if let Some(arm) = &mut pose.arm {
+        *arm = turn.out(*arm);
+    }
+    pose
 }
 
 /// Of a rotation vector. Its quaternion is (1, tan x) for half the angle x, and tan(x)/x has a Padé form.

@@ -11,18 +11,25 @@ use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::rigid::tuning::{DEEP_SHARE, REACH_STEPS};
 
 /// If the solved velocity takes the body deep beyond its reach, gives it a longer one and says so.
+/// `shape` is one of its colliders. The whole spin moves one that `is_part`, whatever its shape.
 #[inline(always)]
-pub fn widen_reach<L: Lanes>(body: &mut Body<L>, shape: &Shape<L>, step: L) -> L::Mask {
+pub fn widen_reach<L: Lanes>(
+    body: &mut Body<L>,
+    shape: &Shape<L>,
+    is_part: bool,
+    step: L,
+) -> L::Mask {
     let (change, deep) = (body.deltas.solver.change, shape.thickness * DEEP_SHARE);
     let blow = change - body.deltas.external;
-    let most = blow.linear.abs() + blow.angular.abs() * shape.radius;
+    let most = blow.linear.abs() + blow.angular.abs() * body.radius;
     let struck = ((most.x + most.y + most.z) * step).gt(deep);
     if !struck.any() {
         return struck;
     }
     let (pose, twist) = (&mut body.pose, body.dynamics.twist() + change);
-    let spin = visible_spin(Collider { shape, pose }, twist.angular);
-    let way = (twist.linear.length() + spin.length() * shape.radius) * step;
+    let spin =
+        if is_part { twist.angular } else { visible_spin(Collider { shape, pose }, twist.angular) };
+    let way = (twist.linear.length() + spin.length() * body.radius) * step;
     let outran = struck & way.gt(pose.reach + deep);
     pose.reach = pose.reach.replace(outran, way * REACH_STEPS);
     pose.kick = pose.kick.replace(outran, twist.linear - pose.velocity);

@@ -3,6 +3,9 @@
 //! A body that meets one tile cannot pass that tile's plane in this step. So it cannot strike the
 //! edge of a second tile that lies behind the plane, whatever its free path would do. The second
 //! contact takes the same plane in place of its own.
+//!
+//! Each part of a body seeks shelter among its own contacts. *Siblings*, two parts of one body, stay
+//! flush however it moves, so they are a floor even while it tumbles, and even for a fixed collider.
 
 use super::collider::CollisionPair;
 use super::manifold::Manifold;
@@ -15,10 +18,10 @@ use crate::engine::rigid::tuning::{GAP_ULPS, HUGE};
 /// The rank of an edge that is closed: after every face, whose ranks are times of up to 2 steps.
 const EDGE_RANK: f64 = 3.0;
 
-/// A contact's plane, as one of its bodies sees it.
+/// A contact's plane, as one of its colliders sees it.
 #[derive(Clone, Copy)]
 pub struct Shelter<L: Lanes> {
-    /// Toward that body.
+    /// Toward that collider.
     pub normal: V3<L>,
     /// Of its centre above the other collider as the step begins and ends, less their rounding.
     pub heights: [L; 2],
@@ -26,9 +29,11 @@ pub struct Shelter<L: Lanes> {
     pub rank: L,
     /// It closes in this step and bore no load in the last, so the path does not allow for it.
     pub lands: L::Mask,
+    /// The other collider may be part of a floor for this one, together with other bodies.
+    pub is_floor: L::Mask,
 }
 
-by_lane!(Shelter: normal, heights, rank, lands);
+by_lane!(Shelter: normal, heights, rank, lands, is_floor);
 
 impl<L: Lanes> Shelter<L> {
     /// For A and for B, of which these are `free`. A free collider that tumbles is part of no floor.
@@ -51,6 +56,7 @@ impl<L: Lanes> Shelter<L> {
             heights: [time; 2],
             rank: time,
             lands: !collision.persists & time.lt(1.0),
+            is_floor: time.mask(false),
         }; 2];
         both[0].normal = -normal;
         for (end, (own, other)) in both.iter_mut().zip([pair.b, pair.a]).enumerate() {
@@ -59,15 +65,9 @@ impl<L: Lanes> Shelter<L> {
             let stir = path.turns[1 - end] * other.shape.radius;
             let tumbles = stir.dot(stir).gt(pair.skin * pair.skin) & time.mask(free[1 - end]);
             own.rank = time.replace(!other.has_face(normal), time + EDGE_RANK);
-            own.rank = own.rank.replace(tumbles | time.mask(!free[end]), HUGE);
+            own.is_floor = !tumbles & time.mask(free[end]);
         }
         both
-    }
-
-    /// The lanes in which the other collider may be part of a floor for this body.
-    #[inline(always)]
-    pub fn is_floor(&self) -> L::Mask {
-        self.rank.lt(HUGE)
     }
 }
 
@@ -103,16 +103,17 @@ impl<'a, L: Lanes> Search<'a, L> {
     /// Tries another contact of A (`end` 0) or B. The collider may stand out of a face's plane by the
     /// skin. An edge's allows less where the two are nearly one, or a tilted plane could replace a level one.
     /// Well behind the plane it is sheltered only from a landing: the path allows for any other
-    /// contact, and still leads there.
+    /// contact, and still leads there. The other contact is with a sibling in some lanes.
     #[inline(always)]
-    pub fn offer(&mut self, end: usize, other: &Shelter<L>, lanes: L::Mask) {
+    pub fn offer(&mut self, end: usize, other: &Shelter<L>, lanes: L::Mask, siblings: L::Mask) {
         let (pair, normal) = (self.pair, if end == 0 { -other.normal } else { other.normal });
         let [now, later] = heights(pair, &self.path, end, other.normal);
         let (now, later) = (now - other.heights[0], later - other.heights[1]);
         let share = (normal - self.own).length().replace(other.rank.lt(EDGE_RANK), 1.0);
         let proud = pair.skin * share + pair.rounding();
         let flush = now.lt(pair.skin + pair.rounding() * 2.0);
-        let behind = now.min(later).gt(-proud) & (other.lands | flush);
+        let behind =
+            now.min(later).replace(siblings & flush, now).gt(-proud) & (other.lands | flush);
         let better = lanes & behind & other.rank.lt(self.rank);
         self.normal = self.normal.replace(better, normal);
         self.rank = self.rank.replace(better, other.rank);
@@ -132,6 +133,9 @@ impl<'a, L: Lanes> Search<'a, L> {
             new.lead = (overlap - new.least_gap()).max(0.0);
             manifold.take(lanes, &new);
             collision.between = collision.between.replace(lanes, between);
+            if let (Some([of_a, of_b]), Some(now)) = (&mut collision.arms, pair.arms()) {
+                (*of_a, *of_b) = (of_a.replace(lanes, now[0]), of_b.replace(lanes, now[1]));
+            }
         }
     }
 }

@@ -202,8 +202,11 @@ fn geometry<L: Lanes>(
         origin = sum * weights.recip();
         polygon(&mut support, manifold, origin, [x, y]);
     }
-    let arm_a = collision.between + origin - normal * least;
-    (ContactFrame { normal, x, y, arm_a, arm_b: origin }, support)
+    let (mut arm_a, mut arm_b) = (collision.between + origin - normal * least, origin);
+    if let Some([of_a, of_b]) = collision.arms {
+        (arm_a, arm_b) = (arm_a + of_a, arm_b + of_b);
+    }
+    (ContactFrame { normal, x, y, arm_a, arm_b }, support)
 }
 
 /// Lays the manifold's points into the tangent plane.

@@ -50,6 +50,12 @@ impl LaneMap {
         Self::new([model.bodies[a].free, model.bodies[b].free], Kind::WorldMajor([a, b]))
     }
 
+    /// The same, with the colliders in place of their bodies.
+    #[inline(always)]
+    pub fn of_colliders(colliders: [usize; 2], model: &Model) -> Self {
+        Self { kind: Kind::WorldMajor(colliders), ..Self::world_major(colliders, model) }
+    }
+
     /// A placeholder.
     pub fn blank() -> Self {
         Self::new([false; 2], Kind::WorldMajor([0; 2]))

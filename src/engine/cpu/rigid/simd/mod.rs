@@ -27,6 +27,7 @@ pub use lane_map::LaneMap;
 pub use layout::{Layout, Pair};
 pub use neighbours::{Neighbours, Seeking};
 pub use per_body::PerBody;
+pub use register::Register;
 pub use schedule::{Entry, Schedule};
 
 /// The positions of the bits that are set, from the lowest.

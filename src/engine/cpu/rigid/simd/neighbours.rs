@@ -1,11 +1,12 @@
-//! The other contacts of a contact's bodies, lane by lane, in an order that no layout changes.
+//! The other contacts of a contact's colliders, lane by lane, in an order that no layout changes.
 
 use super::super::reused::held;
-use super::lane_map::{Kind, LaneMap};
+use super::lane_map::LaneMap;
 use super::set_bits;
 use crate::engine::cpu::lanes::{ByLane, Mask, WIDEST};
+use crate::engine::rigid::Model;
 
-/// One end of a contact in one world. `slot` stands for its body and world.
+/// One end of a contact in one world. `slot` stands for its collider and world.
 #[derive(Clone, Copy)]
 struct Link {
     slot: usize,
@@ -18,6 +19,7 @@ struct Link {
 /// A register's lanes that will ask for the other contacts of A and of B, and those that may be
 /// among the answers.
 pub struct Seeking {
+    /// It has the colliders in place of their bodies.
     pub map: LaneMap,
     pub asking: [u32; 2],
     pub offering: [u32; 2],
@@ -25,39 +27,27 @@ pub struct Seeking {
 
 #[derive(Default)]
 pub struct Neighbours {
-    /// For each body of each world.
+    /// For each collider of each world.
     wanted: Vec<bool>,
     links: Vec<Link>,
 }
 
-/// A lane's index, its world, and its bodies A and B.
-#[inline(always)]
-fn each_lane(map: &LaneMap, lanes: u32) -> impl Iterator<Item = (usize, usize, [usize; 2])> {
-    set_bits(lanes).map(move |index| match &map.kind {
-        Kind::WorldMajor(bodies) => (index, index, *bodies),
-        Kind::ContactMajor(table) => {
-            let lane = table.in_use()[index];
-            (index, lane.world.into(), lane.bodies.map(usize::from))
-        }
-    })
-}
-
 impl Neighbours {
     #[inline(never)]
-    pub fn list(&mut self, bodies: usize, registers: &[Seeking]) {
+    pub fn list(&mut self, colliders: usize, registers: &[Seeking]) {
         self.wanted.clear();
-        self.wanted.resize(bodies * WIDEST, false);
+        self.wanted.resize(colliders * WIDEST, false);
         self.links.clear();
         for Seeking { map, asking, .. } in registers {
             for (end, &lanes) in asking.iter().enumerate() {
-                for (_, world, ends) in each_lane(map, lanes) {
+                for (_, world, ends) in map.members(lanes) {
                     self.wanted[ends[end] * WIDEST + world] = true;
                 }
             }
         }
         for (register, Seeking { map, offering, .. }) in (0..).zip(registers) {
             for (end, &lanes) in offering.iter().enumerate() {
-                for (lane, world, ends) in each_lane(map, lanes) {
+                for (lane, world, ends) in map.members(lanes) {
                     let (slot, other) = (ends[end] * WIDEST + world, ends[1 - end]);
                     if self.wanted[slot] {
                         let (lane, end) = (lane as u8, end as u8);
@@ -70,25 +60,36 @@ impl Neighbours {
     }
 
     /// Calls `visit` with the next other contact of A (`end` 0) or B in each of these lanes, until none
-    /// has one left. `items` has one for each end of each register, and `visit` gets that body's.
+    /// has one left. `items` has one for each end of each register, and `visit` gets that collider's.
+    /// It also gets the lanes in which the other contact is with the same body, as for a fixed collider all are.
     #[inline(always)]
     pub fn visit<T: ByLane + Copy, M: Mask>(
         &self,
         map: &LaneMap,
         lanes: M,
         end: usize,
-        items: &[[T; 2]],
-        mut visit: impl FnMut(&T, M),
+        (items, model): (&[[T; 2]], &Model),
+        mut visit: impl FnMut(&T, M, M),
     ) {
         let mut rest = [(&self.links[..0], 0); WIDEST];
-        for (lane, world, ends) in each_lane(map, lanes.bits()) {
+        for (lane, world, ends) in map.members(lanes.bits()) {
             let slot = ends[end] * WIDEST + world;
-            let links = &self.links[self.links.partition_point(|link| link.slot < slot)..];
-            let count = links.iter().take_while(|link| link.slot == slot).count();
+            let others = match map.free[end] {
+                true => 0..usize::MAX,
+                false => model.bodies[model.colliders[ends[1 - end]].body].colliders.clone(),
+            };
+            let first =
+                self.links.partition_point(|link| (link.slot, link.other) < (slot, others.start));
+            let links = &self.links[first..];
+            let count = links
+                .iter()
+                .take_while(|link| link.slot == slot && link.other < others.end)
+                .count();
             rest[lane] = (&links[..count], ends[1 - end]);
         }
         let (mut gathered, mut left) = (items[0][0], lanes.bits());
         loop {
+            let mut siblings = 0;
             for lane in set_bits(left) {
                 let (links, own) = &mut rest[lane];
                 let mut next = links.split_off_first();
@@ -99,6 +100,9 @@ impl Neighbours {
                     Some(link) => {
                         let item = &items[link.register as usize][usize::from(link.end)];
                         gathered.copy_lane(lane, item, link.lane.into());
+                        let body = |collider: usize| model.colliders[collider].body;
+                        siblings |=
+                            u32::from(model.has_parts && body(link.other) == body(*own)) << lane;
                     }
                     None => left &= !(1 << lane),
                 }
@@ -106,7 +110,7 @@ impl Neighbours {
             if left == 0 {
                 return;
             }
-            visit(&gathered, lanes.with_bits(left));
+            visit(&gathered, lanes.with_bits(left), lanes.with_bits(siblings));
         }
     }
 

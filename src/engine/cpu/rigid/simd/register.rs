@@ -1,6 +1,6 @@
 //! Gathers what a contact-major register starts from: shapes, materials, the cache and manifolds.
 
-use super::lane_map::{Kind, LaneMap};
+use super::lane_map::{Kind, Lane, LaneMap, Table};
 use super::schedule::{Entry, Members, Place};
 use crate::engine::cpu::lanes::{ByLane, Mask};
 use crate::engine::rigid::Model;
@@ -16,6 +16,17 @@ impl Register<'_> {
     pub fn lane_map(&self) -> LaneMap {
         let Members { table, free, .. } = *self.members;
         LaneMap::new(free, Kind::ContactMajor(table))
+    }
+
+    /// The same, with the colliders in place of their bodies.
+    #[inline(never)]
+    pub fn collider_map(&self) -> LaneMap {
+        let mut table = Table::default();
+        for &entry in &self.members.entries[..self.members.table.count.into()] {
+            let Entry { lane, colliders, .. } = self.entries[entry as usize];
+            table.push(Lane { bodies: colliders, ..lane });
+        }
+        LaneMap::new(self.members.free, Kind::ContactMajor(table))
     }
 
     /// The lanes in use.

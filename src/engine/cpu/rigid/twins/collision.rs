@@ -102,6 +102,7 @@ fn a_neighbour_shelters_a_contact_alike() {
             heights: own.heights.map(|height| height - lower),
             lands: draw.chance(0.7),
             rank: Real(draw.between(0.0, 5.0) as f32),
+            is_floor: true,
         };
         collided.0.touching.then_some(Sheltered { pair, collided, other, end })
     };
@@ -130,7 +131,7 @@ fn a_neighbour_shelters_a_contact_alike() {
             let (pair, mut collided) = (pair_of(&case.pair), case.collided);
             let both = Shelter::both(&pair, &collided, FREE);
             let mut search = Search::new(&pair, collided.0.normal);
-            search.offer(case.end, &case.other, true);
+            search.offer(case.end, &case.other, true, false);
             search.apply(&mut collided);
             let tilts = (collided.0.normal - case.collided.0.normal).length().gt(0.0);
             let description = flags([("sheltered", tilts), ("kept", !tilts), ("lands", both[1].lands)]);

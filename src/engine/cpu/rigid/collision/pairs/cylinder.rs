@@ -45,7 +45,11 @@ pub fn cap_centre<L: Lanes>(cylinder: Collider<'_, L>, normal: V3<L>) -> V3<L> {
 pub fn weight_point<L: Lanes>(pair: &CollisionPair<'_, L>, gravity: V3<L>) -> V3<L> {
     let (axis, cap) = (pair.b.pose.axes.z, cap_centre(pair.b, pair.between));
     let down = gravity.direction_or(gravity.zero());
-    let upper = (-pair.between).keep(cap.dot(down).lt(0.0));
+    let a_is_upper = cap.dot(down).lt(0.0);
+    let mut upper = (-pair.between).keep(a_is_upper);
+    if let Some([of_a, of_b]) = pair.arms() {
+        upper -= of_b.replace(a_is_upper, of_a);
+    }
     let steepness = axis.dot(down).abs().max(FRAC_1_SQRT_2);
     upper + down * ((cap - upper).dot(axis).abs() / steepness)
 }

@@ -155,6 +155,7 @@ impl Case {
             kick: V3::all(zero),
             reach: zero.splat(1e4),
             disturbed: zero.mask(false),
+            arm: None,
         });
         let colliders = Collider::pair(shapes.each_ref(), poses.each_ref());
         let manifold = super::manifold(&CollisionPair::new(colliders, zero.mask(true), zero));
