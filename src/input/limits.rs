@@ -12,6 +12,12 @@ pub const BODIES: usize = 1024;
 pub const JOINTS: usize = 2048;
 /// Parts of all bodies in one world.
 pub const PARTS: usize = 4096;
+/// Triangles of one mesh, terrain, or OBJ or STL file.
+pub const TRIANGLES: usize = crate::scene::Mesh::MOST_TRIANGLES;
+/// Triangles of all distinct hulls and meshes in one world.
+pub const WORLD_TRIANGLES: usize = 4_000_000;
+/// Corners of one face in an OBJ file of a hull or a mesh.
+pub const FACE_CORNERS: usize = 10_000;
 /// Particles in one world.
 pub const PARTICLES: usize = 100_000;
 /// Springs between particles in one world.
@@ -39,7 +45,7 @@ pub const FORMULA_TERMS: usize = 10_000;
 pub const LATEX_NESTING: usize = 64;
 /// Bytes of a study, or of engines.toml.
 pub const STUDY_BYTES: u64 = 16 << 20;
-/// Bytes of a CSV or OBJ file.
+/// Bytes of a CSV, OBJ or STL file.
 pub const DATA_BYTES: u64 = 256 << 20;
 /// Cells of a CSV file of cases, or of all files of a `data` cell: 8 bytes each, they stay under
 /// half a gigabyte.

@@ -1,9 +1,13 @@
-//! Wavefront OBJ files, as points and the edges between them.
+//! Wavefront OBJ files, as points and the edges between them, or as triangles.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use earcut::Earcut;
+use earcut::utils3d::project3d_to_2d;
+
+use super::model::{Triangles, coordinate, too_many};
 use super::{Diagnostic, Result, SourceText, Span, limits};
 use crate::units::count;
 
@@ -20,28 +24,93 @@ pub(crate) struct Mesh {
 }
 
 pub(crate) fn read(source: &Arc<SourceText>, warnings: &mut Vec<Diagnostic>) -> Result<Mesh> {
-    let mut reader = Reader { source, mesh: Mesh::default(), point_of: Vec::new() };
-    // Vertices first, since a face may name one that stands below it.
-    reader.read_vertices(warnings)?;
-    if reader.mesh.points.is_empty() {
-        let message = "this OBJ file has no vertices";
-        return source.span(0..1).refuse(message, "each is a line such as `v 0.5 0 1`");
-    }
-    reader.read_edges()?;
-    Ok(reader.mesh)
+    let reader = Reader::new(source, limits::PARTICLES, warnings)?;
+    warnings.extend(reader.first_duplicate.map(|keyword| {
+        let (all, distinct) = (count(reader.point_of.len()), count(reader.points.len()));
+        (reader.span(keyword))
+            .warning(format!("duplicate vertices are welded: {all} give {distinct} particles"))
+            .hint("this is the first duplicate; particles count from 0, without the duplicates")
+    }));
+    let (mut known, mut edges) = (HashSet::new(), Vec::new());
+    reader.read_elements(|keyword, mut path| {
+        match keyword {
+            "f" => path.push(path[0]),
+            "p" => return Ok(()),
+            _ => {}
+        }
+        for ends in path.windows(2).filter(|ends| ends[0] != ends[1]) {
+            let edge = [ends[0].min(ends[1]), ends[0].max(ends[1])];
+            if known.insert(edge) {
+                if edges.len() == limits::SPRINGS {
+                    return Err(too_many(limits::SPRINGS, "edges"));
+                }
+                edges.push(edge);
+            }
+        }
+        Ok(())
+    })?;
+    Ok(Mesh { points: reader.points, edges })
+}
+
+/// Its faces as triangles. A face of more corners may be concave.
+pub(super) fn read_triangles(
+    source: &Arc<SourceText>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Triangles> {
+    let reader = Reader::new(source, 3 * limits::TRIANGLES, warnings)?;
+    let (mut corners, mut earcut) = (Vec::new(), Earcut::new());
+    let (mut flat, mut cut) = (Vec::new(), Vec::<usize>::new());
+    reader.read_elements(|keyword, face| {
+        match face[..] {
+            _ if keyword != "f" => {}
+            [a, b, c] => corners.push([a, b, c]),
+            _ if face.len() > limits::FACE_CORNERS => {
+                return Err(too_many(limits::FACE_CORNERS, "corners in a face"));
+            }
+            _ => {
+                let outline = Vec::from_iter(face.iter().map(|&n| reader.points[n as usize]));
+                // A face without area has no plane to be cut up in, and gives no triangle.
+                if project3d_to_2d(&outline, outline.len(), &mut flat) {
+                    earcut.earcut_slice(&flat, &[], &mut cut);
+                    corners.extend(cut.as_chunks().0.iter().map(|own| own.map(|n| face[n])));
+                }
+            }
+        }
+        let is_within = corners.len() <= limits::TRIANGLES;
+        if is_within { Ok(()) } else { Err(too_many(limits::TRIANGLES, "triangles")) }
+    })?;
+    Ok(Triangles { points: reader.points, corners })
 }
 
 struct Reader<'a> {
     source: &'a Arc<SourceText>,
-    mesh: Mesh,
+    /// The distinct vertices.
+    points: Vec<[f64; 3]>,
     /// For each of the file's vertices, the point that it was welded to.
     point_of: Vec<u32>,
+    /// The keyword of the first vertex that repeats another.
+    first_duplicate: Option<&'a str>,
 }
 
-impl Reader<'_> {
-    fn read_vertices(&mut self, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        let mut known = HashMap::new();
-        let (mut first_duplicate, mut first_unknown) = (None, None);
+impl<'a> Reader<'a> {
+    /// Reads the vertices first, since a face may name one that stands below it.
+    fn new(
+        source: &'a Arc<SourceText>,
+        limit: usize,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let mut reader =
+            Self { source, points: Vec::new(), point_of: Vec::new(), first_duplicate: None };
+        reader.read_vertices(limit, warnings)?;
+        if reader.points.is_empty() {
+            let message = "this OBJ file has no vertices";
+            return source.span(0..1).refuse(message, "each is a line such as `v 0.5 0 1`");
+        }
+        Ok(reader)
+    }
+
+    fn read_vertices(&mut self, limit: usize, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        let (mut known, mut first_unknown) = (HashMap::new(), None);
         for (keyword, words) in statements(&self.source.text) {
             if keyword != "v" {
                 let is_known = matches!(keyword, "f" | "l" | "p" | "vt" | "vn")
@@ -54,27 +123,21 @@ impl Reader<'_> {
             // Adding zero makes −0 and 0 one place.
             self.point_of.push(match known.entry(point.map(|x| (x + 0.0).to_bits())) {
                 Entry::Occupied(earlier) => {
-                    first_duplicate.get_or_insert(keyword);
+                    self.first_duplicate.get_or_insert(keyword);
                     *earlier.get()
                 }
-                Entry::Vacant(_) if self.mesh.points.len() == limits::PARTICLES => {
-                    return Err(self.too_many(keyword, limits::PARTICLES, "distinct vertices"));
+                Entry::Vacant(_) if self.points.len() == limit => {
+                    return Err(too_many(limit, "distinct vertices").at(&self.span(keyword)));
                 }
                 Entry::Vacant(new) => {
-                    self.mesh.points.push(point);
-                    *new.insert(self.mesh.points.len() as u32 - 1)
+                    self.points.push(point);
+                    *new.insert(self.points.len() as u32 - 1)
                 }
             });
         }
         warnings.extend(first_unknown.map(|keyword| {
             let warning = self.span(keyword).warning("this is no OBJ statement, and is skipped");
             warning.hint("vertices start with `v `, lines with `l ` and faces with `f `")
-        }));
-        warnings.extend(first_duplicate.map(|keyword| {
-            let (all, distinct) = (count(self.point_of.len()), count(self.mesh.points.len()));
-            self.span(keyword)
-                .warning(format!("duplicate vertices are welded: {all} give {distinct} particles"))
-                .hint("this is the first duplicate; particles count from 0, without the duplicates")
         }));
         Ok(())
     }
@@ -83,14 +146,7 @@ impl Reader<'_> {
     fn point<'w>(&self, keyword: &str, words: impl Iterator<Item = &'w str>) -> Result<[f64; 3]> {
         let (mut point, mut numbers) = ([0.0; 3], 0);
         for word in words {
-            let number = word.parse().ok().filter(|number: &f64| number.is_finite());
-            let number = number.ok_or_else(|| {
-                let hint = match word.contains(',') {
-                    true => "write a decimal point, and only spaces between the numbers",
-                    false => "write a number such as 0.5 or 1e-3",
-                };
-                self.span(word).error("this is not a finite number").hint(hint)
-            })?;
+            let number = coordinate(self.source, word)?;
             point.iter_mut().skip(numbers).take(1).for_each(|axis| *axis = number);
             numbers += 1;
         }
@@ -102,8 +158,9 @@ impl Reader<'_> {
         Ok(point)
     }
 
-    fn read_edges(&mut self) -> Result<()> {
-        let (mut known, mut above) = (HashSet::new(), 0);
+    /// Hands over the keyword and the points of each face, line and point.
+    fn read_elements(&self, mut take: impl FnMut(&str, Vec<u32>) -> Result<()>) -> Result<()> {
+        let mut above = 0;
         for (keyword, words) in statements(&self.source.text) {
             let (kind, fewest) = match keyword {
                 "f" => ("face", 3),
@@ -114,26 +171,13 @@ impl Reader<'_> {
                     continue;
                 }
             };
-            let mut path: Vec<u32> =
+            let path: Vec<u32> =
                 words.map(|word| self.corner(word, above)).collect::<Result<_, _>>()?;
             if path.len() < fewest {
                 let message = format!("this {kind} has too few vertices");
                 return self.span(keyword).refuse(message, format!("a {kind} needs {fewest}"));
             }
-            match keyword {
-                "f" => path.push(path[0]),
-                "p" => continue,
-                _ => {}
-            }
-            for ends in path.windows(2).filter(|ends| ends[0] != ends[1]) {
-                let edge = [ends[0].min(ends[1]), ends[0].max(ends[1])];
-                if known.insert(edge) {
-                    if self.mesh.edges.len() == limits::SPRINGS {
-                        return Err(self.too_many(keyword, limits::SPRINGS, "edges"));
-                    }
-                    self.mesh.edges.push(edge);
-                }
-            }
+            take(keyword, path).map_err(|error| error.at(&self.span(keyword)))?;
         }
         Ok(())
     }
@@ -156,15 +200,8 @@ impl Reader<'_> {
         })
     }
 
-    fn too_many(&self, word: &str, limit: usize, what: &str) -> Diagnostic {
-        let message = format!("this model has more than the limit of {} {what}", count(limit));
-        self.span(word).error(message).hint("simplify the mesh")
-    }
-
-    /// The place of a slice of the text.
     fn span(&self, word: &str) -> Span {
-        let start = word.as_ptr().addr() - self.source.text.as_ptr().addr();
-        self.source.span(start..start + word.len())
+        self.source.span_of(word)
     }
 }
 
@@ -239,11 +276,17 @@ mod tests {
                 let start = text.floor_char_boundary(at % text.len());
                 text.replace_range(start..text.floor_char_boundary(start + len), splinter);
             }
-            let mut warnings = Vec::new();
-            match read(&SourceText::new("model.obj", text), &mut warnings) {
+            let (source, mut warnings) = (SourceText::new("model.obj", text), Vec::new());
+            match read(&source, &mut warnings) {
                 Ok(Mesh { points, edges }) => {
                     prop_assert!(points.as_flattened().iter().all(|x| x.is_finite()));
                     prop_assert!(edges.iter().all(|&[a, b]| a < b && (b as usize) < points.len()));
+                }
+                Err(error) => warnings.push(error),
+            }
+            match read_triangles(&source, &mut warnings) {
+                Ok(Triangles { points, corners }) => {
+                    prop_assert!(corners.as_flattened().iter().all(|&n| (n as usize) < points.len()));
                 }
                 Err(error) => warnings.push(error),
             }

@@ -30,6 +30,12 @@ impl SourceText {
         let end = self.text.ceil_char_boundary(range.end.min(self.text.len())).max(start);
         Span { source: Arc::clone(self), range: start..end }
     }
+
+    /// The place of a slice of the text.
+    pub fn span_of(self: &Arc<Self>, slice: &str) -> Span {
+        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        self.span(start..start + slice.len())
+    }
 }
 
 impl fmt::Debug for SourceText {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::markdown::{Document, Fence, Kind, Piece};
 use super::parameters::{Declaration, Declarations, Override, PREDEFINED, read_params};
+use super::template::ShapeStore;
 use super::{References, TRIAL};
+use crate::input::model::Model;
 use crate::input::toml::Word;
 use crate::input::{Diagnostic, Origin, Result, SourceText, limits};
 use crate::scene::settings::Setting;
@@ -14,17 +16,45 @@ use crate::scene::settings::Setting;
 pub(super) struct Reading {
     origin: Origin,
     files: Vec<(Origin, Arc<SourceText>)>,
+    models: Vec<(Origin, Arc<Model>)>,
+    pub shapes: Arc<ShapeStore>,
     pub warnings: Vec<Diagnostic>,
 }
 
 impl Reading {
     pub fn new(origin: &Origin) -> Self {
-        Self { origin: origin.clone(), files: Vec::new(), warnings: Vec::new() }
+        let (files, models, shapes, warnings) = Default::default();
+        Self { origin: origin.clone(), files, models, shapes, warnings }
     }
 
     /// The files that have been read.
     pub fn files(&self) -> Vec<Arc<SourceText>> {
-        self.files.iter().map(|file| Arc::clone(&file.1)).collect()
+        let models =
+            self.models.iter().filter(|model| self.files.iter().all(|file| file.0 != model.0));
+        self.files
+            .iter()
+            .map(|file| &file.1)
+            .chain(models.map(|model| &model.1.source))
+            .cloned()
+            .collect()
+    }
+
+    /// Adds warnings, but each only once: every run below a scene reads it again.
+    pub fn warn(&mut self, found: impl IntoIterator<Item = Diagnostic>) {
+        let is_new = |new: &Diagnostic| !self.warnings.iter().any(|known| known.same_place(new));
+        let new = Vec::from_iter(found.into_iter().filter(is_new));
+        self.warnings.extend(new);
+    }
+
+    /// The OBJ or STL file of a hull or a mesh.
+    pub fn model(&mut self, name: &Word) -> Result<Arc<Model>> {
+        let origin = self.origin.beside(&name.text);
+        if let Some((_, model)) = self.models.iter().find(|model| model.0 == origin) {
+            return Ok(Arc::clone(model));
+        }
+        let model = Arc::new(Model::read(&origin, name, &mut self.warnings)?);
+        self.models.push((origin, Arc::clone(&model)));
+        Ok(model)
     }
 
     /// A CSV or OBJ file that the study names.

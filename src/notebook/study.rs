@@ -27,7 +27,7 @@ pub struct Study {
     /// The `-P` values that it was loaded with and has a use for, as written.
     pub(crate) overrides: Vec<String>,
     pub(crate) source: Arc<SourceText>,
-    /// The CSV and OBJ files that it names.
+    /// The CSV, OBJ and STL files that it names.
     pub(crate) files: Vec<Arc<SourceText>>,
     pub(crate) references: Arc<References>,
     pub(crate) blocks: Vec<Block>,

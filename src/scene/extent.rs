@@ -4,17 +4,12 @@ use super::math::{self, Vec3, add, dot, length, sub};
 use super::penetration::Solid;
 use super::{Body, Geometry, Hull, Part};
 
-/// The outward unit normal of each of a hull's triangles, and a corner of it.
-pub(super) fn planes(hull: &Hull) -> impl Iterator<Item = (Vec3, Vec3)> {
-    hull.triangles().iter().filter_map(|corners| {
-        let [a, b, c] = corners.map(|corner| hull.vertices()[corner as usize]);
-        Some((math::unit(math::cross(sub(b, a), sub(c, a)))?, a))
-    })
-}
-
 /// How far a point is outside the farthest plane of a hull's faces, m; negative inside.
 pub(super) fn hull_clearance(hull: &Hull, point: Vec3) -> f64 {
-    let heights = planes(hull).map(|(normal, corner)| dot(normal, sub(point, corner)));
+    let heights = hull.triangles().iter().filter_map(|corners| {
+        let [a, b, c] = corners.map(|corner| hull.vertices()[corner as usize]);
+        Some(dot(math::unit(math::cross(sub(b, a), sub(c, a)))?, sub(point, a)))
+    });
     heights.fold(f64::NEG_INFINITY, f64::max)
 }
 

@@ -204,7 +204,8 @@ fn drops(scene: &Scene, collide: impl Fn(usize, usize) -> bool) -> Vec<f64> {
                 let lowest = body.support(scale(normal, -1.0));
                 return (dot(normal, up) > 0.0).then(|| far.clearance(lowest) / dot(normal, up));
             }
-            let is_below = extent[2][0] < own[2][0]
+            // A flat mesh has no height.
+            let is_below = (extent[2][0] < own[2][0] || extent[2][1] == own[2][0])
                 && (0..2).all(|n| extent[n][0] < own[n][1] && own[n][0] < extent[n][1]);
             // One that moves sideways to the other will not be there to land on.
             let stays = far.fixed || far.velocity == body.velocity;

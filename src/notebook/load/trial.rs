@@ -6,6 +6,7 @@ use crate::formula;
 use crate::input::toml::Table;
 use crate::input::{Diagnostic, Result, Span};
 use crate::notebook::expr::is_count;
+use crate::notebook::template::triangles;
 use crate::notebook::{Check, Expr, Grid, MeasureKind, Pairing, Role, Rows, Run, World, slot};
 use crate::scene::Scene;
 use crate::units;
@@ -88,12 +89,15 @@ fn try_row(
     Ok(world)
 }
 
-/// How many bodies, joints, pairs, particles and springs it takes to build and lint a scene.
+/// How many bodies, joints, pairs, particles, springs and triangles it takes to build and lint a scene.
 fn count_parts(scene: &Scene) -> usize {
     let soft_parts: usize =
         scene.softs.iter().map(|soft| soft.points.len() + soft.links.len()).sum();
     let solids: usize = scene.bodies.iter().map(|body| body.parts.len().max(1)).sum();
-    solids.pow(2) / 8
+    let parts = scene.bodies.iter().flat_map(|body| &body.parts);
+    let faces: usize = parts.map(|part| triangles(&part.geometry)).sum();
+    faces / 4
+        + solids.pow(2) / 8
         + solids
         + scene.joints.len()
         + scene.pairs.len()

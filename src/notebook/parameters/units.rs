@@ -10,7 +10,7 @@ type Units = [(&'static str, &'static [&'static str])];
 /// The scene's keys whose numbers have one unit.
 const UNITS: &Units = &[
     ("m", &["pos", "point", "to", "length", "teleport", "box", "sphere", "capsule", "cylinder"]),
-    ("m", &["rolling_friction", "spin_friction", "com"]),
+    ("m", &["rolling_friction", "spin_friction", "com", "hull", "size", "height"]),
     ("rad", &["rotate"]),
     ("m/s", &["velocity", "surface_velocity"]),
     ("rad/s", &["spin"]),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Names;
 use super::number::{Number, Vector};
-use crate::input::toml::{Item, Table};
+use crate::input::toml::{Item, Table, Value};
 use crate::input::{Result, Span};
 use crate::notebook::reference::SeriesTemplate;
 use crate::notebook::scope::check_words;
@@ -19,10 +19,11 @@ pub(super) struct Sees {
     index: bool,
     time: bool,
     signals: bool,
+    place: bool,
 }
 
 impl Sees {
-    pub const PARAMETERS: Self = Self { index: false, time: false, signals: false };
+    pub const PARAMETERS: Self = Self { index: false, time: false, signals: false, place: false };
 
     /// Parameters, and also the index `i` if the table stands for several bodies or particles.
     pub fn index_if(repeats: bool) -> Self {
@@ -31,6 +32,11 @@ impl Sees {
 
     pub fn and_time(self) -> Self {
         Self { time: true, ..self }
+    }
+
+    /// A terrain's `x` and `y`, which hide parameters of those names.
+    pub fn and_place(self) -> Self {
+        Self { place: true, ..self }
     }
 
     pub fn and_signals(self) -> Self {
@@ -84,6 +90,15 @@ impl<'a> Binder<'a> {
         numbers.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| item.expected(form))
     }
 
+    /// One number for all axes, or one for each, or none if the key is absent.
+    pub fn per_axis(&mut self, item: Option<&Item>, key: Key, sees: Sees) -> Result<Vec<Number>> {
+        let Some(item) = item else { return Ok(Vec::new()) };
+        Ok(match item.value {
+            Value::List(_) => self.list::<3>(item, key, "one number, or [x, y, z]", sees)?.into(),
+            _ => vec![self.item(item, key, sees)?],
+        })
+    }
+
     pub fn item(&mut self, item: &Item, key: Key, sees: Sees) -> Result<Number> {
         let number = self.bind(Expr::read(item)?, key, sees)?;
         if self.grid.yields_text(&number.expr, &[])? {
@@ -100,6 +115,8 @@ impl<'a> Binder<'a> {
         let (mut slots, mut series) = (Vec::new(), Vec::new());
         for (name, at) in expr.placed_names() {
             slots.push(match (self.grid.slot(name), name) {
+                (_, "x") if sees.place => after_row + 2,
+                (_, "y") if sees.place => after_row + 4,
                 (Some(slot), _) => {
                     if let Some(own) =
                         self.grid.series(name).filter(|own| sees.time && own.column.is_some())

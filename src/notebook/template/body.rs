@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::World;
 use super::binder::{Binder, Sees};
-use super::family::{BODIES, PARTS, copy_name};
+use super::family::{BODIES, copy_name};
 use super::names::Placed;
 use super::number::{At, Number, Vector, is_enabled};
 use super::place::{PLACE_KEYS, PlaceTemplate, Pose};
@@ -16,6 +16,7 @@ use crate::engine::Channel;
 use crate::formula;
 use crate::input::toml::{Table, Word};
 use crate::input::{Result, Span};
+use crate::notebook::reading::Reading;
 use crate::scene::math::IDENTITY;
 use crate::scene::{Body, Surface, Vec3};
 
@@ -40,7 +41,12 @@ pub(super) struct BodyTemplate {
 }
 
 impl BodyTemplate {
-    pub fn read(name: &Word, table: &Table, binder: &mut Binder<'_>) -> Result<Self> {
+    pub fn read(
+        name: &Word,
+        table: &Table,
+        binder: &mut Binder<'_>,
+        reading: &mut Reading,
+    ) -> Result<Self> {
         table.allow(&[SHAPE_KEYS, PLACE_KEYS, SOLID_KEYS, KEYS, SURFACE_KEYS].concat()).map_err(
             |error| match super::KEYS.iter().find(|key| table.has(key)) {
                 Some(key) => error.hint(format!(
@@ -54,7 +60,7 @@ impl BodyTemplate {
         Ok(Self {
             name: name.text.as_str().into(),
             span: name.span.clone(),
-            solid: SolidTemplate::read(name, table, binder, sees)?,
+            solid: SolidTemplate::read(name, table, binder, reading, sees)?,
             place: PlaceTemplate::read(table, binder, sees)?,
             surface: SurfaceTemplate::read(table, binder, sees)?,
             velocity: binder.vector(table, "velocity", sees.and_time())?,
@@ -92,10 +98,6 @@ impl BodyTemplate {
                     return Err(BODIES.too_many(&self.span));
                 }
                 let (body, centre) = self.body(surface, placed, at.copy(copy), world)?;
-                placed.parts += body.parts.len();
-                if placed.parts > PARTS.limit {
-                    return Err(PARTS.too_many(&self.span));
-                }
                 world.scene.bodies.push(body);
                 placed.bodies.push((table, copy));
                 placed.centres.push(centre);
@@ -108,12 +110,13 @@ impl BodyTemplate {
     fn body(
         &self,
         surface: Surface,
-        placed: &Placed,
+        placed: &mut Placed,
         at: At<'_>,
         world: &mut World,
     ) -> Result<(Body, Vec3)> {
         let name = copy_name(&self.name, self.repeat.as_ref(), at);
-        let mut body = self.solid.get(name, self.surface.over(surface, at)?, at)?;
+        let mut body =
+            self.solid.get(name, self.surface.over(surface, at)?, at, &mut placed.tally)?;
         let ((pose, axes), centre) = (self.place.get(placed, at)?, body.position);
         body.position = if centre == [0.0; 3] { pose.position } else { pose.place(centre) };
         (body.orientation, body.locked) = (pose.orientation, self.locked);
@@ -134,13 +137,21 @@ impl BodyTemplate {
     }
 
     fn set_fixed(&self, body: &mut Body, at: At<'_>) -> Result<()> {
+        // Only a plane, or a body with a mesh, is fixed so far.
+        let (must_be_fixed, has_parts) = (body.fixed, !body.parts.is_empty());
+        let convex = "a moving body can be a `hull`, or several as `parts`";
         if let Some(fixed) = &self.fixed {
-            let is_plane = body.fixed;
             body.fixed = formula::is_true(fixed.get(at)?);
-            if is_plane && !body.fixed {
-                let message = "a plane is always fixed";
-                return fixed.expr.span.refuse(message, "use a box for a slab that moves");
+            if must_be_fixed && !body.fixed {
+                let (message, hint) = match has_parts {
+                    true => ("a body with a mesh or a terrain is always fixed", convex),
+                    false => ("a plane is always fixed", "use a box for a slab that moves"),
+                };
+                return fixed.expr.span.refuse(message, hint);
             }
+        } else if let Some(weight) = self.solid.weight().filter(|_| must_be_fixed && has_parts) {
+            let message = "a body with a mesh or a terrain is fixed, so this has no effect";
+            at.warn(|| Some(weight.warning(message).hint(convex)));
         }
         match self.velocity.iter().chain(&self.spin).find(|motion| motion.reads_time()) {
             Some(motion) if !body.fixed => motion.span.refuse(

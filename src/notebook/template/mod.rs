@@ -12,11 +12,14 @@ mod names;
 mod number;
 mod part;
 mod place;
+mod polyhedron;
 mod shape;
 mod soft;
 mod solid;
 mod step;
+mod store;
 mod surface;
+mod terrain;
 mod world;
 
 use std::sync::Arc;
@@ -33,6 +36,7 @@ use names::Placed;
 pub(super) use number::describe;
 use number::{At, Number, Vector};
 use soft::SoftTemplate;
+pub(super) use store::{ShapeStore, triangles};
 use surface::{CombineTemplate, PairTemplate, SURFACE_KEYS, SurfaceTemplate};
 pub(crate) use world::{Drive, World};
 
@@ -91,7 +95,7 @@ impl SceneTemplate {
         let b = &mut binder;
         let (mut bodies, mut softs) = (Vec::new(), Vec::new());
         for (name, table) in named_tables(cell, "body")? {
-            bodies.push(BodyTemplate::read(name, table, b)?);
+            bodies.push(BodyTemplate::read(name, table, b, reading)?);
         }
         for (name, table) in named_tables(cell, "soft")? {
             softs.push(SoftTemplate::read(name, table, b, reading)?);
@@ -139,9 +143,18 @@ impl SceneTemplate {
     fn build_at(&self, at: At<'_>) -> Result<World> {
         let (dt, steps) = self.timing(at.row)?;
         let scene = Scene { dt, settings: self.settings(at.row)?, ..Scene::default() };
-        let (drives, markers, series, spring_names, spring_places) = Default::default();
-        let mut world =
-            World { scene, steps, drives, markers, series, spring_names, spring_places };
+        let (drives, markers, series, spring_names, spring_places, own_triangles) =
+            Default::default();
+        let mut world = World {
+            scene,
+            steps,
+            drives,
+            markers,
+            series,
+            spring_names,
+            spring_places,
+            own_triangles,
+        };
         world.scene.gravity = match &self.gravity {
             Some(gravity) => world.drive(Channel::Gravity, gravity, at)?,
             None => [0.0, 0.0, -self.predefined(slot::G, at.row, "a number", f64::is_finite)?],
@@ -178,6 +191,7 @@ impl SceneTemplate {
         for (soft, table) in self.softs.iter().zip(self.bodies.len()..) {
             soft.add(table, surface, &mut placed, at, world)?;
         }
+        world.own_triangles = placed.tally.own_triangles;
         Ok(placed)
     }
 

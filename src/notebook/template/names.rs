@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::family::{BODIES, Family, JOINTS, check_form};
 use super::place::Pose;
+use super::store::Tally;
 use super::{joint, named_tables};
 use crate::input::toml::{Item, Table, Word};
 use crate::input::{Result, Span, limits};
@@ -51,8 +52,7 @@ pub(super) struct Placed {
     pub bodies: Vec<(usize, usize)>,
     /// For each of them: its centre of mass, in its own axes.
     pub centres: Vec<Vec3>,
-    /// How many parts they have in all.
-    pub parts: usize,
+    pub tally: Tally,
     /// By table, the number of copies, enabled or not.
     pub copies: Vec<usize>,
     /// The table of each of the scene's soft bodies.

@@ -11,7 +11,8 @@ use crate::scene::{Vec3, math};
 use crate::units;
 
 /// What a scene's formulas are evaluated on. Slots count the row's parameters, then `t` and `i`.
-/// Beyond those, even offsets are signals and odd ones are bodies' constants.
+/// Beyond those, even offsets are signals and odd ones are bodies' constants. A terrain's `x` and
+/// `y` take the place of the first two signals.
 #[derive(Clone, Copy)]
 pub(super) struct At<'a> {
     pub row: &'a [f64],
@@ -125,6 +126,15 @@ impl Number {
 /// The value, from 0, of a key that may be absent.
 pub(super) fn optional(number: &Option<Number>, at: At<'_>) -> Result<Option<f64>> {
     number.as_ref().map(|number| number.not_negative(at)).transpose()
+}
+
+/// A factor above 0 for each axis, from three numbers, from one for all, or from none.
+pub(super) fn factors(numbers: &[Number], at: At<'_>) -> Result<Vec3> {
+    let mut factors = [1.0; 3];
+    for (factor, number) in factors.iter_mut().zip(numbers.iter().cycle()) {
+        *factor = number.positive(at)?;
+    }
+    Ok(factors)
 }
 
 /// Whether a thing with this `enabled` key is there. An empty cell counts as false.

@@ -5,12 +5,14 @@ use super::family::PARTS;
 use super::number::{At, Number, is_enabled, optional};
 use super::place::PlaceTemplate;
 use super::shape::{SHAPE_KEYS, ShapeTemplate};
+use super::store::Tally;
 use super::surface::{SURFACE_KEYS, SurfaceTemplate};
 use crate::input::toml::Table;
 use crate::input::{Result, Span};
+use crate::notebook::reading::Reading;
 use crate::scene::{Part, Surface};
 
-const KEYS: &[&str] = &["pos", "rotate", "quat", "density", "mass", "repeat", "enabled"];
+const KEYS: &[&str] = &["scale", "pos", "rotate", "quat", "density", "mass", "repeat", "enabled"];
 
 #[derive(Debug)]
 pub(super) struct PartTemplate {
@@ -26,14 +28,19 @@ pub(super) struct PartTemplate {
 
 impl PartTemplate {
     /// `of_body` is what its body's formulas see.
-    pub fn read(table: &Table, binder: &mut Binder<'_>, of_body: Sees) -> Result<Self> {
+    pub fn read(
+        table: &Table,
+        binder: &mut Binder<'_>,
+        reading: &mut Reading,
+        of_body: Sees,
+    ) -> Result<Self> {
         table.allow(&[SHAPE_KEYS, KEYS, SURFACE_KEYS].concat())?;
         table.one_of(&["density", "mass"])?;
         if let Some(plane) = table.get("plane") {
             return plane.span.refuse("a plane cannot be a part", "make it a body of its own");
         }
         let sees = if table.has("repeat") { Sees::index_if(true) } else { of_body };
-        let Some(shape) = ShapeTemplate::read(table, binder, sees)? else {
+        let Some(shape) = ShapeTemplate::read(table, binder, reading, sees)? else {
             let hint = format!("give it one of {}", SHAPE_KEYS[1..].join(", "));
             return table.span.refuse("this part has no shape", hint);
         };
@@ -54,6 +61,7 @@ impl PartTemplate {
         &self,
         (surface, density): (Surface, f64),
         at: At<'_>,
+        tally: &mut Tally,
         parts: &mut Vec<(Part, f64)>,
     ) -> Result<()> {
         for copy in 0..PARTS.copies(self.repeat.as_ref(), at)? {
@@ -61,10 +69,8 @@ impl PartTemplate {
             if !is_enabled(self.enabled.as_ref(), at)? {
                 continue;
             }
-            if parts.len() == PARTS.limit {
-                return Err(PARTS.too_many(&self.span));
-            }
             let mut part = Part::new(self.shape.get(at)?, self.surface.over(surface, at)?);
+            tally.add(&part.geometry, self.shape.varies(), &self.span)?;
             let pose = self.place.own(at)?;
             (part.position, part.orientation) = (pose.position, pose.orientation);
             let density = optional(&self.density, at)?.unwrap_or(density);

@@ -2,11 +2,14 @@
 
 use super::binder::{Binder, Sees};
 use super::number::{At, Number};
+use super::polyhedron::PolyhedronTemplate;
 use crate::input::toml::Table;
 use crate::input::{Result, Span};
+use crate::notebook::reading::Reading;
 use crate::scene::{Geometry, Shape, Vec3, math};
 
-pub(super) const SHAPE_KEYS: &[&str] = &["plane", "box", "sphere", "capsule", "cylinder"];
+pub(super) const SHAPE_KEYS: &[&str] =
+    &["plane", "box", "sphere", "capsule", "cylinder", "hull", "mesh", "terrain"];
 
 #[derive(Debug)]
 pub(super) enum ShapeTemplate {
@@ -15,11 +18,22 @@ pub(super) enum ShapeTemplate {
     Sphere(Number),
     Capsule([Number; 2]),
     Cylinder([Number; 2]),
+    Polyhedron(PolyhedronTemplate),
 }
 
 impl ShapeTemplate {
     /// `None` if the table has no shape.
-    pub fn read(table: &Table, binder: &mut Binder<'_>, sees: Sees) -> Result<Option<Self>> {
+    pub fn read(
+        table: &Table,
+        binder: &mut Binder<'_>,
+        reading: &mut Reading,
+        sees: Sees,
+    ) -> Result<Option<Self>> {
+        if let Some(scale) = table.get("scale").filter(|_| !table.has("hull") && !table.has("mesh"))
+        {
+            let hint = "write any other shape's size itself, and a part's `scale` in that part";
+            return scale.span.refuse("`scale` goes with `hull` or `mesh`", hint);
+        }
         let Some((key, item)) = table.one_of(SHAPE_KEYS)? else { return Ok(None) };
         let round = "[radius, half_length]";
         Ok(Some(match key {
@@ -30,8 +44,20 @@ impl ShapeTemplate {
             "box" => Self::Box(binder.list(item, "box", "its half-extents, [x, y, z]", sees)?),
             "sphere" => Self::Sphere(binder.item(item, "sphere", sees)?),
             "capsule" => Self::Capsule(binder.list(item, "capsule", round, sees)?),
-            _ => Self::Cylinder(binder.list(item, "cylinder", round, sees)?),
+            "cylinder" => Self::Cylinder(binder.list(item, "cylinder", round, sees)?),
+            _ => Self::Polyhedron(PolyhedronTemplate::read(
+                (key, item),
+                table,
+                binder,
+                reading,
+                sees,
+            )?),
         }))
+    }
+
+    /// Whether it is a hull or a mesh that may differ between the rows of a run.
+    pub fn varies(&self) -> bool {
+        matches!(self, Self::Polyhedron(polyhedron) if polyhedron.varies)
     }
 
     pub fn get(&self, at: At<'_>) -> Result<Geometry> {
@@ -45,6 +71,7 @@ impl ShapeTemplate {
                 }
                 Shape::Plane { normal: normal.map(|x| x / length) }
             }
+            Self::Polyhedron(polyhedron) => return polyhedron.get(at),
             Self::Box(half_extents) => Shape::Box { half_extents: positive(half_extents, at)? },
             Self::Sphere(radius) => Shape::Sphere { radius: radius.positive(at)? },
             Self::Capsule([radius, half_length]) => Shape::Capsule {

@@ -8,11 +8,13 @@ use super::binder::{Binder, Sees};
 use super::number::{At, Number, Vector};
 use super::part::PartTemplate;
 use super::shape::{SHAPE_KEYS, ShapeTemplate, positive};
+use super::store::Tally;
 use crate::input::toml::{Item, Table, Value, Word};
 use crate::input::{Result, Span};
+use crate::notebook::reading::Reading;
 use crate::scene::{Body, DEFAULT_DENSITY, Geometry, Part, Surface, Vec3, mass};
 
-pub(super) const SOLID_KEYS: &[&str] = &["parts", "density", "mass", "com", "inertia"];
+pub(super) const SOLID_KEYS: &[&str] = &["parts", "scale", "density", "mass", "com", "inertia"];
 /// A flat body has one moment equal to the sum of the others; let rounded figures for one pass.
 const FLAT_BODY_SLACK: f64 = 1e-3;
 /// A principal moment below this share of the largest is zero, but for rounding.
@@ -31,7 +33,13 @@ pub(super) struct SolidTemplate {
 }
 
 impl SolidTemplate {
-    pub fn read(name: &Word, table: &Table, binder: &mut Binder<'_>, sees: Sees) -> Result<Self> {
+    pub fn read(
+        name: &Word,
+        table: &Table,
+        binder: &mut Binder<'_>,
+        reading: &mut Reading,
+        sees: Sees,
+    ) -> Result<Self> {
         table.one_of(&["density", "mass"])?;
         if table.one_of(&[SHAPE_KEYS, &["parts"]].concat())?.is_none() {
             let hint = format!("give it one of {}, or parts", SHAPE_KEYS.join(", "));
@@ -42,8 +50,8 @@ impl SolidTemplate {
         }
         Ok(Self {
             span: name.span.clone(),
-            shape: ShapeTemplate::read(table, binder, sees)?,
-            parts: table.tables("parts", |part| PartTemplate::read(part, binder, sees))?,
+            shape: ShapeTemplate::read(table, binder, reading, sees)?,
+            parts: table.tables("parts", |part| PartTemplate::read(part, binder, reading, sees))?,
             density: binder.number(table, "density", sees)?,
             mass: binder.number(table, "mass", sees)?,
             centre: binder.vector(table, "com", sees)?,
@@ -52,7 +60,13 @@ impl SolidTemplate {
     }
 
     /// The body with its own axes on the world's, so that its position is its `com`.
-    pub fn get(&self, name: Arc<str>, surface: Surface, at: At<'_>) -> Result<Body> {
+    pub fn get(
+        &self,
+        name: Arc<str>,
+        surface: Surface,
+        at: At<'_>,
+        tally: &mut Tally,
+    ) -> Result<Body> {
         let density = self.density.as_ref().map_or(Ok(DEFAULT_DENSITY), |own| own.positive(at))?;
         let centre = self.centre.as_ref().map(|centre| centre.get(at)).transpose()?;
         let mut body = match self.shape.as_ref().map(|shape| shape.get(at)).transpose()? {
@@ -62,6 +76,7 @@ impl SolidTemplate {
                 body
             }
             Some(geometry) => {
+                tally.add(&geometry, self.shape.iter().any(ShapeTemplate::varies), &self.span)?;
                 let mass = density * geometry.volume();
                 Body::of_parts(name, vec![(Part::new(geometry, surface), mass)], centre)
             }
@@ -69,7 +84,7 @@ impl SolidTemplate {
                 let mut parts = Vec::new();
                 self.parts
                     .iter()
-                    .try_for_each(|own| own.add((surface, density), at, &mut parts))?;
+                    .try_for_each(|own| own.add((surface, density), at, tally, &mut parts))?;
                 if parts.is_empty() {
                     let hint = "give it a part, or leave the whole body out with `enabled`";
                     return self.span.refuse(format!("`{name}` has no parts"), hint);
@@ -85,6 +100,11 @@ impl SolidTemplate {
             (body.inertia, body.products) = inertia.get(at)?;
         }
         Ok(body)
+    }
+
+    /// Where the study gives the body a mass or a density, if it does.
+    pub fn weight(&self) -> Option<&Span> {
+        self.mass.as_ref().or(self.density.as_ref()).map(|number| &number.expr.span)
     }
 
     /// Refuses a free body that no engine could move.

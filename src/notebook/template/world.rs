@@ -11,6 +11,9 @@ use crate::notebook::{Field, RowSeries, Signal};
 use crate::scene::math::{self, IDENTITY};
 use crate::scene::{Quat, Scene, Vec3};
 
+/// Worlds with up to this many triangles of their own count as equally large.
+const OWN_TRIANGLES: usize = 1024;
+
 #[derive(Clone, Debug)]
 pub(crate) struct World {
     /// A driven vector has its value at the start, or zero if it reads signals.
@@ -24,6 +27,8 @@ pub(crate) struct World {
     pub spring_names: Vec<Option<Arc<str>>>,
     /// The same, if it was built for the lints: where the study gives the spring's stiffness.
     pub(super) spring_places: Vec<Span>,
+    /// The triangles of those of its hulls and meshes that other rows may not share.
+    pub own_triangles: usize,
 }
 
 /// A vector of the scene whose formulas read `t`, series or signals.
@@ -91,6 +96,8 @@ impl World {
         self.scene.joints.iter().for_each(|joint| joint.name.hash(&mut hasher));
         self.markers.iter().for_each(|marker| (&marker.name, marker.body).hash(&mut hasher));
         self.spring_names.hash(&mut hasher);
+        // The first world of a batch decides how many fit in it.
+        self.own_triangles.div_ceil(OWN_TRIANGLES).next_power_of_two().hash(&mut hasher);
         self.drives.iter().for_each(|d| (d.channel, d.period, d.vector.id).hash(&mut hasher));
         hasher.finish()
     }

@@ -4,7 +4,7 @@
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::input::Diagnostic;
+use crate::input::{Diagnostic, limits};
 use crate::notebook::{Rows, Run, Study};
 use crate::results::RowVerdict;
 use crate::runner::cache::Key;
@@ -19,6 +19,8 @@ const CELL: usize = size_of::<f64>();
 const SIMULATION: usize = size_of::<(PlannedRow, Key, Option<RowResult>, [usize; 3], [usize; 3])>();
 /// For each row while it is judged or drawn: lists of rows, groups of them, and formulas' values.
 const REPORT: usize = 12 * CELL;
+/// For each triangle of a hull or a mesh: its corners, and its share of the tree that finds it.
+const TRIANGLE: usize = 16 * CELL;
 /// Threads, drivers and batches take about this much besides. A study that needs less is not checked.
 const BESIDES: usize = 128 << 20;
 
@@ -39,7 +41,8 @@ pub(in crate::runner) fn check(
         let results = run.measures.len() + signals.len() + run.constants.len();
         let checks = study.checks.iter().filter(|check| check.run == index && shards == 1).count();
         kept += rows * (CELL * (varying + of_engines + results) + size_of::<RowVerdict>() * checks);
-        working = working.max(rows * REPORT.max(SIMULATION + CELL * results));
+        working =
+            working.max(rows * REPORT.max(SIMULATION + CELL * results) + own_shapes(run, rows));
         largest = largest.filter(|largest| largest.0 >= rows).or(Some((rows, run)));
     }
     let needed = kept + working + BESIDES;
@@ -58,6 +61,15 @@ pub(in crate::runner) fn check(
         format!("with {rows} rows here, the study needs about {needed} of memory, and {limit}");
     let hint = "run fewer rows, or one engine at a time with --engine, or allow it more memory";
     Err(run.span.error(message).hint(hint))
+}
+
+/// The bytes of the hulls and meshes that differ between rows: a batch on each thread, and those
+/// that are kept for later rows. It goes by the first row, whose errors are told elsewhere.
+fn own_shapes(run: &Run, rows: usize) -> usize {
+    let first = run.grid.rows(true, "").and_then(|rows| run.scene.build(rows.first()));
+    let own = first.map_or(0, |world| world.own_triangles);
+    let at_once = rayon::current_num_threads() * own.max(limits::TRIANGLES);
+    TRIANGLE * (rows * own).min(at_once + limits::WORLD_TRIANGLES)
 }
 
 /// How many parameters some engines have, and others do not.

@@ -11,7 +11,7 @@ use super::batch::{Batch, engine_plan};
 use super::lookup::CacheLookup;
 use super::request::SimulationRequest;
 use crate::engine::EngineError;
-use crate::input::Diagnostic;
+use crate::input::{Diagnostic, limits};
 use crate::results::Status;
 use crate::runner::engines::guarded;
 use crate::runner::row_result::RowResult;
@@ -76,8 +76,10 @@ fn queues(
             let (world, _) = plan.world(row)?;
             let size = guarded(|| Ok(plan.engine(row).engine.batch_size(&world.scene)));
             let has_ode = world.series.is_some_and(|series| series.has_ode());
-            let batch_size =
-                size.unwrap_or(1).clamp(1, if has_ode { WORLDS_WITH_ODES } else { usize::MAX });
+            let most = if has_ode { WORLDS_WITH_ODES } else { usize::MAX };
+            // Worlds with hulls and meshes of their own together take no more room than one large mesh.
+            let with_shapes = limits::TRIANGLES.checked_div(world.own_triangles).unwrap_or(most);
+            let batch_size = size.unwrap_or(1).min(most).min(with_shapes).max(1);
             queues.push(BatchQueue { part, steps: world.steps, batch_size, positions: Vec::new() });
         }
         queues[number].positions.push(position);

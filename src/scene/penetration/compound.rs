@@ -1,7 +1,7 @@
 //! The overlaps of whole bodies: the deepest of any part of one with any part of the other.
 
 use super::{AXES, Solid, polytope};
-use crate::scene::extent::{farthest, hull_clearance, planes};
+use crate::scene::extent::{farthest, hull_clearance};
 use crate::scene::math::{self, Quat, Vec3, add, cross, dot, length, scale, sub, unit};
 use crate::scene::{Body, Geometry, Hull, Mesh, Part, Shape};
 
@@ -139,17 +139,16 @@ impl Convex<'_> {
         if length(other.solid.position) >= size {
             return 0.0;
         }
-        // The overlap along each of the hull's normals is a bound, and most often the answer.
-        let overlap = |(normal, corner): (Vec3, Vec3)| {
-            dot(normal, sub(sub(corner, hull.centroid()), other.support(scale(normal, -1.0))))
-        };
-        let least = planes(hull).map(overlap).fold(f64::INFINITY, f64::min);
-        if least <= harmless {
-            return least;
+        // A ball whose centre is inside leaves by the nearest face.
+        if let (Shape::Sphere { radius }, None) = (other.solid.shape, other.hull) {
+            let clearance = hull_clearance(hull, add(other.solid.position, hull.centroid()));
+            if clearance <= 0.0 || clearance >= radius {
+                return radius - clearance;
+            }
         }
         let support = |n: Vec3| sub(own.support(n), other.support(scale(n, -1.0)));
         let inside = (scale(other.solid.position, -1.0), own.arms());
-        polytope::depth(support, inside, size, [harmless, least])
+        polytope::depth(support, inside, size, [harmless, size])
     }
 
     /// Its deepest overlap with any one triangle, if that is above `harmless`. It is in the mesh's axes.

@@ -1,5 +1,6 @@
 //! Joints: their keys, their signals at the start, and what is said of those that cannot be.
 
+use super::coasting::coast;
 use super::scenes::{assert_all_near, measured};
 use super::{quiet, refuses, rows_of_scene, scene, warns};
 use crate::common::{cells, run_exactly};
@@ -46,6 +47,49 @@ fn a_rate_is_that_of_the_child_against_the_parent_along_the_axis_of_the_frame() 
     quiet(scene);
     let read = ["rail.rate", "axle.rate", "socket.rate", "rail.gap", "axle.gap"];
     assert_all_near(measured(scene, 0.0, read), [5.0, -4.0, 4.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_gap_is_between_the_points_that_the_two_bodies_carry() {
+    let scene = r#"
+        [body.rotor]
+        sphere = 0.1
+        rotate = [0.3, 0.2, 0.1]
+        spin = [0, 0, "pi / 2"]
+        [body.bead]
+        sphere = 0.1
+        pos = [1, 0, 0]
+        velocity = [3, 5, 0]
+        [joint.pin]
+        kind = "ball"
+        bodies = ["rotor", "bead"]
+        [joint.rail]
+        kind = "slide"
+        bodies = ["rotor", "bead"]
+        axis = [1, 0, 0]"#;
+    // After 1 s the rotor's point is at (0, 1) and its axis along y, and the bead is at (4, 5).
+    let expected = [32_f64.sqrt(), 4.0, 5.0 - 4.0 * std::f64::consts::FRAC_PI_2];
+    assert_all_near(coast(scene, 1.0, ["pin.gap", "rail.gap", "rail.rate"]), expected);
+}
+
+#[test]
+fn only_the_inputs_that_read_signals_are_held_for_a_period() {
+    let scene = r#"
+        [body.cart]
+        sphere = 0.1
+        mass = 3
+        velocity = [2, 0, 0]
+        [joint.j]
+        kind = "slide"
+        bodies = ["cart"]
+        axis = [1, 0, 0]
+        stiffness = 10
+        rest = 0.25
+        armature = 0.5
+        effort = "cart.mass * cart.x + j.rate"
+        drive = { position = "1 + t", stiffness = 1 }
+        period = 0.5"#;
+    assert_all_near(coast(scene, 0.75, ["j.friction", "j.q", "j.energy"]), [5.0, 1.75, 12.25]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod bad_input;
 mod cases_files;
 mod coarse_steps;
+mod coasting;
 mod damage;
 mod encodings;
 mod formulas;
@@ -10,8 +11,10 @@ mod joints;
 mod library;
 mod limits;
 mod lints;
+mod model_files;
 mod parameters;
 mod parts;
+mod polyhedra;
 mod saved_files;
 mod scenes;
 mod settings;

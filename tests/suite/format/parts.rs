@@ -110,6 +110,23 @@ fn a_springs_points_set_its_length_and_its_rate() {
     );
 }
 
+#[test]
+fn loads_and_impulses_act_at_points_of_the_bodys_axes_or_else_at_its_centre_of_mass() {
+    let spin = |action: &str| {
+        let body = "[body.b]\nsphere = 1\nmass = 2.5\ncom = [0.25, 0, 0]";
+        measured(&format!("gravity = [0, 0, 0]\n{body}\n{action}\nbody = 'b'"), 0.0125, ["b.wz"])[0]
+    };
+    let (load, event) =
+        ("[[load]]\nforce = [0, 0.08, 0]", "[[event]]\ntime = 0\nimpulse = [0, 1e-3, 0]");
+    for action in [load, event] {
+        assert_eq!(spin(action), 0.0);
+        assert_all_near([spin(&format!("{action}\npoint = [1, 0, 0]"))], [0.75e-3]);
+    }
+    for moving in ["0 * t", "0 * b.x"] {
+        assert_all_near([spin(&format!("{load}\npoint = ['{moving}', 0, 0]"))], [-0.25e-3]);
+    }
+}
+
 const STOOL: &str = "[body.floor]\nplane = [0, 0, 1]\n[body.stool]\nparts = [\n\
     { box = [0.5, 0.5, 0.1], pos = [0, 0, 1] },\n\
     { repeat = 2, sphere = 0.1, pos = ['0.8 * i - 0.4', 0, 0.1] }]\n";
@@ -152,7 +169,11 @@ fn impossible_parts_and_inertias_are_refused() {
         ("parts = [{ sphere = 1, postion = [0, 0, 0] }]", "postion", "unknown key"),
         ("parts = [{ sphere = 1, pos = [1e300, 0, 0] }, { sphere = 1 }]", "b", "too large"),
         ("parts = [{ sphere = 1, repeat = 5000 }]", "5000", "at most 4,096 parts"),
-        ("repeat = 5\nparts = [{ sphere = 1, repeat = 1000 }]", "b", "at most 4,096 parts"),
+        (
+            "repeat = 5\nparts = [{ sphere = 1, repeat = 1000 }]",
+            "{ sphere = 1, repeat = 1000 }",
+            "at most 4,096 parts",
+        ),
         ("sphere = 1\nparts = [{ sphere = 1 }]", "parts", "cannot both be given"),
         ("plane = [0, 0, 1]\ncom = [0, 0, 2]", "[0, 0, 2]", "no centre of mass"),
         ("sphere = 1\ninertia = [1, 1, 1, 0, 0]", "[1, 1, 1, 0, 0]", "needs 6 values"),

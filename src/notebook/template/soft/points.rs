@@ -1,7 +1,7 @@
 //! Where a soft body's particles come from: an OBJ file, a lattice or formulas.
 
-use super::super::binder::{Binder, Key, Sees};
-use super::super::number::{At, Number};
+use super::super::binder::{Binder, Sees};
+use super::super::number::{At, Number, factors};
 use super::check_particles;
 use crate::input::obj::{self, Mesh};
 use crate::input::toml::{Item, Table, Value, Word};
@@ -49,12 +49,11 @@ impl PointsTemplate {
         Ok(match source {
             Some(("obj", item)) => {
                 let mesh = read_obj(item, table, reading)?;
-                let scale = table.read("scale", |item| per_axis(item, "scale", binder))?;
-                Self::Obj { mesh, scale: scale.unwrap_or_default() }
+                Self::Obj { mesh, scale: binder.per_axis(table.get("scale"), "scale", sees)? }
             }
             Some(("lattice", item)) => Self::Lattice {
                 counts: binder.list(item, "lattice", "[nx, ny, nz]", sees)?,
-                spacing: per_axis(table.need("spacing", "0.1")?, "spacing", binder)?,
+                spacing: binder.per_axis(Some(table.need("spacing", "0.1")?), "spacing", sees)?,
                 span: item.span.clone(),
             },
             Some((_, item)) if item.each().iter().any(|p| matches!(p.value, Value::List(_))) => {
@@ -136,27 +135,8 @@ fn read_obj(item: &Item, table: &Table, reading: &mut Reading) -> Result<Mesh> {
         let warning = item.span.warning("this model has no faces or lines, so it gets no springs");
         found.push(warning.hint("set `springs` to \"all\", to a distance, or to \"none\""));
     }
-    // Each run below the scene reads the model again.
-    found.retain(|new| !reading.warnings.iter().any(|known| known.same_place(new)));
-    reading.warnings.extend(found);
+    reading.warn(found);
     Ok(mesh)
-}
-
-fn per_axis(item: &Item, key: Key, binder: &mut Binder<'_>) -> Result<Vec<Number>> {
-    Ok(match item.value {
-        Value::List(_) => {
-            binder.list::<3>(item, key, "one number, or [x, y, z]", Sees::PARAMETERS)?.into()
-        }
-        _ => vec![binder.item(item, key, Sees::PARAMETERS)?],
-    })
-}
-
-fn factors(numbers: &[Number], at: At<'_>) -> Result<Vec3> {
-    let mut factors = [1.0; 3];
-    for (factor, number) in factors.iter_mut().zip(numbers.iter().cycle()) {
-        *factor = number.positive(at)?;
-    }
-    Ok(factors)
 }
 
 fn whole(number: &Number, at: At<'_>) -> Result<f64> {
