@@ -160,7 +160,8 @@ impl Scene {
         (self.joints.len(), self.excluded_pairs()).hash(&mut hasher);
         for joint in &self.joints {
             let leader = joint.follows.map(|coupling| coupling.joint);
-            (joint.kind, joint.parent, joint.child, leader).hash(&mut hasher);
+            let cone = joint.kind == JointKind::Ball && joint.limits.is_some();
+            (joint.kind, joint.parent, joint.child, leader, cone).hash(&mut hasher);
         }
         for soft in &self.softs {
             soft.hash_structure(&mut hasher);

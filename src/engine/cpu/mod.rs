@@ -75,7 +75,9 @@ impl Engine for CpuEngine {
     }
 
     fn unsupported(&self, scene: &Scene, _: &Plan) -> Option<String> {
-        unsupported(scene).or_else(|| super::particles::unsupported(scene))
+        unsupported(scene)
+            .or_else(|| super::particles::unsupported(scene))
+            .or_else(|| super::rigid::too_entangled(scene))
     }
 
     fn batch_size(&self, scene: &Scene) -> usize {

@@ -1,11 +1,16 @@
 //! What the CPU and GPU rigid solvers share: the structure of a batch, each world's starting
 //! numbers, and the tolerances. docs/solver.md describes the method.
 
+mod joint;
+mod mechanism;
 mod model;
 mod principal;
 mod start;
 pub mod tuning;
 
+pub use mechanism::{
+    AXIS_ROW, BALL_ROW, CONE_ROW, JointModel, MechanismModel, MemberModel, RowModel, too_entangled,
+};
 pub use model::{BodyModel, FrictionModel, Law, Model, Pyramid, ShapeType, SpringModel};
 pub use principal::in_principal_axes;
 pub use start::{EventStart, Start};
@@ -37,6 +42,9 @@ impl Model {
             | Probe::Spin(body)
             | Probe::NormalForce(Object::Body(body))
             | Probe::FrictionForce(Object::Body(body)) => body >= self.bodies.len(),
+            Probe::JointPosition(joint)
+            | Probe::JointFriction(joint)
+            | Probe::JointForce(joint) => joint >= self.joints.len(),
             Probe::Residual => false,
             _ => true,
         };

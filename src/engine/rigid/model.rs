@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::f64::consts::PI;
 use std::ops::Range;
 
+use super::MechanismModel;
 use crate::engine::{Channel, Plan, Probe};
 use crate::scene::{
     Cone, ContactFriction, FrictionMode, Geometry, Object, Positions, Scene, Settings, Shape,
@@ -89,6 +90,8 @@ pub struct BodyModel {
     pub locked: [bool; 6],
     /// False for a fixed body that is at rest in every world.
     pub moves: bool,
+    /// Some joint holds it.
+    pub jointed: bool,
     pub velocity: Option<usize>,
     pub spin: Option<usize>,
     pub belt: Option<usize>,
@@ -186,6 +189,9 @@ pub struct Model {
     pub materials: Vec<ColliderModel>,
     /// As [`Scene::excluded_pairs`].
     pub excluded: BTreeSet<[usize; 2]>,
+    pub mechanisms: Vec<MechanismModel>,
+    /// Each joint's mechanism, and its place in that.
+    pub joints: Vec<[usize; 2]>,
     pub loads: Vec<LoadModel>,
     pub springs: Vec<SpringModel>,
     /// The body of each event.
@@ -225,6 +231,8 @@ impl Model {
                     colliders: first_of(index)..first_of(index + 1),
                     free,
                     locked: body.locked,
+                    jointed: (first.joints.iter())
+                        .any(|own| own.child == index || own.parent == Some(index)),
                     moves: free || velocity.or(spin).is_some() || scenes.iter().any(under_way),
                     velocity,
                     spin,
@@ -235,7 +243,10 @@ impl Model {
         let capacity = capacity(&bodies, colliders.len());
         let is_force =
             |probe: &Probe| matches!(probe, Probe::NormalForce(_) | Probe::FrictionForce(_));
+        let mechanisms = MechanismModel::all(first, &bodies, plan);
         Self {
+            joints: MechanismModel::places(&mechanisms),
+            mechanisms,
             colliders,
             has_parts: first.bodies.iter().any(|body| !body.parts.is_empty()),
             materials,

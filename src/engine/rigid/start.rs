@@ -1,6 +1,7 @@
 //! One world's numbers, in the form that the kernels take.
 
 use super::Model;
+use super::joint::JointStart;
 use super::model::ColliderModel;
 use super::tuning::HUGE;
 use crate::scene::math::{self, Vec3};
@@ -21,6 +22,7 @@ pub struct Start {
     pub colliders: Vec<ColliderStart>,
     /// For each pair of materials: see [`Model::surface_index`].
     pub surfaces: Vec<Surface>,
+    pub joints: Vec<JointStart>,
     pub springs: Vec<SpringStart>,
     pub events: Vec<EventStart>,
 }
@@ -78,15 +80,19 @@ impl Start {
         for body in &scene.bodies {
             colliders.extend(body.colliders().iter().map(ColliderStart::new));
         }
+        let bodies: Vec<_> = (0..model.bodies.len())
+            .map(|body| BodyStart::new(model, scene, body, &colliders, origin))
+            .collect();
         Self {
             origin,
             step,
             push_share: (scene.settings.push_out_rate * step).min(1.0),
             softness: compliance / (step * (step + relaxation)),
             damping: if compliance > 0.0 { relaxation / (step + relaxation) } else { 0.0 },
-            bodies: (0..model.bodies.len())
-                .map(|body| BodyStart::new(model, scene, body, &colliders, origin))
+            joints: (scene.joints.iter())
+                .map(|own| JointStart::new(own, scene, &bodies, origin))
                 .collect(),
+            bodies,
             colliders,
             surfaces: (model.materials.iter().enumerate())
                 .flat_map(|(row, a)| model.materials[..=row].iter().map(move |b| surface(a, b)))

@@ -156,6 +156,23 @@ constants! {
     NEWTON_CONTACTS: f64 = 2e4;
     /// An overlap or a calm has lasted once it has stayed for this long, s: many times what a push out takes.
     LASTING_TIME: f64 = 0.25;
+    /// Rounds in which all of a mechanism's laws may change their pieces at once. As many again are allowed
+    /// for each joint, one law at a time.
+    BLOCK_ROUNDS: u32 = 4;
+    /// The most passes that close a joint's gap. Each squares it, so a step that turns by a radian takes three.
+    GAP_PASSES: u32 = 8;
+    /// A joint's gap within this rounding error of its arms is left.
+    JOINT_GAP_ULPS: f64 = 2.0;
+    /// A row on a loop is redundant if the squared sine s² of its angle with the others is below this. A gap
+    /// of one ulp would turn the linkage's path by 1/s² ulps. In f32 it coasts within 0.01 rad of such a pose.
+    SINGULAR_ULPS: f64 = 1000.0;
+    /// No row with a larger s² is redundant, however far a step turns.
+    SINGULAR_SHARE: f64 = 1e-2;
+    /// A jointed body's moments of inertia are at least this share of m·r² about its joints, so that each
+    /// solve gains two digits.
+    GYRATION_ULPS: f64 = 500.0;
+    /// The share of the inertia that a load has added which is left a step later. It outlasts a fast swing.
+    STIFFNESS_DECAY: f64 = 0.9;
     /// A longer turn, rad, is taken in parts. The midpoint rule slows the other axes by its sinc.
     ROTATION_ANGLE: f64 = 0.4;
     /// The most such parts in a step.

@@ -46,7 +46,7 @@ pub fn look_further<L: Lanes>(
     model: &Model,
 ) -> bool {
     // Of two colliders, the one that is struck has nothing else to run into.
-    if model.colliders.len() <= 2 {
+    if model.colliders.len() <= 2 && model.joints.is_empty() {
         return false;
     }
     kernel!(worlds.zero, {
@@ -54,8 +54,13 @@ pub fn look_further<L: Lanes>(
         for (collider, shape) in model.colliders.iter().zip(&worlds.shapes) {
             let body = &mut worlds.bodies[collider.body];
             if body.free {
-                outran =
-                    outran | collision::widen_reach(body, shape, collider.part.is_some(), step);
+                outran = outran
+                    | collision::widen_reach(
+                        body,
+                        shape,
+                        [collider.part.is_some(), model.bodies[collider.body].jointed],
+                        step,
+                    );
             }
         }
         if !outran.any() {

@@ -194,7 +194,7 @@ impl<L: Lanes> Forcing<'_, L> {
 }
 
 #[inline(always)]
-fn minmod<L: Lanes>(one: L, other: L) -> L {
+pub fn minmod<L: Lanes>(one: L, other: L) -> L {
     one.min(other).max(0.0) + one.max(other).min(0.0)
 }
 

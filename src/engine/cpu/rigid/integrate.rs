@@ -13,7 +13,8 @@ use crate::engine::rigid::tuning::HUGE;
 use crate::engine::rigid::{BodyModel, Model};
 
 /// v ← v + `change`, and x ← x + h·(v + `motion` − `change` + `owed`). The `first` substep adds the
-/// lead, at the velocity that it began with.
+/// lead, at the velocity that it began with. A jointed body stops at the time of its velocity, to
+/// be projected there.
 pub fn advance<L: Lanes>(bodies: &mut [Body<L>], model: &Model, step: L, first: bool) {
     kernel!(step, {
         let (lead, still) = (step.splat(model.lead), Twist::all(step.zero()));
@@ -26,6 +27,7 @@ pub fn advance<L: Lanes>(bodies: &mut [Body<L>], model: &Model, step: L, first: 
                 continue;
             }
             let change = deltas.solver.change;
+            let time = if kind.jointed { time - step * lead } else { time };
             let mut extra = deltas.motion - change;
             if first {
                 extra = extra - change * lead;
@@ -49,6 +51,40 @@ pub fn advance<L: Lanes>(bodies: &mut [Body<L>], model: &Model, step: L, first: 
             }
         }
     });
+}
+
+/// Gives the jointed bodies their lead again.
+#[inline(never)]
+pub fn lead_jointed<L: Lanes>(bodies: &mut [Body<L>], model: &Model, step: L) {
+    kernel!(step, {
+        let time = step * model.lead;
+        for (body, kind) in
+            bodies.iter_mut().zip(&model.bodies).filter(|own| own.1.jointed && own.1.moves)
+        {
+            if drift(body, time) {
+                invert_inertia(body, kind);
+            }
+        }
+    });
+}
+
+/// Lets a body move freely for this `time`, and gives whether it turned in any lane.
+#[inline(always)]
+pub fn drift<L: Lanes>(body: &mut Body<L>, time: L) -> bool {
+    body.pose.position.add(body.dynamics.velocity.high * time);
+    body.rotor().drift(time)
+}
+
+/// Moves a body by this shift and rotation vector in no time, in these lanes.
+#[inline(always)]
+pub fn displace<L: Lanes>(body: &mut Body<L>, kind: &BodyModel, by: &Twist<L>, lanes: L::Mask) {
+    body.pose.position.add_where(by.linear, lanes);
+    let turn = by.angular * by.angular.x.splat(0.5);
+    let lanes = lanes & turn.dot(turn).gt(0.0);
+    if lanes.any() {
+        shift(body, turn, lanes, turn.x.mask(false));
+        invert_inertia(body, kind);
+    }
 }
 
 /// Turns a body by 2·atan|`turn`| in no time. Its spin turns with it, which keeps its energy: a spin
@@ -84,7 +120,7 @@ pub fn orient_all<L: Lanes>(bodies: &mut [Body<L>], model: &Model, zero: L) {
 }
 
 #[inline(always)]
-fn invert_inertia<L: Lanes>(body: &mut Body<L>, kind: &BodyModel) {
+pub fn invert_inertia<L: Lanes>(body: &mut Body<L>, kind: &BodyModel) {
     if kind.turns_freely() {
         body.dynamics.inverse_mass.angular =
             Symmetric::rotated(&body.pose.axes, body.inverse_moments);

@@ -17,6 +17,7 @@ mod constraint;
 mod detect;
 mod forces;
 mod integrate;
+mod joint;
 mod parameters;
 mod reused;
 mod rotation;

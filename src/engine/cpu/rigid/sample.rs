@@ -18,11 +18,16 @@ pub fn record<L: Lanes>(worlds: &Worlds<L>, model: &Model, probes: &[Probe], out
             out.extend((0..L::WIDTH).map(|lane| high.lane(lane) + low.lane(lane)));
         }
     }
-    let mean_force = |impulse: &V3<L>, out: &mut Vec<f64>| {
-        for axis in [&impulse.x, &impulse.y, &impulse.z] {
-            let dt = |lane| worlds.parameters.step.lane(lane) * model.substeps as f64;
-            out.extend((0..L::WIDTH).map(|lane| axis.lane(lane) / dt(lane)));
-        }
+    let mean = |impulse: &L, out: &mut Vec<f64>| {
+        let dt = |lane| worlds.parameters.step.lane(lane) * model.substeps as f64;
+        out.extend((0..L::WIDTH).map(|lane| impulse.lane(lane) / dt(lane)));
+    };
+    let mean_force = |V3 { x, y, z }: &V3<L>, out: &mut Vec<f64>| {
+        [x, y, z].into_iter().for_each(|axis| mean(axis, out));
+    };
+    let joint = |index: usize| {
+        let [mechanism, joint] = model.joints[index];
+        &worlds.mechanisms[mechanism].joints[joint]
     };
     let lead = if worlds.steps_taken > 0 { model.lead } else { 0.0 };
     let back = kernel!(worlds.zero, worlds.parameters.step * -lead);
@@ -63,6 +68,11 @@ pub fn record<L: Lanes>(worlds: &Worlds<L>, model: &Model, probes: &[Probe], out
             Probe::Residual => {
                 out.extend((0..L::WIDTH).map(|lane| worlds.audit.residual.lane(lane)))
             }
+            Probe::JointPosition(index) => {
+                out.extend((0..L::WIDTH).map(|lane| joint(index).position.lane(lane)))
+            }
+            Probe::JointFriction(index) => mean(&joint(index).friction, out),
+            Probe::JointForce(index) => mean_force(&joint(index).force, out),
             _ => out.resize(start + probe.components() * L::WIDTH, f64::NAN),
         }
     }

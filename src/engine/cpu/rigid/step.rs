@@ -21,10 +21,16 @@ pub fn step<L: Lanes>(
     knot: usize,
 ) {
     for substep in 0..model.substeps {
-        let Worlds { forces, bodies, parameters, origins, .. } = worlds;
+        let Worlds { forces, bodies, mechanisms, parameters, origins, .. } = worlds;
         let drives = drives.at(knot + substep, worlds.first, &origins[..worlds.count]);
         let begins = (substep == 0).then_some(worlds.steps_taken);
+        for (mechanism, own) in mechanisms.iter_mut().zip(&model.mechanisms) {
+            mechanism.prepare((own, model), bodies, parameters, &drives, begins == Some(0));
+        }
         forces.apply(bodies, model, parameters, &drives, begins);
+        for (mechanism, own) in mechanisms.iter_mut().zip(&model.mechanisms) {
+            mechanism.take_forces(own, bodies, parameters.step);
+        }
 
         detect::find_contacts(worlds, scratch, model);
         for attempt in 1..=ATTEMPTS {
@@ -38,18 +44,28 @@ pub fn step<L: Lanes>(
         }
         let (mut solver, cache) = solver(worlds, scratch, model);
         solver.store_contacts(cache);
+        for (mechanism, own) in solver.mechanisms.iter_mut().zip(&model.mechanisms) {
+            mechanism.store(own, solver.bodies, begins.is_some());
+        }
         solver.correct_positions(cache);
 
-        integrate::advance(&mut worlds.bodies, model, worlds.parameters.step, begins == Some(0));
+        let Worlds { bodies, mechanisms, parameters, .. } = worlds;
+        integrate::advance(bodies, model, parameters.step, begins == Some(0));
+        if !mechanisms.is_empty() {
+            for (mechanism, own) in mechanisms.iter_mut().zip(&model.mechanisms) {
+                mechanism.project((own, model), bodies, parameters);
+            }
+            integrate::lead_jointed(bodies, model, parameters.step);
+        }
     }
     worlds.steps_taken += 1;
 }
 
 #[inline(always)]
 fn solver<'a, L: Lanes>(
-    Worlds { bodies, parameters, audit, layout, cache, .. }: &'a mut Worlds<L>,
+    Worlds { bodies, mechanisms, parameters, audit, layout, cache, .. }: &'a mut Worlds<L>,
     Scratch { contacts, solver: work, .. }: &'a mut Scratch<L>,
     model: &'a Model,
 ) -> (Solver<'a, L>, &'a mut Reused<CachedContact<L>>) {
-    (Solver { bodies, contacts, layout, parameters, model, audit, work }, cache)
+    (Solver { bodies, contacts, mechanisms, layout, parameters, model, audit, work }, cache)
 }

@@ -6,6 +6,7 @@ use super::collision::{CachedContact, Mount, Shape};
 use super::constraint::Material;
 use super::forces::Forces;
 use super::integrate;
+use super::joint::Mechanism;
 use super::parameters::Parameters;
 use super::reused::{Reused, held};
 use super::simd::{Fill, Layout, PerBody};
@@ -23,6 +24,7 @@ pub struct Worlds<L: Lanes> {
     pub parameters: Parameters<L>,
     pub forces: Forces<L>,
     pub bodies: PerBody<Body<L>>,
+    pub mechanisms: Vec<Mechanism<L>>,
     /// One for each collider.
     pub shapes: Vec<Shape<L>>,
     pub mounts: Vec<Mount<L>>,
@@ -50,11 +52,15 @@ impl<L: Lanes> Worlds<L> {
         let mut bodies: PerBody<_> =
             (0..model.bodies.len()).map(|body| Body::new(&fill, model, body)).collect();
         integrate::orient_all(&mut bodies, model, zero);
+        let occupied = zero.fill(|lane| f64::from(lane <= last)).gt(0.0);
+        let mechanisms =
+            model.mechanisms.iter().map(|own| Mechanism::new(&fill, own, &bodies, occupied));
         Self {
+            mechanisms: mechanisms.collect(),
             zero,
             first,
             count: last + 1,
-            occupied: zero.fill(|lane| f64::from(lane <= last)).gt(0.0),
+            occupied,
             parameters: Parameters::new(&fill),
             forces: Forces::new(&fill, model),
             bodies,
@@ -84,6 +90,7 @@ impl<L: Lanes> Worlds<L> {
         let fixed = held(&self.shapes) + held(&self.materials) + self.forces.bytes();
         let bodies =
             self.bodies.bytes() + held(&self.mounts) + held(&self.origins) + held(&self.offsets);
-        size_of::<Self>() + fixed + bodies + self.cache.bytes() + self.layout.bytes()
+        let joints: usize = self.mechanisms.iter().map(Mechanism::bytes).sum();
+        size_of::<Self>() + joints + fixed + bodies + self.cache.bytes() + self.layout.bytes()
     }
 }

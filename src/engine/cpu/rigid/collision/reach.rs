@@ -8,7 +8,7 @@ use super::super::body::Body;
 use super::collider::{Collider, Shape};
 use super::path::visible_spin;
 use crate::engine::cpu::lanes::{Lanes, Mask};
-use crate::engine::rigid::tuning::{DEEP_SHARE, REACH_STEPS};
+use crate::engine::rigid::tuning::{DEEP_SHARE, REACH_STEPS, SKIN_SHARE};
 
 /// If the solved velocity takes the body deep beyond its reach, gives it a longer one and says so.
 /// `shape` is one of its colliders. The whole spin moves one that `is_part`, whatever its shape.
@@ -16,10 +16,12 @@ use crate::engine::rigid::tuning::{DEEP_SHARE, REACH_STEPS};
 pub fn widen_reach<L: Lanes>(
     body: &mut Body<L>,
     shape: &Shape<L>,
-    is_part: bool,
+    [is_part, jointed]: [bool; 2],
     step: L,
 ) -> L::Mask {
-    let (change, deep) = (body.deltas.solver.change, shape.thickness * DEEP_SHARE);
+    // A drive may close a gripper from rest, which is no blow and has to be exact.
+    let deep = shape.thickness * if jointed { SKIN_SHARE } else { DEEP_SHARE };
+    let change = body.deltas.solver.change;
     let blow = change - body.deltas.external;
     let most = blow.linear.abs() + blow.angular.abs() * body.radius;
     let struck = ((most.x + most.y + most.z) * step).gt(deep);

@@ -1,4 +1,4 @@
-//! Islands: the groups of free bodies that contacts join. What a solve decides, it decides for each
+//! Islands: the groups of free bodies that contacts or joints join. What a solve decides, it decides for each
 //! island, so a body is never affected by one that it does not touch.
 //!
 //! Each world numbers its own islands from 0. A list with an item for each number is world-major.
@@ -40,8 +40,9 @@ impl IslandFinder {
         usize::from(joined != 0)
     }
 
+    /// The same, for maps that may hold an earlier step's islands.
     #[inline(always)]
-    fn unite<C>(
+    pub fn unite<C>(
         &mut self,
         contacts: &mut [C],
         contact: impl Fn(&mut C) -> (&mut LaneMap, u32),

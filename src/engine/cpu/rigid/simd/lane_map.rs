@@ -56,6 +56,11 @@ impl LaneMap {
         Self { kind: Kind::WorldMajor(colliders), ..Self::world_major(colliders, model) }
     }
 
+    /// For two free bodies, in every world.
+    pub fn of_free_bodies(bodies: [usize; 2]) -> Self {
+        Self::new([true; 2], Kind::WorldMajor(bodies))
+    }
+
     /// A placeholder.
     pub fn blank() -> Self {
         Self::new([false; 2], Kind::WorldMajor([0; 2]))

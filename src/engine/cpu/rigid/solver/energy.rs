@@ -104,6 +104,12 @@ impl<L: Lanes> Solver<'_, L> {
                         contact.work.replace(lanes, constant + (linear + square * kept) * kept);
                 }
             }
+            for (own, model) in self.mechanisms.iter().zip(&self.model.mechanisms) {
+                for (map, member) in own.links.iter().zip(&model.members) {
+                    let excess = map.of_islands(&shares, |share| share, own.active);
+                    self.bodies[member.body].solver().dirty = excess.keep(own.active);
+                }
+            }
             for body in self.bodies.iter_mut().filter(|body| body.free) {
                 let Deltas { inelastic, motion, solver, .. } = &mut body.deltas;
                 for own in [motion, &mut solver.change] {

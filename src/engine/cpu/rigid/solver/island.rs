@@ -1,7 +1,8 @@
 //! What the solves of a step know of an island.
 
+use super::super::constraint::Contact;
 use super::Solver;
-use crate::engine::cpu::lanes::{Lanes, Mask};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 
 /// The island with one number, in every world.
 #[derive(Clone, Copy)]
@@ -51,12 +52,16 @@ impl<L: Lanes> Solver<'_, L> {
     /// Starts the step's islands.
     #[inline(always)]
     pub fn find_islands(&mut self) {
-        let count = self.work.finder.find(
-            self.contacts,
-            #[inline(always)]
-            |contact| (&mut contact.constraint.map, contact.constraint.active.bits()),
-            self.bodies.len(),
-        );
+        let count = if self.has_joints() {
+            self.number_with_mechanisms()
+        } else {
+            self.work.finder.find(
+                self.contacts,
+                #[inline(always)]
+                |contact| (&mut contact.constraint.map, contact.constraint.active.bits()),
+                self.bodies.len(),
+            )
+        };
         let zero = self.parameters.step.zero();
         let no = zero.mask(false);
         let island = Island {
@@ -88,6 +93,21 @@ impl<L: Lanes> Solver<'_, L> {
         for _ in 0..count {
             self.work.islands.push(island);
         }
+    }
+
+    #[inline(never)]
+    fn number_with_mechanisms(&mut self) -> usize {
+        kernel!(self.parameters.step, {
+            let mut maps = Vec::with_capacity(self.bodies.len() + self.contacts.len());
+            for own in self.mechanisms.iter_mut() {
+                let lanes = own.active.bits();
+                maps.extend(own.links.iter_mut().map(|map| (map, lanes)));
+            }
+            for Contact { constraint: own, .. } in self.contacts.iter_mut() {
+                maps.push((&mut own.map, own.active.bits()));
+            }
+            self.work.finder.unite(&mut maps, |(map, lanes)| (map, *lanes), self.bodies.len())
+        })
     }
 
     /// Whether the mask is set for any island.

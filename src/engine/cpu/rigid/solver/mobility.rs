@@ -27,6 +27,24 @@ impl<L: Lanes> Mobility<L> {
         }
     }
 
+    /// W·p, for an impulse p about the centre of mass.
+    #[inline(always)]
+    pub fn response(&self, impulse: &Twist<L>) -> Twist<L> {
+        let shifted = Twist {
+            linear: self.linear.mul(impulse.linear),
+            angular: self.mixed.local(impulse.linear),
+        };
+        shifted + self.turned(impulse.angular)
+    }
+
+    /// The lanes in which something has been folded into this body.
+    #[inline(always)]
+    pub fn is_stiffer(&self, body: &InverseMass<L>) -> L::Mask {
+        let linear = body.linear - self.linear.diagonal_of();
+        let angular = body.angular.diagonal_of() - self.angular.diagonal_of();
+        (linear.dot(linear) + angular.dot(angular)).gt(0.0)
+    }
+
     #[inline(always)]
     fn turned(&self, moment: V3<L>) -> Twist<L> {
         Twist { linear: self.mixed.out(moment), angular: self.angular.mul(moment) }

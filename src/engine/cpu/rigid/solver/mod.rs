@@ -5,10 +5,12 @@ pub(super) mod elimination;
 pub(super) mod energy;
 mod island;
 mod lead;
+mod mechanisms;
 pub(super) mod mobility;
 pub(super) mod newton;
 mod position;
 pub(super) mod restitution;
+mod roots;
 mod sweeps;
 mod tree;
 mod warm_start;
@@ -16,6 +18,7 @@ mod warm_start;
 use super::audit::Audit;
 use super::body::Body;
 use super::constraint::Contact;
+use super::joint::Mechanism;
 use super::parameters::Parameters;
 use super::reused::held;
 use super::simd::{IslandFinder, Layout, PerBody};
@@ -26,6 +29,7 @@ use crate::engine::rigid::Model;
 pub struct Solver<'a, L: Lanes> {
     pub bodies: &'a mut PerBody<Body<L>>,
     pub contacts: &'a mut [Contact<L>],
+    pub mechanisms: &'a mut [Mechanism<L>],
     pub layout: &'a Layout,
     pub parameters: &'a Parameters<L>,
     pub model: &'a Model,
@@ -41,6 +45,13 @@ pub struct Workspace<L: Lanes> {
     newton: newton::Problem,
     /// One for each contact, in a step that has a bounce.
     bounces: Vec<energy::Work<L>>,
+}
+
+impl<L: Lanes> Solver<'_, L> {
+    #[inline(always)]
+    fn has_joints(&self) -> bool {
+        !self.mechanisms.is_empty()
+    }
 }
 
 impl<L: Lanes> Workspace<L> {

@@ -115,6 +115,7 @@ impl<L: Lanes> Solver<'_, L> {
             for island in &mut self.work.islands {
                 (island.chosen, island.failed) = (island.bounced, island.failed & !island.bounced);
             }
+            self.keep_inelastic_joints();
             let mut before = Vec::with_capacity(self.contacts.len());
             for contact in self.contacts.iter_mut() {
                 let own = &contact.constraint;
@@ -155,6 +156,9 @@ impl<L: Lanes> Solver<'_, L> {
                     );
                     undo_bounce(contact, before, failed);
                 }
+            }
+            if self.has_joints() {
+                self.undo_joints_bounce();
             }
             for island in &mut self.work.islands {
                 island.bounced = island.bounced & !island.failed;

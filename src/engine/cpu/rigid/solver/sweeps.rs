@@ -54,6 +54,9 @@ impl<L: Lanes> Solver<'_, L> {
                 (island.running, island.hopeful) = (island.chosen, direct);
                 island.tolerance = island.tolerance.keep(!island.chosen);
             }
+            for own in self.mechanisms.iter_mut() {
+                own.unsettled = own.active & zero.mask(goal == Goal::Velocities);
+            }
             for index in 0..most {
                 let number = FIRST_SWEEP + f64::from(index);
                 self.sweep(number, goal);
@@ -93,7 +96,15 @@ impl<L: Lanes> Solver<'_, L> {
         }
         if self.any_island(|island| island.due) {
             let (islands, friction) = (&self.work.islands, &self.model.friction);
-            self.work.trees.solve(self.bodies, self.contacts, friction, islands, next_sweep);
+            let mechanisms = (&mut *self.mechanisms, &self.model.mechanisms[..]);
+            self.work.trees.solve(
+                self.bodies,
+                self.contacts,
+                mechanisms,
+                friction,
+                islands,
+                next_sweep,
+            );
         }
     }
 
@@ -119,6 +130,9 @@ impl<L: Lanes> Solver<'_, L> {
                 |contact, ends| visit(contact, ends, islands, friction, number, lanes),
             );
         }
+        if self.has_joints() {
+            self.sweep_mechanisms(number);
+        }
     }
 
     /// A contact that slides once its island has converged, or has used half of its sweeps, has
@@ -141,6 +155,9 @@ impl<L: Lanes> Solver<'_, L> {
             own.map.flag_islands(islands, |island| &mut island.running, broken);
             let law = &mut contact.law;
             (law.kinetic, law.heading) = (law.kinetic | broken, law.heading.replace(broken, slip));
+        }
+        if self.has_joints() {
+            self.break_joints_away();
         }
     }
 }

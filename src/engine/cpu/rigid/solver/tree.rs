@@ -6,38 +6,49 @@
 //! Lagrange Multipliers" (1996). Contacts with fixed bodies go first, and contacts on loops keep
 //! their impulses. Each tree then takes as much of its correction as all of its laws allow, so the
 //! error never grows. The contact that stopped it gives up that equality.
+//!
+//! A mechanism is the root of all trees that hang on its bodies, and is solved with them folded in.
 
 use super::super::algebra::Twist;
 use super::super::body::Body;
 use super::super::constraint::Contact;
+use super::super::joint::Mechanism;
 use super::super::reused::{Reused, held};
 use super::super::simd::{LaneMap, PerBody};
 use super::elimination::{Elimination, Subtree};
 use super::island::Island;
 use super::mobility::Mobility;
+use super::roots;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::rigid::FrictionModel;
 use crate::engine::rigid::tuning::TREE_ROUNDS;
+use crate::engine::rigid::{FrictionModel, MechanismModel};
 
 pub struct Trees<L: Lanes> {
     nodes: PerBody<Node<L>>,
     /// For each contact, the lanes in which it is yet to be eliminated.
     pending: Vec<L::Mask>,
     eliminations: Reused<Elimination<L>>,
+    /// For each mechanism, the lanes in which a contact has been folded into it.
+    roots: Vec<L::Mask>,
 }
 
 #[derive(Clone, Copy)]
-struct Node<L> {
-    subtree: Subtree<L>,
+pub struct Node<L> {
+    pub subtree: Subtree<L>,
     /// The number of its pending contacts with other free bodies.
     degree: L,
     /// The share of the correction that its tree can take.
-    share: L,
+    pub share: L,
 }
 
 impl<L: Lanes> Trees<L> {
     pub fn new() -> Self {
-        Self { nodes: PerBody::from_iter([]), pending: Vec::new(), eliminations: Reused::default() }
+        Self {
+            nodes: PerBody::from_iter([]),
+            pending: Vec::new(),
+            eliminations: Reused::default(),
+            roots: Vec::new(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -50,15 +61,33 @@ impl<L: Lanes> Trees<L> {
         &mut self,
         bodies: &mut PerBody<Body<L>>,
         contacts: &mut [Contact<L>],
+        (mechanisms, models): (&mut [Mechanism<L>], &[MechanismModel]),
         friction: &FrictionModel,
         islands: &[Island<L>],
         next_sweep: f64,
     ) {
         kernel!(islands[0].error, {
             self.initialise(bodies, contacts, islands);
+            for member in models.iter().flat_map(|model| &model.members) {
+                // So that it is never a leaf.
+                self.nodes[member.body].degree = self.nodes[member.body].degree + 2.0;
+            }
             self.eliminate_leaves(bodies, contacts, next_sweep);
+            self.roots.clear();
+            for (own, model) in mechanisms.iter_mut().zip(models) {
+                self.roots.push(roots::solve(&self.nodes, own, model, bodies));
+            }
+            for node in self.nodes.iter_mut() {
+                node.subtree.carried = Twist::all(node.share.zero());
+            }
+            for ((own, model), &lanes) in mechanisms.iter().zip(models).zip(&self.roots) {
+                roots::pass_down(&mut self.nodes, own, model, lanes);
+            }
             self.substitute(contacts);
             self.find_shares(contacts, friction);
+            for ((own, model), &lanes) in mechanisms.iter_mut().zip(models).zip(&self.roots) {
+                roots::correct(&mut self.nodes, own, model, bodies, (lanes, next_sweep));
+            }
             self.correct(bodies, contacts, friction, islands, next_sweep);
         });
     }
@@ -163,9 +192,6 @@ impl<L: Lanes> Trees<L> {
 
     #[inline(always)]
     fn substitute(&mut self, contacts: &[Contact<L>]) {
-        for node in self.nodes.iter_mut() {
-            node.subtree.carried = Twist::all(node.share.zero());
-        }
         for elimination in self.eliminations.iter_mut().rev() {
             let own = &contacts[elimination.contact].constraint;
             self.nodes.update(

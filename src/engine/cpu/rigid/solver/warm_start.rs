@@ -26,6 +26,9 @@ impl<L: Lanes> Solver<'_, L> {
                     |ends| own.apply(ends, &contact.total(), own.active),
                 );
             }
+            if self.has_joints() {
+                self.warm_start_mechanisms();
+            }
         });
     }
 

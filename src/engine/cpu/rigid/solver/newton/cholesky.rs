@@ -120,6 +120,11 @@ pub fn narrow_order(bodies: usize, pairs: impl Iterator<Item = [usize; 2]>) -> V
         order.drain(..order.len() - 1);
         seen[order[0]] = true;
         for next in 0..bodies {
+            if next == order.len() {
+                // Only a coupling joins the rest to these.
+                order.extend(seen.iter().position(|seen| !seen));
+                seen[order[next]] = true;
+            }
             let from = edges.partition_point(|edge| edge[0] < order[next]);
             let body = order[next];
             for &[_, other] in edges[from..].iter().take_while(|edge| edge[0] == body) {

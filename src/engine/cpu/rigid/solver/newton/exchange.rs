@@ -7,6 +7,7 @@ use super::super::Solver;
 use super::super::sweeps::Goal;
 use super::cholesky::narrow_order;
 use super::corner::{Corner, Limit, Six};
+use super::joint::{self, JointRow};
 use super::patch::{Block, Face, Patch, add_scaled, dot};
 use super::problem::{SMALL, Scales};
 use super::resistance::{Resistance, Torques};
@@ -43,15 +44,36 @@ impl<L: Lanes> Solver<'_, L> {
         }
         // Stable, so that each island's contacts stay in pair order.
         members.sort_by_key(|own| (own.world, own.island));
-        for island in
-            members.chunk_by(|one, two| (one.world, one.island) == (two.world, two.island))
+        let mut linked = Vec::new();
+        for (number, own) in self.mechanisms.iter().enumerate() {
+            for map in own.links.iter().take(1) {
+                let worlds = (0..L::WIDTH).filter(|&world| own.active.lane(world));
+                let due =
+                    worlds.filter(|&world| self.work.islands[map.island(world)].due.lane(world));
+                linked.extend(due.map(|world| ((world, map.island(world)), number)));
+            }
+        }
+        linked.sort_unstable();
+        let (mut members, mut linked) = (&members[..], &linked[..]);
+        let key = |own: &Member| (own.world, own.island);
+        while let Some(next) =
+            members.first().map(key).into_iter().chain(linked.first().map(|own| own.0)).min()
         {
-            self.solve_island(island, goal);
+            let (contacts, mechanisms);
+            (contacts, members) = members.split_at(members.partition_point(|own| key(own) == next));
+            (mechanisms, linked) = linked.split_at(linked.partition_point(|own| own.0 == next));
+            let mechanisms: Vec<_> = mechanisms.iter().map(|own| own.1).collect();
+            self.solve_island(next, contacts, &mechanisms, goal);
         }
     }
 
-    fn solve_island(&mut self, members: &[Member], goal: Goal) {
-        let Member { world, island, .. } = members[0];
+    fn solve_island(
+        &mut self,
+        (world, island): (usize, usize),
+        members: &[Member],
+        mechanisms: &[usize],
+        goal: Goal,
+    ) {
         let own = &self.work.islands[island];
         let most_error =
             THICKNESS_SHARE * self.parameters.rate.lane(world) / own.thinness.lane(world);
@@ -59,13 +81,19 @@ impl<L: Lanes> Solver<'_, L> {
             return;
         }
         let mut free: Vec<_> = members.iter().flat_map(|own| own.bodies).collect();
+        let models = || mechanisms.iter().map(|&number| &self.model.mechanisms[number]);
+        free.extend(models().flat_map(|model| model.members.iter().map(|own| own.body)));
         free.retain(|&body| self.bodies[body].free);
         free.sort_unstable();
         free.dedup();
         let node = |body: usize| free.binary_search(&body).ok();
         let pairs =
             members.iter().filter_map(|own| Some([node(own.bodies[0])?, node(own.bodies[1])?]));
-        let places = narrow_order(free.len(), pairs);
+        let joined = models().flat_map(|model| {
+            let end = |end: Option<usize>| node(model.members[end?].body);
+            model.joints.iter().filter_map(move |own| Some([end(own.ends[0])?, end(own.ends[1])?]))
+        });
+        let places = narrow_order(free.len(), pairs.chain(joined));
         let roots: Vec<_> = free.iter().map(|&body| mass_root(&self.bodies[body], world)).collect();
 
         let problem = &mut self.work.newton;
@@ -78,8 +106,17 @@ impl<L: Lanes> Solver<'_, L> {
             let at_points = self.model.friction.at_points;
             problem.patches.push(gather(contact, member.lane, changes, ends, at_points, goal));
         }
+        problem.joints.clear();
+        for (&number, model) in mechanisms.iter().zip(models()) {
+            let end = |body: usize| free.partition_point(|&other| other < body);
+            let own = (number, &self.mechanisms[number], model);
+            joint::gather(&mut problem.joints, own, world, |body| {
+                (places[end(body)], &roots[end(body)])
+            });
+        }
         let pairs =
             problem.patches.iter().filter(|own| own.impulse[0] > 0.0).filter_map(Patch::pair);
+        let pairs = pairs.chain(problem.joints.iter().flat_map(JointRow::pairs));
         if problem.matrix.cost(free.len(), pairs) > NEWTON_BLOCKS {
             return;
         }
@@ -122,6 +159,11 @@ impl<L: Lanes> Solver<'_, L> {
         }
         for (member, patch) in members.iter().zip(&problem.patches) {
             scatter(&mut self.contacts[member.contact], member.lane, patch);
+        }
+        for row in &problem.joints {
+            let (mechanism, index, scale) = row.source;
+            let impulse = &mut self.mechanisms[mechanism].rows[index].impulse;
+            impulse.set_lane(world, impulse.lane(world) + row.added() * scale);
         }
         // Such loads do not match the velocities closely enough to tell the energy of a bounce.
         if problem.patches.iter().any(|patch| scales.is_strain(patch.total()[0])) {

@@ -7,6 +7,7 @@
 mod cholesky;
 pub mod corner;
 mod exchange;
+mod joint;
 mod patch;
 mod problem;
 pub mod resistance;
@@ -54,6 +55,16 @@ impl<L: Lanes> Solver<'_, L> {
         });
         if needed {
             self.solve_due_islands(goal);
+            kernel!(rate, {
+                // What error it leaves is to be in the contacts, as after a sweep.
+                for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+                    let Some(map) = own.links.first() else { continue };
+                    let lanes = map.in_islands(&self.work.islands, |island| island.due, own.active);
+                    if lanes.any() {
+                        own.solve(model, self.bodies, lanes);
+                    }
+                }
+            });
         }
     }
 
@@ -88,6 +99,19 @@ impl<L: Lanes> Solver<'_, L> {
             map.flag_islands(islands, |island| &mut island.warm, lanes & contact.resting);
             let restless = lanes & contact.calm_time.lt(LASTING_TIME);
             map.flag_islands(islands, |island| &mut island.restless, restless);
+        }
+        for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+            let Some(&map) = own.links.first() else { continue };
+            let lanes = map.in_islands(islands, |island| island.due, own.active);
+            if !lanes.any() {
+                continue;
+            }
+            let (speed, length) = (own.measure_rates(model, self.bodies).1, own.members[0].length);
+            map.raise_islands(islands, |island| &mut island.change, own.last_error, lanes);
+            map.raise_islands(islands, |island| &mut island.speed, speed, lanes);
+            map.raise_islands(islands, |island| &mut island.thinness, length.recip(), lanes);
+            map.raise_islands(islands, |island| &mut island.length, length, lanes);
+            map.raise_islands(islands, |island| &mut island.mass_ratio, own.mass_ratio, lanes);
         }
     }
 }

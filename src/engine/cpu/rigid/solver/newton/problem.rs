@@ -9,6 +9,7 @@
 use super::super::super::reused::held;
 use super::cholesky::Skyline;
 use super::corner::{Corner, Six, tangential};
+use super::joint::JointRow;
 use super::patch::{Block, Patch, add_scaled, dot};
 use super::resistance::Resistance;
 use crate::engine::rigid::tuning::{NEWTON_STEPS, PENALTY, REST_SHARE};
@@ -23,13 +24,16 @@ type Impulses = ([Corner; 4], Option<Resistance>);
 #[derive(Default)]
 pub struct Problem {
     pub patches: Vec<Patch>,
+    /// All have one penalty. It is high, as most of them are equalities, which no penalty slows.
+    pub joints: Vec<JointRow>,
+    joint_penalty: f64,
     /// y. It starts as a second guess beside zero.
     pub velocities: Vec<Six>,
     pub matrix: Skyline,
     gradient: Vec<Six>,
     direction: Vec<Six>,
     /// The velocities and the impulses after the round with the least error.
-    best: (Vec<Six>, Vec<Impulses>),
+    best: (Vec<Six>, Vec<Impulses>, Vec<f64>),
 }
 
 /// The scales of an island.
@@ -58,6 +62,7 @@ impl Problem {
             self.patches.iter_mut().for_each(Patch::unload);
         }
         let mut boost = 1.0;
+        self.joint_penalty = PENALTY * PENALTY * scales.mass;
         self.set_penalties(scales, boost);
         self.choose_start();
         let (mut stale, mut last_decrement, mut error) = (true, f64::MAX, f64::MAX);
@@ -91,6 +96,8 @@ impl Problem {
                 self.best
                     .1
                     .extend(self.patches.iter().map(|patch| (patch.corners, patch.resistance)));
+                self.best.2.clear();
+                self.best.2.extend(self.joints.iter().map(|row| row.now));
             }
             // Rounds that gain much are cheap, and what they leave the sweeps would have to finish.
             let enough = error * 10.0 <= harmless && error * 10.0 > last_error;
@@ -102,6 +109,7 @@ impl Problem {
                 boost = (boost * PENALTY.sqrt()).min(PENALTY * PENALTY);
             }
             self.patches.iter_mut().for_each(Patch::accept);
+            self.joints.iter_mut().for_each(|row| row.last = row.now);
             self.extrapolate_slips();
             stale = self.set_penalties(scales, boost);
             (last_decrement, moved) = (f64::MAX, false);
@@ -111,6 +119,7 @@ impl Problem {
             for (patch, best) in self.patches.iter_mut().zip(&self.best.1) {
                 (patch.corners, patch.resistance) = *best;
             }
+            self.joints.iter_mut().zip(&self.best.2).for_each(|(row, best)| row.now = *best);
         }
         least_error
     }
@@ -176,6 +185,10 @@ impl Problem {
             cost += dot(&patch.impulse, &patch.rows(velocities))
                 + squares.sum::<f64>() / (2.0 * patch.penalty);
         }
+        for row in &mut self.joints {
+            row.move_to(velocities, self.joint_penalty);
+            cost += row.cost(self.joint_penalty);
+        }
         cost
     }
 
@@ -193,12 +206,32 @@ impl Problem {
                 }
             }
         }
+        for row in &mut self.joints {
+            changed |= row.move_to(&self.velocities, self.joint_penalty);
+            for (body, jacobian) in &row.ends {
+                add_scaled(&mut self.gradient[*body], jacobian, -row.added());
+            }
+        }
         changed
     }
 
     fn factor(&mut self) {
         let acting = || self.patches.iter().filter(|patch| patch.acts());
-        self.matrix.reset(self.velocities.len(), acting().filter_map(Patch::pair));
+        let joints = || self.joints.iter().filter(|row| row.inside);
+        let pairs = acting().filter_map(Patch::pair).chain(joints().flat_map(JointRow::pairs));
+        self.matrix.reset(self.velocities.len(), pairs);
+        for row in joints() {
+            let stiffness = row.stiffness(self.joint_penalty);
+            for (other, column) in &row.ends {
+                for (body, own) in row.ends.iter().filter(|end| end.0 >= *other) {
+                    self.matrix.add(
+                        *body,
+                        *other,
+                        &own.map(|part| column.map(|of| of * (part * stiffness))),
+                    );
+                }
+            }
+        }
         for patch in acting() {
             let stiffness = patch.stiffness();
             for (other, columns) in patch.ends.iter().flatten() {
@@ -226,13 +259,19 @@ impl Problem {
         for patch in &mut self.patches {
             patch.along = patch.rows(&self.direction);
         }
+        for row in &mut self.joints {
+            row.along = row.rate(&self.direction);
+        }
         let pairs = || self.direction.iter().zip(&self.velocities);
         let start: f64 = pairs().map(|(along, at)| dot(along, at)).sum();
         let inertia: f64 = pairs().map(|(along, _)| dot(along, along)).sum();
         let (mut distance, mut low, mut high) = (1.0, 0.0, f64::INFINITY);
         for _ in 0..f32::MANTISSA_DIGITS {
             let (mut slope, mut curvature) = (start + inertia * distance, inertia);
-            for [own_slope, own_curvature] in self.patches.iter().map(|own| own.on_line(distance)) {
+            let joints = self.joints.iter().map(|own| own.on_line(distance, self.joint_penalty));
+            for [own_slope, own_curvature] in
+                self.patches.iter().map(|own| own.on_line(distance)).chain(joints)
+            {
                 (slope, curvature) = (slope + own_slope, curvature + own_curvature);
             }
             if slope.abs() <= SMALL * decrement || decrement <= 0.0 {
@@ -260,19 +299,23 @@ impl Problem {
             (parts.map(|(now, last)| (now - last) * (now - last)).sum::<f64>() + torques)
                 / patch.penalty
         };
-        self.patches.iter().map(of_patch).sum()
+        let of_row =
+            |row: &JointRow| (row.now - row.last) * (row.now - row.last) / self.joint_penalty;
+        self.patches.iter().map(of_patch).chain(self.joints.iter().map(of_row)).sum()
     }
 
     fn lightest(&self) -> f64 {
-        self.patches.iter().map(|patch| patch.penalty).fold(f64::MAX, f64::min)
+        let least = if self.patches.is_empty() { self.joint_penalty } else { f64::MAX };
+        self.patches.iter().map(|patch| patch.penalty).fold(least, f64::min)
     }
 
     fn error(&self) -> f64 {
-        self.patches.iter().map(Patch::error).fold(0.0, f64::max)
+        let joints = self.joints.iter().map(|row| (row.now - row.last).abs() / self.joint_penalty);
+        self.patches.iter().map(Patch::error).chain(joints).fold(0.0, f64::max)
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.patches) + 3 * held(&self.velocities) + self.matrix.bytes()
+        held(&self.patches) + held(&self.joints) + 3 * held(&self.velocities) + self.matrix.bytes()
     }
 }
 

@@ -1,0 +1,105 @@
+//! Gives a jointed body more rotational inertia where it has too little for the step or the precision.
+//!
+//! A force F at the arm r pulls a body straight with a stiffness of up to |F|·|r|. A light link under a
+//! heavy load would swing with that faster than the step can follow, and blow up. So no moment I may be
+//! below h²·|F|·|r| (Andrews, Teichmann and Kry, "Geometric Stiffness for Real-time Constrained Multibody
+//! Dynamics", 2017, use damping instead). That slows only swings that take less than a few steps.
+//!
+//! And K holds 1/m + r²/I, in which a point mass would round its 1/m away.
+
+use super::super::body::Body;
+use super::super::integrate::invert_inertia;
+use super::super::simd::Fill;
+use super::state::{Mechanism, triple};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
+use crate::engine::cpu::vector::{V3, v3};
+use crate::engine::rigid::tuning::{GYRATION_ULPS, STIFFNESS_DECAY};
+use crate::engine::rigid::{MechanismModel, Model};
+
+impl<L: Lanes> Mechanism<L> {
+    /// Sets what each free member knows of its joints.
+    pub(super) fn measure_members(
+        &mut self,
+        fill: &Fill<'_, L>,
+        model: &MechanismModel,
+        bodies: &[Body<L>],
+    ) {
+        for (joint, own) in self.joints.iter().zip(&model.joints) {
+            for (end, member) in own.ends.into_iter().enumerate() {
+                let Some(index) = member else { continue };
+                let levered = fill.vector(&|_, start| start.joints[own.index].levered[end]);
+                let (member, body) = (&mut self.members[index], &bodies[model.members[index].body]);
+                kernel!(fill.zero, {
+                    let arm = joint.mounts.points[end].high.length();
+                    let least =
+                        arm * arm * (GYRATION_ULPS * L::EPSILON) / body.dynamics.pivot_scale[0];
+                    member.length = member.length.max(arm);
+                    member.levered = greater(member.levered, levered);
+                    member.least_inertia = greater(member.least_inertia, V3::all(least));
+                });
+            }
+        }
+    }
+
+    /// Sets the free members' moments of inertia for this substep, from the last one's impulses.
+    #[inline(never)]
+    pub(super) fn stiffen(
+        &mut self,
+        own: &MechanismModel,
+        bodies: &mut [Body<L>],
+        model: &Model,
+        step: L,
+    ) {
+        kernel!(step, {
+            for member in &mut self.members {
+                member.impulse.angular = V3::all(step.zero());
+            }
+            for (joint, own) in self.joints.iter().zip(&own.joints) {
+                let linear = own.linear_rows();
+                let impulse = triple(&self.rows[linear..], |row| row.kept).length() * step;
+                for (end, point) in own.ends.into_iter().zip(&joint.mounts.points) {
+                    if let Some(end) = end {
+                        let V3 { x, y, z } = point.high.times(point.high);
+                        let across = v3((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
+                        self.members[end].impulse.angular += across * impulse;
+                    }
+                }
+            }
+            for (member, own) in self.members.iter_mut().zip(&own.members[..own.free]) {
+                let body = &mut bodies[own.body];
+                let lingering = member.stiffness * step.splat(STIFFNESS_DECAY);
+                member.stiffness = greater(lingering, member.impulse.angular);
+                let new = greater(member.least_inertia, member.stiffness - member.levered);
+                let same =
+                    new.x.eq(body.inertia.x) & new.y.eq(body.inertia.y) & new.z.eq(body.inertia.z);
+                if (self.active & !same).any() {
+                    let spin = body.pose.axes.local(body.dynamics.spin.high);
+                    self.debt -= (new - body.inertia).dot(spin.times(spin)) * 0.5;
+                    set_inertia(
+                        body,
+                        new,
+                        self.active & !same,
+                        model.bodies[own.body].turns_freely(),
+                    );
+                    invert_inertia(body, &model.bodies[own.body]);
+                }
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn set_inertia<L: Lanes>(body: &mut Body<L>, new: V3<L>, lanes: L::Mask, turns_freely: bool) {
+    let inverse = v3(new.x.recip(), new.y.recip(), new.z.recip());
+    body.inertia = body.inertia.replace(lanes, new);
+    body.inverse_moments = body.inverse_moments.replace(lanes, inverse);
+    if turns_freely {
+        let coupling = v3(new.y - new.z, new.z - new.x, new.x - new.y).times(inverse);
+        body.coupling = body.coupling.replace(lanes, coupling);
+    }
+}
+
+#[inline(always)]
+fn greater<L: Lanes>(one: V3<L>, other: V3<L>) -> V3<L> {
+    v3(one.x.max(other.x), one.y.max(other.y), one.z.max(other.z))
+}

@@ -1,0 +1,110 @@
+//! Mechanisms in the stages of the solver. To a sweep each is one constraint, and comes after the contacts,
+//! so that joints hold exactly even where the contacts have not converged.
+
+use super::Solver;
+use super::sweeps::FIRST_SWEEP;
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
+
+impl<L: Lanes> Solver<'_, L> {
+    /// Once the contacts have applied their first impulses: the joints answer them.
+    #[inline(never)]
+    pub(super) fn warm_start_mechanisms(&mut self) {
+        kernel!(self.parameters.step, {
+            for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+                own.warm_start(model, self.bodies, self.parameters.warm_start);
+                own.solve(model, self.bodies, own.active);
+            }
+        });
+    }
+
+    /// Solves those that a contact has disturbed in the sweep with this number, or that are unsettled.
+    #[inline(never)]
+    pub(super) fn sweep_mechanisms(&mut self, number: f64) {
+        let (step, islands) = (self.parameters.step, &mut self.work.islands[..]);
+        kernel!(step, {
+            for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+                let Some(&map) = own.links.first() else { continue };
+                let (free, mut due) = (&model.members[..model.free], own.unsettled);
+                for member in free {
+                    due = due | self.bodies[member.body].deltas.solver.dirty.gt(number);
+                }
+                let running = map.in_islands(islands, |island| island.running, own.active);
+                let lanes = running & due;
+                let last = own.last_error.keep(step.mask(number > FIRST_SWEEP));
+                own.last_error = own.last_error.keep(!running);
+                if !lanes.any() {
+                    continue;
+                }
+                let outcome = own.solve(model, self.bodies, lanes);
+                let least =
+                    map.of_islands(islands, |island| &island.least, lanes).max(outcome.tolerance);
+                let (error, matters) = (outcome.error, lanes & outcome.error.gt(least));
+                for member in free {
+                    let dirty = &mut self.bodies[member.body].deltas.solver.dirty;
+                    *dirty = dirty.replace(matters, number + 1.0);
+                }
+                // Each solve cuts the error by about the same factor as the last.
+                own.unsettled =
+                    (own.unsettled & !lanes) | (matters & (error * error).gt(least * last));
+                own.last_error = own.last_error.replace(lanes, error);
+                map.raise_islands(
+                    islands,
+                    |island| &mut island.tolerance,
+                    outcome.tolerance,
+                    lanes,
+                );
+                map.raise_islands(islands, |island| &mut island.change, error, lanes);
+            }
+        });
+    }
+
+    /// As `break_away` does for contacts.
+    #[inline(never)]
+    pub(super) fn break_joints_away(&mut self) {
+        let islands = &mut self.work.islands[..];
+        kernel!(self.parameters.step, {
+            for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+                let Some(&map) = own.links.first() else { continue };
+                let due = map.in_islands(islands, |island| island.due, own.active);
+                let error = map.of_islands(islands, |island| &island.error, due);
+                let broken = own.break_away(model, self.bodies, error, due);
+                own.unsettled = own.unsettled | broken;
+                map.flag_islands(islands, |island| &mut island.running, broken);
+            }
+        });
+    }
+
+    /// Before the solve of a bounce.
+    #[inline(always)]
+    pub(super) fn keep_inelastic_joints(&mut self) {
+        for own in self.mechanisms.iter_mut() {
+            own.rows.iter_mut().for_each(|row| row.inelastic = row.impulse);
+            own.joints.iter_mut().for_each(|joint| joint.inelastic = joint.law);
+        }
+    }
+
+    /// Goes back to that, in the islands whose bounce has failed.
+    #[inline(never)]
+    pub(super) fn undo_joints_bounce(&mut self) {
+        kernel!(self.parameters.step, {
+            for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+                let Some(&map) = own.links.first() else { continue };
+                let failed = map.in_islands(
+                    &self.work.islands,
+                    |island| island.bounced & island.failed,
+                    own.active,
+                );
+                for row in &mut own.rows {
+                    row.impulse = row.impulse.replace(failed, row.inelastic);
+                }
+                for joint in &mut own.joints {
+                    joint.law.adopt(&joint.inelastic, failed);
+                }
+                for member in &model.members[..model.free] {
+                    let deltas = &mut self.bodies[member.body].deltas;
+                    deltas.solver.change = deltas.solver.change.replace(failed, deltas.inelastic);
+                }
+            }
+        });
+    }
+}
