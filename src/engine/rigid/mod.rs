@@ -2,6 +2,7 @@
 //! numbers, and the tolerances. docs/solver.md describes the method.
 
 mod joint;
+mod joint_graph;
 mod mechanism;
 mod model;
 mod principal;
@@ -9,7 +10,7 @@ mod start;
 pub mod tuning;
 
 pub use mechanism::{
-    AXIS_ROW, BALL_ROW, CONE_ROW, JointModel, MechanismModel, MemberModel, RowModel, too_entangled,
+    AXIS_ROW, BALL_ROW, BlockModel, JointModel, MechanismModel, MemberModel, too_entangled,
 };
 pub use model::{BodyModel, FrictionModel, Law, Model, Pyramid, ShapeType, SpringModel};
 pub use principal::in_principal_axes;

@@ -16,15 +16,60 @@ pub struct Mounts<L> {
     pub frames: [Quaternion<L>; 2],
 }
 
+/// One number for each row of a block.
+pub type Six<L> = [L; 6];
+
+/// A joint's Jacobian J, in the form of its axes and lever arms.
 #[derive(Clone, Copy)]
-pub struct Geometry<L> {
+pub struct JointFrame<L> {
     /// Of the rows: the parent's frame, or for a ball the child's, in which its armature is constant.
     pub axes: Axes<L>,
     /// From each centre to where the force acts: its own frame, or for a slide the child's.
     pub arms: [V3<L>; 2],
+}
+
+#[derive(Clone, Copy)]
+pub struct Geometry<L> {
+    pub frame: JointFrame<L>,
     /// The child's frame from the parent's, in the rows' axes, and as a rotation with w ≥ 0.
     pub offset: V3<L>,
     pub relative: Quaternion<L>,
+}
+
+impl<L: Lanes> JointFrame<L> {
+    /// The rows of a velocity and a spin at the joint.
+    #[inline(always)]
+    pub fn rows(&self, kind: JointKind, motion: &Twist<L>) -> Six<L> {
+        in_row_order(
+            kind,
+            Twist {
+                linear: self.axes.local(motion.linear),
+                angular: self.axes.local(motion.angular),
+            },
+        )
+    }
+
+    /// The inverse of [`Self::rows`]: the impulse on the child, and its moment about the joint.
+    #[inline(always)]
+    pub fn wrench(&self, kind: JointKind, [a, b, c, d, e, f]: Six<L>) -> Twist<L> {
+        let (first, last) = (self.axes.out(v3(a, b, c)), self.axes.out(v3(d, e, f)));
+        if kind == JointKind::Slide {
+            Twist { linear: last, angular: first }
+        } else {
+            Twist { linear: first, angular: last }
+        }
+    }
+
+    /// The impulse about the centre of one end that a unit impulse in this row would give, were that the child.
+    #[inline(always)]
+    pub fn unit(&self, kind: JointKind, row: usize, end: usize) -> Twist<L> {
+        let axis = [self.axes.x, self.axes.y, self.axes.z][row % 3];
+        if (row < 3) == (kind == JointKind::Slide) {
+            Twist { linear: axis.zero(), angular: axis }
+        } else {
+            Twist { linear: axis, angular: self.arms[end].cross(axis) }
+        }
+    }
 }
 
 impl<L: Lanes> Geometry<L> {
@@ -54,35 +99,22 @@ impl<L: Lanes> Geometry<L> {
         }
         let axes = if kind == JointKind::Ball { frame } else { parent_frame }.axes();
         let relative = between_turns(parent_frame, frame);
-        Self { axes, arms: [parent_arm, arm], offset: axes.local(offset), relative }
+        Self {
+            frame: JointFrame { axes, arms: [parent_arm, arm] },
+            offset: axes.local(offset),
+            relative,
+        }
     }
 
-    /// The child's motion against the parent's, in the rows' axes.
+    /// The axis about which a ball has turned, in its rows' axes.
     #[inline(always)]
-    pub fn rates(&self, parent: Option<&Body<L>>, child: &Body<L>) -> Twist<L> {
-        let mut motion = child.dynamics.twist().at(self.arms[1]);
-        if let Some(own) = parent {
-            motion = motion - own.dynamics.twist().at(self.arms[0]);
-        }
-        Twist { linear: self.axes.local(motion.linear), angular: self.axes.local(motion.angular) }
-    }
-
-    /// One end's entries of the Jacobian, for the linear and for the angular rows.
-    #[inline(always)]
-    pub fn jacobian(&self, end: usize) -> [[Twist<L>; 3]; 2] {
-        let Axes { x, y, z } = self.axes;
-        let mut rows = [[Twist::all(x.x.zero()); 3]; 2];
-        for (row, axis) in [x, y, z].into_iter().enumerate() {
-            let axis = if end == 0 { -axis } else { axis };
-            rows[0][row] = Twist { linear: axis, angular: self.arms[end].cross(axis) };
-            rows[1][row].angular = axis;
-        }
-        rows
+    pub fn turn_axis(&self) -> V3<L> {
+        self.relative.v.direction_or(Axes::identity(self.offset.x).z)
     }
 
     /// How far it has come apart in each row that it holds, to first order in any tilt.
     #[inline(always)]
-    pub fn gaps(&self, kind: JointKind) -> Twist<L> {
+    pub fn gaps(&self, kind: JointKind) -> Six<L> {
         let Quaternion { w, v } = self.relative;
         // For a hinge this is the cross product of its two axes, whatever its angle.
         let tilt = if kind == JointKind::Hinge {
@@ -90,7 +122,7 @@ impl<L: Lanes> Geometry<L> {
         } else {
             v
         };
-        Twist { linear: self.offset, angular: tilt + tilt }
+        in_row_order(kind, Twist { linear: self.offset, angular: tilt + tilt })
     }
 
     /// q. A hinge has made the number of turns that brings it nearest to the `expected` one.
@@ -133,16 +165,10 @@ pub fn angle<L: Lanes>(mut cosine: L, sine: L) -> L {
     tangent * sum * 16.0
 }
 
-/// A joint's linear and angular parts in the order of its rows: the free ones come last.
+/// The free rows come last.
 #[inline(always)]
-pub fn in_row_order<T: Copy>(kind: JointKind, [linear, angular]: [[T; 3]; 2]) -> [T; 6] {
-    let [[a, b, c], [d, e, f]] =
-        if kind == JointKind::Slide { [angular, linear] } else { [linear, angular] };
-    [a, b, c, d, e, f]
-}
-
-/// The same for a motion.
-#[inline(always)]
-pub fn rows_of<L: Lanes>(kind: JointKind, Twist { linear, angular }: Twist<L>) -> [L; 6] {
-    in_row_order(kind, [[linear.x, linear.y, linear.z], [angular.x, angular.y, angular.z]])
+pub fn in_row_order<L: Lanes>(kind: JointKind, Twist { linear, angular }: Twist<L>) -> Six<L> {
+    let (first, last) =
+        if kind == JointKind::Slide { (angular, linear) } else { (linear, angular) };
+    [first.x, first.y, first.z, last.x, last.y, last.z]
 }

@@ -18,4 +18,4 @@ mod solve;
 mod state;
 mod system;
 
-pub use state::{Law, Mechanism};
+pub use state::{Joint, Mechanism};

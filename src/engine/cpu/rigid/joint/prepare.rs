@@ -5,14 +5,14 @@ use super::super::forces::minmod;
 use super::super::integrate::drift;
 use super::super::parameters::Parameters;
 use super::super::simd::Knot;
-use super::axis::Moment;
+use super::axis::{Mode, Moment};
+use super::ball::BallMode;
 use super::geometry::Geometry;
-use super::state::{Joint, Mechanism, triple};
-use super::system::{cone_axis, placed};
+use super::state::{Joint, Mechanism, Row, triple};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::{GAP_ULPS, REACH_STEPS};
-use crate::engine::rigid::{BALL_ROW, JointModel, MechanismModel, Model};
+use crate::engine::rigid::{JointModel, MechanismModel, Model};
 use crate::scene::JointKind;
 
 impl<L: Lanes> Mechanism<L> {
@@ -31,26 +31,25 @@ impl<L: Lanes> Mechanism<L> {
         kernel!(step, {
             self.stiffen(own, bodies, model, step);
             if first {
-                self.launch(own, bodies);
+                self.launch(own, bodies, parameters);
                 drift_members((own, model), bodies, step * model.lead);
             }
             self.turn = step.zero();
             for member in &own.members {
                 self.turn = self.turn.max(bodies[member.body].dynamics.spin.high.length() * step);
             }
-            for (joint, kind) in self.joints.iter_mut().zip(&own.joints) {
-                let geometry = placed((bodies, own), joint, kind).2;
-                Self::set_entries(&mut self.entries, kind, &geometry);
-                let rates = triple(&self.rows[kind.rows.start + BALL_ROW..], |row| row.last);
+            for (index, kind) in own.joints.iter().enumerate() {
+                let (geometry, joint) = (self.place(own, index, bodies), &mut self.joints[index]);
+                let rates = triple(&self.rows[kind.last_rows()..], |row| row.last);
                 let position =
                     geometry.coordinate(kind.kind, joint.position + rates.z * step * model.lead);
-                joint.axes = geometry.axes;
                 joint.set_laws(kind, (&geometry, position, rates), parameters, drives, model.lead);
             }
             self.build(own, bodies);
-            self.measure_start(own, bodies);
+            self.measure_motion(own, bodies);
             for row in &mut self.rows {
-                (row.bend, row.correction) = (row.start - row.last, step.zero());
+                // Half a substep of turning has taken it from its last rate, and the other half adds as much.
+                row.start = row.rate - row.last + row.rate;
             }
             if first {
                 drift_members((own, model), bodies, step * -model.lead);
@@ -58,42 +57,35 @@ impl<L: Lanes> Mechanism<L> {
         });
     }
 
-    /// Sets each row's `start`.
-    #[inline(never)]
-    pub(super) fn measure_start(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {
-        kernel!(self.turn, {
-            for row in &mut self.rows {
-                row.start = self.turn.zero();
-            }
-            self.add_rates(
-                model,
-                model.members.len(),
-                #[inline(always)]
-                |body| bodies[body].dynamics.twist(),
-                #[inline(always)]
-                |row| &mut row.start,
-            );
-        });
-    }
-
     /// After the forces and events, and before the contacts are found.
     #[inline(never)]
     pub fn take_forces(&mut self, model: &MechanismModel, bodies: &mut [Body<L>], step: L) {
         kernel!(step, {
-            self.disturbed = step.mask(false);
-            for own in &model.members {
-                self.disturbed = self.disturbed | bodies[own.body].pose.disturbed;
+            (self.disturbed, self.speed, self.forced) =
+                (step.mask(false), step.zero(), step.zero());
+            for (member, own) in self.members.iter().zip(&model.members) {
+                let Body { pose, dynamics, deltas, radius, free, .. } = &mut bodies[own.body];
+                self.disturbed = self.disturbed | pose.disturbed;
+                self.speed = self.speed.max(member.speed_of(&dynamics.twist()));
+                self.forced = self.forced.max(deltas.external.linear.length());
+                if *free {
+                    // Joints move a body as its own forces do, and only the last step tells by how much.
+                    let more =
+                        deltas.motion.linear.length() + deltas.motion.angular.length() * *radius;
+                    pose.reach += more * step * REACH_STEPS;
+                }
             }
             if self.disturbed.any() {
-                self.measure_start(model, bodies);
+                for row in &mut self.rows {
+                    row.residual = row.rate;
+                }
+                self.measure_motion(model, bodies);
+                for row in &mut self.rows {
+                    row.start =
+                        row.start.replace(self.disturbed, row.start + (row.rate - row.residual));
+                }
             }
             self.plan_repayment(model, bodies);
-            for own in &model.members[..model.free] {
-                // Joints move a body as its own forces do, and only the last step tells by how much.
-                let Body { pose, deltas, radius, .. } = &mut bodies[own.body];
-                let more = deltas.motion.linear.length() + deltas.motion.angular.length() * *radius;
-                pose.reach += more * step * REACH_STEPS;
-            }
         });
     }
 
@@ -101,22 +93,20 @@ impl<L: Lanes> Mechanism<L> {
     #[inline(always)]
     pub fn warm_start(&mut self, model: &MechanismModel, bodies: &mut [Body<L>], warm: L::Mask) {
         let zero = self.turn.zero();
-        for (row, step) in self.rows.iter_mut().zip(&mut self.steps) {
+        for (row, step) in self.rows.iter_mut().zip(self.steps.as_flattened_mut()) {
             (row.impulse, *step) = (zero, row.kept.keep(warm & !row.redundant));
         }
         self.respond(model, bodies);
-        for member in &mut self.members[..model.free] {
-            member.response += member.repayment;
-        }
         self.commit(model, bodies, zero.splat(1.0), self.active);
+        for (member, own) in self.members.iter().zip(&model.members[..model.free]) {
+            bodies[own.body].deltas.solver.change += member.repayment;
+        }
         for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
-            (joint.law.axis.mode, joint.law.ball.mode) =
-                (joint.kept.axis.mode, joint.kept.ball.mode);
-            joint.bear(
-                own.kind,
-                triple(&self.rows[own.linear_rows()..], |row| row.impulse),
-                self.active,
-            );
+            joint.axis.mode = joint.kept.0;
+            if own.kind == JointKind::Ball {
+                joint.ball.mode = joint.kept.1;
+            }
+            joint.bear(own.kind, &self.rows[own.linear_rows()..], self.active);
         }
     }
 
@@ -132,25 +122,26 @@ impl<L: Lanes> Mechanism<L> {
                 self.measure_rates(model, bodies);
             }
             for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
-                let (last, law) = (&self.rows[own.rows.start + BALL_ROW..], &joint.law);
-                (joint.kept, joint.mobility) = (*law, joint.found_mobility);
-                let (axis, ball) = (&mut joint.kept.axis.mode, &mut joint.kept.ball.mode);
-                axis.heading = axis.heading.keep(axis.heading.eq(law.axis.direction()));
-                ball.heading =
-                    ball.direction.keep(!ball.held & ball.direction.dot(ball.heading).gt(0.0));
-
+                let (last, axis, ball) = (&self.rows[own.last_rows()..], &joint.axis, &joint.ball);
+                let heading = axis.mode.heading.keep(axis.mode.heading.eq(axis.direction()));
+                (joint.kept.0, joint.mobility) =
+                    (Mode { heading, ..axis.mode }, joint.found_mobility);
+                let friction = if own.kind == JointKind::Ball {
+                    let BallMode { held, direction, heading, .. } = ball.mode;
+                    let heading = direction.keep(!held & direction.dot(heading).gt(0.0));
+                    (joint.kept.1, joint.sticks) = (BallMode { heading, ..ball.mode }, held);
+                    let passive = ball.offset - triple(last, |row| row.rate) * ball.slope;
+                    (triple(last, |row| row.impulse) - passive).length().keep(ball.rough)
+                } else {
+                    joint.sticks = axis.sticks();
+                    axis.friction_of(last[2].impulse).keep(axis.rough)
+                };
                 let mut force = triple(&self.rows[own.linear_rows()..], |row| row.impulse);
                 if own.kind == JointKind::Slide {
                     force.z = force.z.zero();
                 }
-                let friction = if own.kind == JointKind::Ball {
-                    let passive = law.ball.offset - triple(last, |row| row.rate) * law.ball.slope;
-                    (triple(last, |row| row.impulse) - passive).length().keep(law.ball.rough)
-                } else {
-                    law.axis.friction_of(last[2].impulse)
-                };
                 let carries = friction.mask(!begins);
-                joint.force = joint.force.keep(carries) + joint.axes.out(force);
+                joint.force = joint.force.keep(carries) + joint.frame.axes.out(force);
                 joint.friction = joint.friction.keep(carries) + friction;
             }
         });
@@ -182,10 +173,9 @@ impl<L: Lanes> Joint<L> {
     ) {
         let (step, coefficients) = (parameters.step, &self.coefficients);
         if own.kind == JointKind::Ball {
-            let (ball, theta) =
-                (&mut self.law.ball, coefficients.implicitness(step, self.mobility).0);
+            let (ball, theta) = (&mut self.ball, coefficients.implicitness(step, self.mobility).0);
             let [old, new] = coefficients.passive_weights(step, theta);
-            let spring = cone_axis(geometry) * (coefficients.stiffness * position * step);
+            let spring = geometry.turn_axis() * (coefficients.stiffness * position * step);
             (ball.offset, ball.slope) = (rates * old - spring, new);
             ball.friction =
                 [coefficients.static_friction * step, coefficients.kinetic_friction * step];
@@ -199,10 +189,10 @@ impl<L: Lanes> Joint<L> {
                     (new, v3(minmod(last.x, new.x), minmod(last.y, new.y), minmod(last.z, new.z)));
             }
             let now = Moment { step, position, rate: rates.z, mobility: self.mobility };
-            self.law.axis.set_forces(coefficients, &now, [self.inputs, slopes], lead);
+            self.axis.set_forces(coefficients, &now, [self.inputs, slopes], lead);
         }
         let noise = self.coordinate_noise(own.kind, position);
-        self.law.axis.set_bounds(coefficients.limits, position, noise, parameters.rate);
+        self.axis.set_bounds(coefficients.limits, position, noise, parameters.rate);
     }
 
     /// The rounding error of q.
@@ -214,14 +204,15 @@ impl<L: Lanes> Joint<L> {
 
     /// Adds to its friction what the impulse of its `linear` rows asks, in these lanes.
     #[inline(always)]
-    pub fn bear(&mut self, kind: JointKind, linear: V3<L>, lanes: L::Mask) {
+    pub fn bear(&mut self, kind: JointKind, linear: &[Row<L>], lanes: L::Mask) {
         let share = self.coefficients.load_friction;
         if !share.gt(0.0).any() {
             return;
         }
+        let linear = triple(linear, |row| row.impulse);
         let (across, own) = match kind {
-            JointKind::Ball => (linear, &mut self.law.ball.loaded),
-            _ => (V3 { z: share.zero(), ..linear }, &mut self.law.axis.loaded),
+            JointKind::Ball => (linear, &mut self.ball.loaded),
+            _ => (V3 { z: share.zero(), ..linear }, &mut self.axis.loaded),
         };
         *own = own.replace(lanes & share.gt(0.0), across.length() * share);
     }

@@ -1,148 +1,66 @@
 //! The factors L·D·Lᵀ of a mechanism's matrix K + C, where C holds the rows' compliances.
 //!
-//! Each row is stored from its first entry that is not zero, since the factor has no others.
+//! Each row of 6×6 blocks is stored from its first block that is not zero, since the factor has no others.
 
 use super::super::reused::held;
+use super::geometry::Six;
 use super::state::Row;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::rigid::tuning::{PIVOT_ULPS, TINY};
-use crate::engine::rigid::{MechanismModel, RowModel};
+use crate::engine::rigid::tuning::{REDUNDANT_ULPS, TINY};
+use crate::engine::rigid::{BALL_ROW, BlockModel, MechanismModel};
+
+pub type Block<L> = [Six<L>; 6];
 
 pub struct Skyline<L> {
-    /// K.
-    pub matrix: Vec<L>,
+    /// K. Of a block on the diagonal only the lower triangle counts.
+    pub matrix: Vec<Block<L>>,
     /// L, with the inverse of D on the diagonal. That is zero for a row which is left out.
-    factors: Vec<L>,
-    /// Each row's pivot without its compliance: its mobility, with all earlier rows at work.
-    pub mobilities: Vec<L>,
-    /// The first row that has changed since it was factored.
+    factors: Vec<Block<L>>,
+    /// The first block that has changed since it was factored.
     pub stale: usize,
-    /// One row of L·D.
-    scaled: Vec<L>,
+    /// One row of blocks of L·D.
+    scaled: Vec<Block<L>>,
 }
 
 /// What becomes of a row whose pivot is small.
 #[derive(Clone, Copy)]
 pub enum Pivots<L> {
-    /// It is raised to a few ulps of the row's diagonal, and only the `redundant` rows are left out.
+    /// It is raised above its rounding error, and only the `redundant` rows are left out. This also sets
+    /// each row's `mobility`.
     Raised,
     /// It is also left out below this share of the row's `diagonal`.
     Dropped(L),
-    /// Only rows on loops count, and those with a pivot below this share are marked as `redundant`.
+    /// Only equalities on loops count, and those with a pivot below this share are marked as `redundant`.
     Ranked(L),
 }
 
+#[inline(always)]
+fn dot<L: Lanes>(one: &Six<L>, other: &Six<L>) -> L {
+    (one[0] * other[0] + one[1] * other[1] + one[2] * other[2])
+        + (one[3] * other[3] + one[4] * other[4] + one[5] * other[5])
+}
+
 impl<L: Lanes> Skyline<L> {
-    pub fn new(zero: L, size: usize, rows: usize) -> Self {
-        let (matrix, factors) = (vec![zero; size], vec![zero; size]);
-        Self { matrix, factors, mobilities: vec![zero; rows], stale: 0, scaled: vec![zero; rows] }
+    pub fn new(zero: L, model: &MechanismModel) -> Self {
+        let widest = model.blocks.iter().enumerate().map(|(at, own)| at - own.first).max();
+        let blocks = |count: usize| vec![[[zero; 6]; 6]; count];
+        Self {
+            matrix: blocks(model.size),
+            factors: blocks(model.size),
+            stale: 0,
+            scaled: blocks(widest.unwrap_or(0)),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        2 * held(&self.matrix) + 2 * held(&self.scaled)
+        2 * held(&self.matrix) + held(&self.scaled)
     }
 
+    /// The entry of K for any two rows whose blocks act on one free body.
     #[inline(always)]
-    pub fn diagonal(&self, model: &MechanismModel, row: usize) -> L {
-        self.matrix[model.rows[row].offset + row - model.rows[row].first]
-    }
-
-    /// Brings the factors up to date.
-    #[inline(never)]
-    pub fn factor(&mut self, model: &MechanismModel, rows: &mut [Row<L>], pivots: Pivots<L>) {
-        kernel!(rows[0].impulse, {
-            for (index, row) in rows.iter_mut().enumerate().skip(self.stale) {
-                let RowModel { first, offset, on_loop, shared } = model.rows[index];
-                let (width, zero) = (index - first, row.impulse.zero());
-                let ranks = matches!(pivots, Pivots::Ranked(_));
-                if ranks && !on_loop {
-                    self.factors[offset..=offset + width].fill(zero);
-                    continue;
-                }
-                self.scaled[..width].copy_from_slice(&self.matrix[offset..offset + width]);
-                for back in 1..=shared {
-                    self.scaled[width - back] += row.compliance[back];
-                }
-                let pivot = self.eliminate(model, index);
-                let least = row.diagonal * (PIVOT_ULPS * L::EPSILON);
-                let kept = match pivots {
-                    Pivots::Raised => !row.redundant,
-                    Pivots::Dropped(share) => {
-                        !row.redundant & (pivot + row.compliance[0]).gt(row.diagonal * share)
-                    }
-                    Pivots::Ranked(share) => {
-                        row.redundant = !pivot.gt(self.scale_of(model, index) * share + TINY);
-                        !row.redundant
-                    }
-                };
-                self.mobilities[index] = if ranks { pivot } else { pivot.max(least) };
-                let whole = if ranks { pivot } else { (pivot + row.compliance[0]).max(least) };
-                self.factors[offset + width] = whole.max(TINY).recip().keep(kept & whole.gt(TINY));
-            }
-            self.stale = rows.len();
-        });
-    }
-
-    /// Turns `scaled` from a row of the matrix into one of L·D, stores that of L, and gives the pivot.
-    #[inline(always)]
-    fn eliminate(&mut self, model: &MechanismModel, index: usize) -> L {
-        let RowModel { first, offset, .. } = model.rows[index];
-        let (done, own) = self.factors.split_at_mut(offset);
-        let mut pivot = self.matrix[offset + index - first];
-        for (column, other) in (first..index).zip(&model.rows[first..index]) {
-            let from = first.max(other.first);
-            let theirs =
-                &done[other.offset + from - other.first..=other.offset + column - other.first];
-            let mut sum = self.scaled[column - first];
-            for (scaled, factor) in self.scaled[from - first..column - first].iter().zip(theirs) {
-                sum -= *scaled * *factor;
-            }
-            let factor = sum * theirs[column - from];
-            (self.scaled[column - first], own[column - first]) = (sum, factor);
-            pivot -= sum * factor;
-        }
-        pivot
-    }
-
-    /// The size of the sum of rows whose remainder is this row's pivot. It is large after an earlier row
-    /// that was nearly redundant, and so is the pivot's rounding error.
-    #[inline(always)]
-    fn scale_of(&self, model: &MechanismModel, index: usize) -> L {
-        let RowModel { first, offset, .. } = model.rows[index];
-        let mut sum = self.diagonal(model, index);
-        for (column, &factor) in (first..index).zip(&self.factors[offset..]) {
-            sum += factor * factor * self.diagonal(model, column);
-        }
-        sum
-    }
-
-    /// Sets each row's `step` to the change of its impulse that removes the residuals. What is left of
-    /// a residual once the earlier rows hold counts as none if it is a speed within `noise`. Otherwise rows
-    /// that nearly imply each other would turn rounding errors into large forces.
-    #[inline(never)]
-    pub fn solve(&mut self, model: &MechanismModel, rows: &[Row<L>], noise: L, steps: &mut [L]) {
-        kernel!(noise, {
-            for (index, (row, own)) in rows.iter().zip(&model.rows).enumerate() {
-                let mut sum = -row.residual;
-                for (step, factor) in
-                    steps[own.first..index].iter().zip(&self.factors[own.offset..])
-                {
-                    sum -= *step * *factor;
-                }
-                steps[index] = sum.keep((sum.abs() * row.scale).gt(noise));
-            }
-            for (index, (step, own)) in steps.iter_mut().zip(&model.rows).enumerate() {
-                *step = *step * self.factors[own.offset + index - own.first];
-            }
-            for (index, own) in model.rows.iter().enumerate().rev() {
-                let value = steps[index];
-                for (step, factor) in
-                    steps[own.first..index].iter_mut().zip(&self.factors[own.offset..])
-                {
-                    *step -= value * *factor;
-                }
-            }
-        });
+    pub fn entry(&mut self, model: &MechanismModel, row: usize, other: usize) -> &mut L {
+        let (row, other) = (row.max(other), row.min(other));
+        &mut self.matrix[model.place(row / 6, other / 6)][row % 6][other % 6]
     }
 
     /// Gives a row new compliances.
@@ -150,8 +68,186 @@ impl<L: Lanes> Skyline<L> {
     pub fn comply(&mut self, row: &mut Row<L>, index: usize, new: &[L]) {
         for (old, &new) in row.compliance.iter_mut().zip(new) {
             if (!old.eq(new)).any() {
-                (*old, self.stale) = (new, self.stale.min(index));
+                (*old, self.stale) = (new, self.stale.min(index / 6));
             }
         }
+    }
+
+    /// Brings the factors up to date.
+    #[inline(never)]
+    pub fn factor(&mut self, model: &MechanismModel, rows: &mut [Row<L>], pivots: Pivots<L>) {
+        kernel!(rows[0].impulse, {
+            for (block, rows) in rows.as_chunks_mut::<6>().0.iter_mut().enumerate().skip(self.stale)
+            {
+                self.eliminate(model, block);
+                self.pivot::<0>(model, block, &mut rows[0], pivots);
+                if model.blocks[block].rows > 1 {
+                    self.pivot::<1>(model, block, &mut rows[1], pivots);
+                    self.pivot::<2>(model, block, &mut rows[2], pivots);
+                    self.pivot::<3>(model, block, &mut rows[3], pivots);
+                    self.pivot::<4>(model, block, &mut rows[4], pivots);
+                    self.pivot::<5>(model, block, &mut rows[5], pivots);
+                }
+            }
+            self.stale = model.blocks.len();
+        });
+    }
+
+    /// Finds a row's blocks of L and of L·D, but for the one on the diagonal.
+    #[inline(always)]
+    fn eliminate(&mut self, model: &MechanismModel, block: usize) {
+        let BlockModel { first, offset, rows, .. } = model.blocks[block];
+        let (done, own) = self.factors.split_at_mut(offset);
+        for (column, other) in (first..block).zip(&model.blocks[first..block]) {
+            let from = first.max(other.first);
+            let (diagonal, theirs) = done[model.place(column, from)..=model.place(column, column)]
+                .split_last()
+                .expect("a row ends with its diagonal");
+            let (before, scaled) = self.scaled.split_at_mut(column - first);
+            let (matrix, own) = (&self.matrix[offset + column - first], &mut own[column - first]);
+            for row in 0..rows.min(6) {
+                let mut sums = matrix[row];
+                for (scaled, theirs) in before[from - first..].iter().zip(theirs) {
+                    for (sum, theirs) in sums.iter_mut().zip(theirs) {
+                        *sum -= dot(&scaled[row], theirs);
+                    }
+                }
+                for part in 0..6 {
+                    for later in part + 1..6 {
+                        sums[later] -= sums[part] * diagonal[later][part];
+                    }
+                    (scaled[0][row][part], own[row][part]) =
+                        (sums[part], sums[part] * diagonal[part][part]);
+                }
+            }
+        }
+    }
+
+    /// Finds one row of a block on the diagonal.
+    #[inline(always)]
+    fn pivot<const ROW: usize>(
+        &mut self,
+        model: &MechanismModel,
+        block: usize,
+        row: &mut Row<L>,
+        pivots: Pivots<L>,
+    ) {
+        let (kind, place) = (&model.blocks[block], model.place(block, block));
+        let (own, earlier) = self.factors[kind.offset..=place]
+            .split_last_mut()
+            .expect("a row ends with its diagonal");
+        let mut sums = self.matrix[place][ROW];
+        for (scaled, factors) in self.scaled.iter().zip(earlier.iter()) {
+            for part in 0..ROW + 1 {
+                sums[part] -= dot(&scaled[ROW], &factors[part]);
+            }
+        }
+        if ROW > BALL_ROW && kind.equalities == BALL_ROW {
+            for part in BALL_ROW..ROW {
+                sums[part] += row.compliance[ROW - part];
+            }
+        }
+        for part in 0..ROW {
+            own[ROW][part] = sums[part] * own[part][part];
+            for later in part + 1..ROW + 1 {
+                sums[later] -= sums[part] * own[later][part];
+            }
+        }
+        let mut pivot = sums[ROW];
+        let kept = match pivots {
+            Pivots::Raised => {
+                let least = row.diagonal * (REDUNDANT_ULPS * L::EPSILON);
+                row.mobility = pivot.max(least);
+                pivot = (pivot + row.compliance[0]).max(least);
+                !row.redundant
+            }
+            Pivots::Dropped(share) => {
+                pivot += row.compliance[0];
+                !row.redundant & pivot.gt(row.diagonal * share)
+            }
+            Pivots::Ranked(share) if kind.on_loop && ROW < kind.equalities => {
+                row.redundant = !pivot.gt(self.scale_of(model, block, ROW) * share + TINY);
+                !row.redundant
+            }
+            Pivots::Ranked(_) => pivot.mask(false),
+        };
+        self.factors[place][ROW][ROW] = pivot.max(TINY).recip().keep(kept);
+    }
+
+    /// The size of the sum of rows whose remainder is this row's pivot. It is large after an earlier row
+    /// that was nearly redundant, and so is the pivot's rounding error.
+    #[inline(never)]
+    fn scale_of(&self, model: &MechanismModel, block: usize, row: usize) -> L {
+        let mut sum = self.matrix[model.place(block, block)][row][row];
+        kernel!(sum, {
+            for column in model.blocks[block].first..=block {
+                let (factors, diagonal) = (
+                    &self.factors[model.place(block, column)][row],
+                    &self.matrix[model.place(column, column)],
+                );
+                for part in 0..if column == block { row } else { 6 } {
+                    sum += factors[part] * factors[part] * diagonal[part][part];
+                }
+            }
+            sum
+        })
+    }
+
+    /// Sets `steps` to the changes of the impulses that remove the rows' residuals. What is left of a residual
+    /// once the earlier rows hold counts as none if it is a speed within `noise`. Otherwise rows that nearly
+    /// imply each other would turn rounding errors into large forces.
+    #[inline(never)]
+    pub fn solve(&self, model: &MechanismModel, rows: &[Row<L>], noise: L, steps: &mut [Six<L>]) {
+        kernel!(noise, {
+            for (block, (rows, kind)) in
+                rows.as_chunks::<6>().0.iter().zip(&model.blocks).enumerate()
+            {
+                let mut sums = [noise; 6];
+                for (sum, row) in sums.iter_mut().zip(rows) {
+                    *sum = -row.residual;
+                }
+                for (steps, factors) in
+                    steps[kind.first..block].iter().zip(&self.factors[kind.offset..])
+                {
+                    for (sum, factors) in sums.iter_mut().zip(factors) {
+                        *sum -= dot(steps, factors);
+                    }
+                }
+                let own = &self.factors[model.place(block, block)];
+                for part in 0..6 {
+                    sums[part] = sums[part].keep((sums[part].abs() * rows[part].scale).gt(noise));
+                    for later in part + 1..6 {
+                        sums[later] -= sums[part] * own[later][part];
+                    }
+                }
+                steps[block] = sums;
+            }
+            for (block, steps) in steps.iter_mut().enumerate() {
+                let own = &self.factors[model.place(block, block)];
+                for (part, step) in steps.iter_mut().enumerate() {
+                    *step = *step * own[part][part];
+                }
+            }
+            for (block, kind) in model.blocks.iter().enumerate().rev() {
+                let (own, mut sums) = (&self.factors[model.place(block, block)], steps[block]);
+                for part in (0..6).rev() {
+                    for earlier in 0..part {
+                        sums[earlier] -= sums[part] * own[part][earlier];
+                    }
+                }
+                steps[block] = sums;
+                for (steps, factors) in
+                    steps[kind.first..block].iter_mut().zip(&self.factors[kind.offset..])
+                {
+                    let mut left = *steps;
+                    for (&sum, factors) in sums.iter().zip(factors) {
+                        for (left, &factor) in left.iter_mut().zip(factors) {
+                            *left -= sum * factor;
+                        }
+                    }
+                    *steps = left;
+                }
+            }
+        });
     }
 }

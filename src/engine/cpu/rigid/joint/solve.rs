@@ -8,15 +8,15 @@
 use super::super::algebra::{Symmetric, Twist};
 use super::super::body::Body;
 use super::skyline::{Pivots, Skyline};
-use super::state::{Mechanism, Member, Row, triple};
-use super::system::{assemble, dot};
+use super::state::{Mechanism, Row, triple};
+use super::system::assemble;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
+use crate::engine::rigid::MechanismModel;
 use crate::engine::rigid::tuning::{
     BLOCK_ROUNDS, CONVERGED_FLOOR, CONVERGED_ULPS, NEGLIGIBLE, REDUNDANT_ULPS, SLIP_FACTOR,
     SPEED_ULPS,
 };
-use crate::engine::rigid::{BALL_ROW, JointModel, MechanismModel};
 use crate::scene::JointKind;
 
 /// What a solve has done. Both are speeds.
@@ -26,101 +26,122 @@ pub struct Outcome<L> {
     pub tolerance: L,
 }
 
-impl<L: Lanes> Member<L> {
-    /// No point of it is faster under this motion.
-    #[inline(always)]
-    pub fn speed_of(&self, motion: &Twist<L>) -> L {
-        let sum = motion.linear.abs() + motion.angular.abs() * self.length;
-        sum.x + sum.y + sum.z
-    }
-}
-
 impl<L: Lanes> Mechanism<L> {
-    /// Sets each row's `rate`. Gives its rounding error, and the speed that the forces stand for.
+    /// Sets each row's `rate`, and gives the rounding error of a rate, as a speed.
     #[inline(never)]
-    pub fn measure_rates(&mut self, model: &MechanismModel, bodies: &[Body<L>]) -> (L, L) {
-        kernel!(self.last_error, {
-            for row in &mut self.rows {
-                row.rate = row.start + row.bend - row.correction;
-            }
-            self.add_rates(
+    pub fn measure_rates(&mut self, model: &MechanismModel, bodies: &[Body<L>]) -> L {
+        kernel!(self.turn, {
+            self.multiply(
                 model,
-                model.members.len(),
                 #[inline(always)]
-                |body| bodies[body].deltas.solver.change,
-                #[inline(always)]
-                |row| &mut row.rate,
+                |_, member| bodies[model.members[member].body].deltas.solver.change,
             );
-            let (mut moving, mut forced) = (self.last_error.zero(), self.last_error.zero());
-            for (member, own) in self.members.iter().zip(&model.members) {
-                let Body { dynamics, deltas, .. } = &bodies[own.body];
-                moving = moving.max(
-                    member.speed_of(&dynamics.twist()).max(member.speed_of(&deltas.solver.change)),
-                );
-                forced = forced.max(deltas.external.linear.length());
+            for (row, &product) in self.rows.iter_mut().zip(self.products.as_flattened()) {
+                row.rate = row.start + product;
             }
-            (moving * L::EPSILON + self.gap_noise + NEGLIGIBLE, moving + forced)
+            let mut speed = self.speed;
+            for (member, own) in self.members.iter().zip(&model.members) {
+                speed = speed.max(member.speed_of(&bodies[own.body].deltas.solver.change));
+            }
+            speed * L::EPSILON + NEGLIGIBLE
         })
     }
 
     /// In these lanes.
+    #[inline(always)]
+    pub fn solve(&mut self, model: &MechanismModel, bodies: &mut [Body<L>], lanes: L::Mask) {
+        let noise = self.measure_rates(model, bodies);
+        self.remove_residuals(model, bodies, noise, lanes);
+    }
+
+    /// The same after an earlier solve, whose modes still hold unless something has changed. So it leaves
+    /// out the lanes that have no error beyond rounding.
     #[inline(never)]
-    pub fn solve(
+    pub fn solve_again(
         &mut self,
         model: &MechanismModel,
         bodies: &mut [Body<L>],
         lanes: L::Mask,
     ) -> Outcome<L> {
-        kernel!(self.last_error, {
-            let (noise, mut speed) = self.measure_rates(model, bodies);
-            let (mut open, mut error) = (lanes, noise.zero());
+        kernel!(self.turn, {
+            let noise = self.measure_rates(model, bodies);
+            self.linearise(model);
+            self.skyline.factor(model, &mut self.rows, Pivots::Raised);
+            let (mut error, mut driven) = (noise.zero(), noise.zero());
+            for [held, free] in model.row_kinds() {
+                for row in &self.rows[held] {
+                    error = error.max((row.residual.abs() * row.scale).keep(!row.redundant));
+                }
+                for row in &self.rows[free] {
+                    let share = row.scale * row.mobility / (row.mobility + row.compliance[0]);
+                    error = error.max(row.residual.abs() * share);
+                    driven = driven.max(row.impulse.abs() * row.compliance[0] * share);
+                }
+            }
+            let lanes = lanes & (self.unchecked | error.gt(noise * CONVERGED_ULPS));
+            if lanes.any() {
+                self.remove_residuals(model, bodies, noise, lanes);
+            }
+            let speed = (noise * (1.0 / L::EPSILON) + self.forced).max(driven);
+            Outcome { error, tolerance: speed * (CONVERGED_ULPS * L::EPSILON).max(CONVERGED_FLOOR) }
+        })
+    }
+
+    /// From the rows' `rate`, which it brings up to date in these lanes. A speed within `noise` is none.
+    #[inline(never)]
+    pub(super) fn remove_residuals(
+        &mut self,
+        model: &MechanismModel,
+        bodies: &mut [Body<L>],
+        noise: L,
+        mut lanes: L::Mask,
+    ) {
+        kernel!(noise, {
             let most = BLOCK_ROUNDS * (model.joints.len() as u32 + 2);
             for round in 0..=most {
                 self.linearise(model);
                 self.skyline.factor(model, &mut self.rows, Pivots::Raised);
                 self.skyline.solve(model, &self.rows, noise, &mut self.steps);
                 self.respond(model, bodies);
-                let (size, driven) = self.size_of_residuals(noise);
-                (error, speed) =
-                    (error.replace(open, size), speed.replace(open, speed.max(driven)));
-                let changed = self.revise(model, noise, (open, round < BLOCK_ROUNDS, round < most));
-                if (open & !changed).any() {
-                    self.commit(model, bodies, noise.splat(1.0), open & !changed);
+                let changed = self.revise(
+                    model,
+                    noise,
+                    lanes & noise.mask(round < most),
+                    round < BLOCK_ROUNDS,
+                );
+                if (lanes & !changed).any() {
+                    self.accept(model, bodies, lanes & !changed);
                 }
-                open = changed;
-                if !open.any() {
+                lanes = changed;
+                if !lanes.any() {
                     break;
                 }
             }
-            let tolerance =
-                speed * (CONVERGED_ULPS * L::EPSILON).max(CONVERGED_FLOOR) + self.gap_noise;
-            Outcome { error, tolerance }
-        })
+        });
     }
 
     /// Sets each row's residual and compliance, from its `rate` and its law's mode.
     #[inline(never)]
     fn linearise(&mut self, model: &MechanismModel) {
-        kernel!(self.last_error, {
+        kernel!(self.turn, {
             for row in &mut self.rows {
                 row.residual = row.rate;
             }
             for (joint, own) in self.joints.iter().zip(&model.joints) {
-                if let Some(index) = own.axis_row() {
+                if let Some(index) = own.axis_row {
                     let row = &mut self.rows[index];
                     let least = row.diagonal.recip() * L::EPSILON;
                     let compliance;
-                    (row.residual, compliance) =
-                        joint.law.axis.linearise(row.impulse, row.rate, least);
+                    (row.residual, compliance) = joint.axis.linearise(row.impulse, row.rate, least);
                     self.skyline.comply(row, index, &[compliance]);
                 }
                 if own.kind == JointKind::Ball {
-                    let first = own.rows.start + BALL_ROW;
+                    let first = own.last_rows();
                     let rows = &mut self.rows[first..first + 3];
-                    let [impulse, spin] =
-                        [triple(rows, |row| row.impulse), triple(rows, |row| row.rate)];
+                    let (impulse, spin) =
+                        (triple(rows, |row| row.impulse), triple(rows, |row| row.rate));
                     let (residual, Symmetric { xx, xy, xz, yy, yz, zz }) =
-                        joint.law.ball.linearise(impulse, spin, inertia_of(rows));
+                        joint.ball.linearise(impulse, spin, inertia_of(rows));
                     (rows[0].residual, rows[1].residual, rows[2].residual) =
                         (residual.x, residual.y, residual.z);
                     self.skyline.comply(&mut rows[0], first, &[xx]);
@@ -131,84 +152,62 @@ impl<L: Lanes> Mechanism<L> {
         });
     }
 
-    /// The largest change of a row's own speed that its residual asks for, and the largest speed that the
-    /// impulse along a free row stands for.
-    #[inline(always)]
-    fn size_of_residuals(&self, like: L) -> (L, L) {
-        let (mut size, mut driven) = (like.zero(), like.zero());
-        for (row, &mobility) in self.rows.iter().zip(&self.skyline.mobilities) {
-            let (mut own, yields) = (row.residual.abs() * row.scale, row.compliance[0].gt(0.0));
-            if yields.any() {
-                let share = mobility / (mobility + row.compliance[0]);
-                own = own.replace(yields, own * share);
-                driven = driven
-                    .max((row.impulse.abs() * row.compliance[0] * share * row.scale).keep(yields));
-            }
-            size = size.max(own.keep(!row.redundant));
-        }
-        (size, driven)
-    }
-
-    /// Moves the laws of the `open` lanes to the pieces that the latest solve asks for: `all` of them, or
-    /// each lane's first, and none unless it `may`. Gives the lanes that have to be solved again.
+    /// Moves the laws in these lanes to the pieces that the latest solve asks for: `all` of them, or each
+    /// lane's first. Gives the lanes that have to be solved again, and leaves the changes of the rates in `products`.
     #[inline(never)]
-    fn revise(
-        &mut self,
-        model: &MechanismModel,
-        noise: L,
-        (open, all, may): (L::Mask, bool, bool),
-    ) -> L::Mask {
+    fn revise(&mut self, model: &MechanismModel, noise: L, lanes: L::Mask, all: bool) -> L::Mask {
         kernel!(noise, {
+            self.multiply(
+                model,
+                #[inline(always)]
+                |own, member| own.members[member].response,
+            );
             let mut speed = noise.zero();
             for member in &self.members[..model.free] {
                 speed = speed.max(member.speed_of(&member.response));
             }
             let noise = (noise + speed * L::EPSILON) * (2.0 * SPEED_ULPS);
-            for own in &model.joints {
-                for index in own.free_rows() {
-                    let mut rate = self.rows[index].rate;
-                    for (end, entry) in own.ends.into_iter().zip(own.entries) {
-                        if let Some(end) = end.filter(|&end| end < model.free) {
-                            let entry = &self.entries[entry + index - own.rows.start];
-                            rate += dot(entry, &self.members[end].response);
-                        }
-                    }
-                    self.rows[index].trial = rate;
-                }
-            }
-            let (allowed, all, mut changed) =
-                (open & noise.mask(may), noise.mask(all), noise.mask(false));
+            let (steps, products) = (self.steps.as_flattened(), self.products.as_flattened());
+            let (all, mut changed) = (noise.mask(all), noise.mask(false));
             for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
-                let (rows, steps) = (&self.rows, &self.steps);
-                if let Some(index) = own.axis_row() {
-                    let (row, law) = (&rows[index], &mut joint.law.axis);
-                    let (mode, leaves) =
-                        law.next_mode(row.impulse + steps[index], row.trial, noise / row.scale);
-                    law.adopt(mode, allowed & (all | !changed));
-                    changed = changed | (leaves & allowed & (all | !changed));
+                if let Some(index) = own.axis_row {
+                    let (row, lanes) = (&self.rows[index], lanes & (all | !changed));
+                    let (impulse, rate) = (row.impulse + steps[index], row.rate + products[index]);
+                    let (mode, leaves) = joint.axis.next_mode(impulse, rate, noise / row.scale);
+                    joint.axis.adopt(mode, lanes);
+                    changed = changed | (leaves & lanes);
                 }
                 if own.kind == JointKind::Ball {
-                    let (first, law) = (own.rows.start + BALL_ROW, &mut joint.law.ball);
-                    let spin = triple(&rows[first..], |row| row.trial);
-                    let (mode, leaves) = law.next_mode(
-                        solved(rows, steps, first),
-                        spin,
-                        inertia_of(&rows[first..]),
-                        noise / joint.length,
-                    );
-                    law.adopt(mode, allowed & (all | !changed) & law.rough);
-                    changed = changed | (leaves & allowed & (all | !changed));
+                    let (first, lanes) =
+                        (own.last_rows(), lanes & (all | !changed) & joint.ball.rough);
+                    let rows = &self.rows[first..];
+                    let impulse = triple(rows, |row| row.impulse) + vector(&steps[first..]);
+                    let spin = triple(rows, |row| row.rate) + vector(&products[first..]);
+                    let (mode, leaves) =
+                        joint.ball.next_mode(impulse, spin, inertia_of(rows), noise / joint.length);
+                    joint.ball.adopt(mode, lanes);
+                    changed = changed | (leaves & lanes);
                 }
-            }
-            for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
-                let done = open & !changed;
-                joint.bear(own.kind, solved(&self.rows, &self.steps, own.linear_rows()), done);
-                joint.found_mobility = joint
-                    .found_mobility
-                    .replace(done, greatest_mobility(&self.skyline.mobilities, own));
             }
             changed
         })
+    }
+
+    /// Takes the latest solve as final in these lanes.
+    #[inline(always)]
+    fn accept(&mut self, model: &MechanismModel, bodies: &mut [Body<L>], lanes: L::Mask) {
+        self.commit(model, bodies, self.turn.splat(1.0), lanes);
+        for (row, &product) in self.rows.iter_mut().zip(self.products.as_flattened()) {
+            row.rate = row.rate.replace(lanes, row.rate + product);
+        }
+        self.unchecked = self.unchecked & !lanes;
+        for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
+            joint.bear(own.kind, &self.rows[own.linear_rows()..], lanes);
+            self.unchecked = self.unchecked | (lanes & joint.coefficients.load_friction.gt(0.0));
+            let V3 { x, y, z } = triple(&self.rows[own.last_rows()..], |row| row.mobility);
+            let mobility = if own.kind == JointKind::Ball { x.max(y).max(z) } else { z };
+            joint.found_mobility = joint.found_mobility.replace(lanes, mobility);
+        }
     }
 
     /// One linear solve on the present pieces, for bodies that have contacts folded into them.
@@ -221,21 +220,21 @@ impl<L: Lanes> Mechanism<L> {
         response: impl Fn(usize, &Twist<L>) -> Twist<L>,
         carried: impl Fn(usize) -> Twist<L>,
     ) {
-        let noise = self.measure_rates(model, bodies).0;
-        self.add_rates(
+        let noise = self.measure_rates(model, bodies);
+        self.multiply(
             model,
-            model.free,
-            carried,
             #[inline(always)]
-            |row| &mut row.rate,
+            |_, member| carried(model.members[member].body),
         );
+        for (row, &product) in self.rows.iter_mut().zip(self.products.as_flattened()) {
+            row.rate += product;
+        }
         self.linearise(model);
-        let skyline =
-            self.folded.get_or_insert_with(|| Skyline::new(noise, model.size, model.rows.len()));
+        let skyline = self.folded.get_or_insert_with(|| Skyline::new(noise.zero(), model));
         assemble(
             skyline,
             model,
-            &self.entries,
+            (&self.joints, &self.weights),
             #[inline(always)]
             |member, impulse| response(model.members[member].body, impulse),
         );
@@ -259,30 +258,25 @@ impl<L: Lanes> Mechanism<L> {
             let (mut broken, mut measured) = (error.mask(false), false);
             for (index, own) in model.joints.iter().enumerate() {
                 let joint = &self.joints[index];
-                let (axis, ball, both) =
-                    (&joint.law.axis, &joint.law.ball.mode, &joint.coefficients);
-                let suspect = lanes
-                    & !both.static_friction.eq(both.kinetic_friction)
-                    & match own.kind {
-                        JointKind::Ball => !ball.held & ball.direction.dot(ball.heading).le(0.0),
-                        _ => !axis.direction().eq(0.0) & !axis.mode.side.eq(axis.mode.heading),
-                    };
+                let (axis, ball, both) = (&joint.axis, &joint.ball.mode, &joint.coefficients);
+                let moves = match own.kind {
+                    JointKind::Ball => !ball.held & ball.direction.dot(ball.heading).le(0.0),
+                    _ => !axis.direction().eq(0.0) & !axis.mode.side.eq(axis.mode.heading),
+                };
+                let suspect = lanes & moves & !both.static_friction.eq(both.kinetic_friction);
                 if !suspect.any() {
                     continue;
                 }
                 if !std::mem::replace(&mut measured, true) {
                     self.measure_rates(model, bodies);
                 }
-                let (law, rows) =
-                    (&mut self.joints[index].law, &self.rows[own.rows.start + BALL_ROW..]);
+                let (joint, rows) = (&mut self.joints[index], &self.rows[own.last_rows()..]);
                 let rates = triple(rows, |row| row.rate);
                 let rate = if own.kind == JointKind::Ball { rates.length() } else { rates.z.abs() };
                 let slips = suspect & (rate * rows[2].scale).gt(error * SLIP_FACTOR);
-                let (axis, ball) = (&mut law.axis.mode, &mut law.ball.mode);
-                (axis.heading, ball.heading) = (
-                    axis.heading.replace(slips, axis.side),
-                    ball.heading.replace(slips, ball.direction),
-                );
+                let (axis, ball) = (&mut joint.axis.mode, &mut joint.ball.mode);
+                axis.heading = axis.heading.replace(slips, axis.side);
+                ball.heading = ball.heading.replace(slips, ball.direction);
                 broken = broken | slips;
             }
             broken
@@ -290,21 +284,13 @@ impl<L: Lanes> Mechanism<L> {
     }
 }
 
-/// The impulses of three rows, with the latest solve's changes.
 #[inline(always)]
-fn solved<L: Lanes>(rows: &[Row<L>], steps: &[L], first: usize) -> V3<L> {
-    triple(&rows[first..], |row| row.impulse) + v3(steps[first], steps[first + 1], steps[first + 2])
+fn vector<L: Lanes>(parts: &[L]) -> V3<L> {
+    v3(parts[0], parts[1], parts[2])
 }
 
 /// The least that a ball's three rows have.
 #[inline(always)]
 fn inertia_of<L: Lanes>(rows: &[Row<L>]) -> L {
     rows[0].diagonal.max(rows[1].diagonal).max(rows[2].diagonal).recip()
-}
-
-/// Of a joint's free rows, but for a ball's limit.
-#[inline(always)]
-fn greatest_mobility<L: Lanes>(mobilities: &[L], own: &JointModel) -> L {
-    let last = &mobilities[own.rows.start + BALL_ROW..];
-    if own.kind == JointKind::Ball { last[0].max(last[1]).max(last[2]) } else { last[2] }
 }

@@ -4,9 +4,9 @@ use super::super::algebra::Twist;
 use super::super::body::Body;
 use super::super::reused::held;
 use super::super::simd::{Fill, LaneMap};
-use super::axis::{Axis, Coefficients};
-use super::ball::Ball;
-use super::geometry::{Mounts, in_row_order};
+use super::axis::{Axis, Coefficients, Mode};
+use super::ball::{Ball, BallMode};
+use super::geometry::{JointFrame, Mounts, Six, in_row_order};
 use super::skyline::Skyline;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::{Axes, Quaternion, V3};
@@ -16,13 +16,13 @@ use crate::engine::rigid::{JointModel, MechanismModel, MemberModel};
 pub struct Mechanism<L: Lanes> {
     pub members: Vec<Member<L>>,
     pub joints: Vec<Joint<L>>,
-    /// Of each coupling.
-    pub ratios: Vec<L>,
+    /// Of each sum's terms.
+    pub weights: Vec<[L; 3]>,
+    /// Six for each block.
     pub rows: Vec<Row<L>>,
-    /// The Jacobian's entries.
-    pub entries: Vec<Twist<L>>,
-    /// The change of each row's impulse that the latest solve asks for.
-    pub steps: Vec<L>,
+    /// For each block: the changes of its impulses that the latest solve asks for, and the latest J·v.
+    pub steps: Vec<Six<L>>,
+    pub products: Vec<Six<L>>,
     pub skyline: Skyline<L>,
     /// The same with contacts folded into the bodies, once a direct solve has needed it.
     pub folded: Option<Skyline<L>>,
@@ -33,12 +33,15 @@ pub struct Mechanism<L: Lanes> {
     /// Its last solve may have left an error, and `last_error` is the one that it removed, m/s.
     pub unsettled: L::Mask,
     pub last_error: L,
+    /// Its impulses, or the limits on them, have changed since the modes were found.
+    pub unchecked: L::Mask,
     /// Its free members' mass over that of the lightest.
     pub mass_ratio: L,
-    /// The rounding error of its gaps, as a speed, in a position correction.
-    pub gap_noise: L,
-    /// No member turns by more than this in the substep, rad.
+    /// As the substep begins: no member turns by more than this in it, rad, and no point is faster, m/s.
     pub turn: L,
+    pub speed: L,
+    /// The most that the other forces add to a member's speed in the substep.
+    pub forced: L,
     /// The energy that its projections have taken and that it has not got back, J.
     pub debt: L,
     /// An event has acted on a member in this substep.
@@ -60,35 +63,30 @@ pub struct Member<L> {
     pub stiffness: V3<L>,
 }
 
-/// The laws of a joint's free rows. A ball's `axis` is its limit.
-#[derive(Clone, Copy)]
-pub struct Law<L: Lanes> {
-    pub axis: Axis<L>,
-    pub ball: Ball<L>,
-}
-
 pub struct Joint<L: Lanes> {
     pub mounts: Mounts<L>,
     pub coefficients: Coefficients<L>,
     pub length: L,
+    pub frame: JointFrame<L>,
     /// Its effort and its drive's aims, and how those changed over the last substep.
     pub inputs: V3<L>,
     pub slopes: V3<L>,
-    pub law: Law<L>,
-    /// The law as the last solve for velocities left it, and as it was before a bounce.
-    pub kept: Law<L>,
-    pub inelastic: Law<L>,
-    /// Of its rows.
-    pub axes: Axes<L>,
+    /// The laws of its free rows. A ball's `axis` is its limit.
+    pub axis: Axis<L>,
+    pub ball: Ball<L>,
+    /// Their modes as the last solve for velocities left them, and as they were before a bounce.
+    pub kept: (Mode<L>, BallMode<L>),
+    pub inelastic: (Mode<L>, BallMode<L>),
     /// q as the last substep ended.
     pub position: L,
-    /// The greatest mobility of its free rows in the last substep.
+    /// The greatest mobility of its free rows: in the last substep, and in the latest solve.
     pub mobility: L,
-    /// That mobility in the latest solve.
     pub found_mobility: L,
-    /// Where friction first held it: q, or a ball's rotation.
-    pub anchor: Quaternion<L>,
+    /// Friction holds it in this substep, and has held it at the `anchor` since an earlier one. That is a
+    /// ball's rotation, or has q as its w.
+    pub sticks: L::Mask,
     pub anchored: L::Mask,
+    pub anchor: Quaternion<L>,
     /// Its impulse on the child and that of its friction, in the current `dt`.
     pub force: V3<L>,
     pub friction: L,
@@ -100,21 +98,18 @@ pub struct Row<L: Lanes> {
     pub scale: L,
     /// Its rate as the last substep ended, if it is free.
     pub last: L,
-    /// J·v before the solve at hand, and what the turning of the bodies adds in half a substep.
+    /// Its rate at the substep's end if no velocity changed, and as last measured.
     pub start: L,
-    pub bend: L,
-    /// How far it has come apart, and what the projection of the poses asks of its rate.
-    pub gap: L,
-    pub correction: L,
-    /// Its rate now, and after the latest solve.
     pub rate: L,
-    pub trial: L,
+    /// How far it has come apart.
+    pub gap: L,
     /// λ so far, as the last solve for velocities left it, and before a bounce.
     pub impulse: L,
     pub kept: L,
     pub inelastic: L,
-    /// K's diagonal.
+    /// K's diagonal, and what is left of that with all earlier rows at work.
     pub diagonal: L,
+    pub mobility: L,
     pub residual: L,
     /// C's diagonal, and for a ball its entries with the two rows before.
     pub compliance: [L; 3],
@@ -129,31 +124,36 @@ impl<L: Lanes> Mechanism<L> {
         bodies: &[Body<L>],
         occupied: L::Mask,
     ) -> Self {
-        let (zero, no) = (fill.zero, fill.zero.mask(false));
+        let (zero, no, one) = (fill.zero, fill.zero.mask(false), fill.zero.splat(1.0));
         let joints: Vec<_> = model.joints.iter().map(|own| Joint::new(fill, own)).collect();
-        let mut rows = vec![Row::new(zero); model.rows.len()];
+        let mut rows = vec![Row::new(zero); 6 * model.blocks.len()];
         for (joint, own) in joints.iter().zip(&model.joints) {
-            let scales = in_row_order(own.kind, [[zero.splat(1.0); 3], [joint.length; 3]]);
-            for (at, row) in rows[own.rows.clone()].iter_mut().enumerate() {
-                row.scale = scales[at.min(5)];
-            }
+            let scales = in_row_order(
+                own.kind,
+                Twist { linear: V3::all(one), angular: V3::all(joint.length) },
+            );
+            rows[6 * own.block..].iter_mut().zip(scales).for_each(|(row, scale)| row.scale = scale);
         }
-        for gear in &model.gears {
-            rows[gear.row].scale = rows[model.joints[gear.joints[0]].rows.end - 1].scale;
+        for sum in &model.sums {
+            rows[6 * sum.block].scale = rows[sum.rows[0]].scale;
         }
-        let ratio = |follower: usize| {
+        let weights = |[follower, _]: [usize; 2]| {
             let index = model.joints[follower].index;
-            fill.number(&|scene, _| scene.joints[index].follows.map_or(0.0, |own| own.ratio))
+            [
+                one,
+                fill.number(&|scene, _| scene.joints[index].follows.map_or(0.0, |own| -own.ratio)),
+                zero,
+            ]
         };
         let free = &model.members[..model.free];
         let mut own = Self {
             members: model.members.iter().map(|own| Member::new(&bodies[own.body])).collect(),
             joints,
-            ratios: model.gears.iter().map(|gear| ratio(gear.joints[0])).collect(),
+            weights: model.sums.iter().map(|sum| sum.coupled.map_or([zero; 3], weights)).collect(),
             rows,
-            entries: vec![Twist::all(zero); model.entries.len()],
-            steps: vec![zero; model.rows.len()],
-            skyline: Skyline::new(zero, model.size, model.rows.len()),
+            steps: vec![[zero; 6]; model.blocks.len()],
+            products: vec![[zero; 6]; model.blocks.len()],
+            skyline: Skyline::new(zero, model),
             folded: None,
             links: free
                 .iter()
@@ -161,10 +161,12 @@ impl<L: Lanes> Mechanism<L> {
                 .collect(),
             active: occupied & zero.mask(model.free > 0),
             unsettled: no,
+            unchecked: no,
             last_error: zero,
             mass_ratio: mass_ratio(free, bodies, zero),
-            gap_noise: zero,
             turn: zero,
+            speed: zero,
+            forced: zero,
             debt: zero,
             disturbed: no,
         };
@@ -175,7 +177,7 @@ impl<L: Lanes> Mechanism<L> {
     pub fn bytes(&self) -> usize {
         let lists = held(&self.members) + held(&self.joints) + held(&self.rows) + held(&self.links);
         let matrices = self.skyline.bytes() + self.folded.as_ref().map_or(0, Skyline::bytes);
-        lists + matrices + held(&self.ratios) + held(&self.entries) + held(&self.steps)
+        lists + matrices + held(&self.weights) + 2 * held(&self.steps)
     }
 }
 
@@ -200,6 +202,13 @@ impl<L: Lanes> Member<L> {
             stiffness: none,
         }
     }
+
+    /// No point of it is faster under this motion.
+    #[inline(always)]
+    pub fn speed_of(&self, motion: &Twist<L>) -> L {
+        let sum = motion.linear.abs() + motion.angular.abs() * self.length;
+        sum.x + sum.y + sum.z
+    }
 }
 
 impl<L: Lanes> Joint<L> {
@@ -210,55 +219,46 @@ impl<L: Lanes> Joint<L> {
             v: fill.vector(&|_, start| [1, 2, 3].map(|at| start.joints[index].frames[end][at])),
         };
         let points = [0, 1].map(|end| fill.precise(&|_, start| start.joints[index].points[end]));
-        let law = Law { axis: Axis::free(zero), ball: Ball::free(zero) };
+        let (axis, ball) = (Axis::free(zero), Ball::free(zero));
         Self {
             mounts: Mounts { points, frames: [0, 1].map(frame) },
             coefficients: Coefficients::new(fill, index),
             length: fill.number(&|_, start| start.joints[index].length),
+            frame: JointFrame { axes: Axes::identity(zero), arms: [none; 2] },
             inputs: fill.vector(&|scene, _| scene.joints[index].actuation()),
             slopes: none,
-            law,
-            kept: law,
-            inelastic: law,
-            axes: Axes::identity(zero),
+            axis,
+            ball,
+            kept: (axis.mode, ball.mode),
+            inelastic: (axis.mode, ball.mode),
             position: zero,
             mobility: zero,
             found_mobility: zero,
-            anchor: Quaternion { w: zero, v: none },
+            sticks: zero.mask(false),
             anchored: zero.mask(false),
+            anchor: Quaternion { w: zero, v: none },
             force: none,
             friction: zero,
         }
     }
 }
 
-impl<L: Lanes> Law<L> {
-    /// Takes another's modes in these lanes.
-    #[inline(always)]
-    pub fn adopt(&mut self, other: &Self, lanes: L::Mask) {
-        self.axis.adopt(other.axis.mode, lanes);
-        self.ball.adopt(other.ball.mode, lanes);
-    }
-}
-
 impl<L: Lanes> Row<L> {
     fn new(zero: L) -> Self {
-        let [scale, start, bend, correction, rate, trial, impulse] = [zero; 7];
-        let [last, gap, kept, inelastic, diagonal, residual] = [zero; 6];
-        let (compliance, redundant) = ([zero; 3], zero.mask(false));
+        let [scale, last, start, rate, gap, impulse, kept, inelastic] = [zero; 8];
+        let ([diagonal, mobility, residual], compliance) = ([zero; 3], [zero; 3]);
+        let redundant = zero.mask(false);
         Self {
             scale,
             last,
-            gap,
             start,
-            bend,
-            correction,
             rate,
-            trial,
+            gap,
             impulse,
             kept,
             inelastic,
             diagonal,
+            mobility,
             residual,
             compliance,
             redundant,

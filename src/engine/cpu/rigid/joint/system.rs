@@ -1,170 +1,200 @@
-//! A mechanism's Jacobian J, and the products with it.
+//! The products with a mechanism's Jacobian J.
 
 use super::super::algebra::Twist;
 use super::super::body::{Body, InverseMass};
-use super::geometry::{Geometry, in_row_order};
+use super::geometry::Geometry;
 use super::skyline::{Pivots, Skyline};
-use super::state::{Joint, Mechanism, Row};
+use super::state::{Joint, Mechanism};
 use crate::engine::cpu::lanes::{Lanes, kernel};
-use crate::engine::cpu::vector::{Axes, V3};
+use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{REST_SHARE, SINGULAR_SHARE, SINGULAR_ULPS, TINY};
-use crate::engine::rigid::{AXIS_ROW, CONE_ROW, JointModel, MechanismModel, RowModel};
-
-#[inline(always)]
-pub fn dot<L: Lanes>(one: &Twist<L>, other: &Twist<L>) -> L {
-    one.linear.dot(other.linear) + one.angular.dot(other.angular)
-}
-
-/// A joint's parent and child, and its geometry.
-#[inline(always)]
-pub fn placed<'a, L: Lanes>(
-    (bodies, model): (&'a [Body<L>], &MechanismModel),
-    joint: &Joint<L>,
-    own: &JointModel,
-) -> (Option<&'a Body<L>>, &'a Body<L>, Geometry<L>) {
-    let [parent, child] = own.ends.map(|end| end.map(|end| &bodies[model.members[end].body]));
-    let child = child.expect("a joint's child is a body");
-    (parent, child, Geometry::of(own.kind, &joint.mounts, parent, child))
-}
-
-/// The axis about which a ball has turned, in its rows' axes.
-#[inline(always)]
-pub fn cone_axis<L: Lanes>(geometry: &Geometry<L>) -> V3<L> {
-    geometry.relative.v.direction_or(Axes::identity(geometry.offset.x).z)
-}
+use crate::engine::rigid::{JointModel, MechanismModel};
 
 /// K = J·W·Jᵀ. `response` gives W·p for a free member.
 #[inline(always)]
 pub fn assemble<L: Lanes>(
     skyline: &mut Skyline<L>,
     model: &MechanismModel,
-    entries: &[Twist<L>],
+    (joints, weights): (&[Joint<L>], &[[L; 3]]),
     response: impl Fn(usize, &Twist<L>) -> Twist<L>,
 ) {
-    skyline.matrix.fill(entries[0].linear.x.zero());
+    skyline.matrix.as_flattened_mut().as_flattened_mut().fill(joints[0].length.zero());
     skyline.stale = 0;
     for (member, own) in model.members[..model.free].iter().enumerate() {
-        let (entries, rows) = (&entries[own.entries.clone()], &model.entries[own.entries.clone()]);
-        for (at, (entry, &row)) in entries.iter().zip(rows).enumerate() {
-            let (answer, RowModel { first, offset, .. }) =
-                (response(member, entry), &model.rows[row]);
-            for (other, &column) in entries[..=at].iter().zip(rows) {
-                skyline.matrix[offset + column - first] += dot(other, &answer);
+        for (at, &[joint, end]) in own.joints.iter().enumerate() {
+            let JointModel { kind, block, .. } = model.joints[joint];
+            for row in 0..6 {
+                let answer = response(member, &joints[joint].frame.unit(kind, row, end));
+                for &[other, other_end] in &own.joints[..=at] {
+                    let (frame, kind) = (&joints[other].frame, &model.joints[other]);
+                    let there = answer.at(frame.arms[other_end]);
+                    let rates =
+                        frame.rows(kind.kind, &if end == other_end { there } else { -there });
+                    for (sum, rate) in
+                        skyline.matrix[model.place(block, kind.block)][row].iter_mut().zip(rates)
+                    {
+                        *sum += rate;
+                    }
+                }
             }
+        }
+    }
+    for (sum, weights) in model.sums.iter().zip(weights) {
+        let columns = sum
+            .neighbours
+            .iter()
+            .flat_map(|&block| 6 * block..6 * block + model.blocks[block].rows);
+        for column in columns.chain([6 * sum.block]) {
+            let mut entry = weights[0].zero();
+            for (&row, &weight) in sum.rows.iter().zip(weights) {
+                if model.blocks[row.max(column) / 6].first <= row.min(column) / 6 {
+                    entry += *skyline.entry(model, row, column) * weight;
+                }
+            }
+            *skyline.entry(model, 6 * sum.block, column) = entry;
         }
     }
 }
 
 impl<L: Lanes> Mechanism<L> {
-    /// Sets a joint's entries of J.
+    /// Sets a joint's part of J from where its bodies are.
     #[inline(always)]
-    pub(super) fn set_entries(entries: &mut [Twist<L>], own: &JointModel, geometry: &Geometry<L>) {
-        for end in (0..2).filter(|&end| own.ends[end].is_some()) {
-            let entries = &mut entries[own.entries[end]..][..own.rows.len()];
-            entries[..6].copy_from_slice(&in_row_order(own.kind, geometry.jacobian(end)));
-            if let Some(cone) = entries.get_mut(CONE_ROW) {
-                let axis = geometry.axes.out(cone_axis(geometry));
-                *cone = Twist { linear: axis.zero(), angular: if end == 0 { -axis } else { axis } };
-            }
+    pub(super) fn place(
+        &mut self,
+        model: &MechanismModel,
+        index: usize,
+        bodies: &[Body<L>],
+    ) -> Geometry<L> {
+        let (joint, own) = (&mut self.joints[index], &model.joints[index]);
+        let [parent, child] = own.ends.map(|end| end.map(|end| &bodies[model.members[end].body]));
+        let geometry = Geometry::of(
+            own.kind,
+            &joint.mounts,
+            parent,
+            child.expect("a joint's child is a body"),
+        );
+        joint.frame = geometry.frame;
+        if let Some(sum) = own.cone {
+            let V3 { x, y, z } = geometry.turn_axis();
+            self.weights[sum] = [x, y, z];
         }
+        geometry
     }
 
-    /// Once the joints have their entries: sets the couplings', finds the redundant rows, and builds K.
+    /// Once the joints are placed: finds the redundant rows, and builds K.
     #[inline(never)]
     pub(super) fn build(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {
-        let turn = self.turn;
-        kernel!(turn, {
-            for (gear, &ratio) in model.gears.iter().zip(&self.ratios) {
-                for &entry in gear.entries.as_flattened().iter().flatten() {
-                    self.entries[entry] = Twist::all(turn.zero());
-                }
-                for (side, weight) in [turn.splat(1.0), -ratio].into_iter().enumerate() {
-                    for (entry, from) in
-                        gear.entries[side].into_iter().zip(model.joints[gear.joints[side]].entries)
-                    {
-                        if let Some(entry) = entry {
-                            let part = self.entries[from + AXIS_ROW] * weight;
-                            self.entries[entry] += part;
-                        }
-                    }
-                }
-            }
-            if model.has_loops() {
-                self.find_redundant_rows(model, bodies, turn);
-            }
+        if model.has_loops() {
+            self.find_redundant_rows(model, bodies);
+        }
+        kernel!(self.turn, {
             assemble(
                 &mut self.skyline,
                 model,
-                &self.entries,
+                (&self.joints, &self.weights),
                 #[inline(always)]
                 |member, impulse| {
                     bodies[model.members[member].body].dynamics.inverse_mass.response(impulse)
                 },
             );
-            for (index, row) in self.rows.iter_mut().enumerate() {
-                row.diagonal = self.skyline.diagonal(model, index).max(TINY.sqrt());
+            for (block, rows) in self.rows.as_chunks_mut::<6>().0.iter_mut().enumerate() {
+                let own = &self.skyline.matrix[model.place(block, block)];
+                for (part, row) in rows.iter_mut().enumerate() {
+                    row.diagonal = own[part][part].max(TINY.sqrt());
+                }
             }
         });
     }
 
     /// Whether rows imply each other is a matter of geometry, so this gives all bodies the same mass.
-    /// Near a singular pose they nearly do. If the bodies may reach it within the step, the rows at its
+    /// Near a singular pose they nearly do. If the bodies may reach it within half a step, the rows at its
     /// middle say nothing of those at its end, and the mechanism coasts through.
-    #[inline(always)]
-    fn find_redundant_rows(&mut self, model: &MechanismModel, bodies: &[Body<L>], turn: L) {
-        let members = &self.members;
-        assemble(
-            &mut self.skyline,
-            model,
-            &self.entries,
-            #[inline(always)]
-            |member, impulse| {
-                let InverseMass { linear, angular } =
-                    &bodies[model.members[member].body].dynamics.inverse_mass;
-                let (one, length) = (turn.splat(1.0), members[member].length);
-                Twist {
-                    linear: where_free(impulse.linear, *linear),
-                    angular: where_free(impulse.angular, angular.diagonal_of())
-                        * (one / (length * length)),
-                }
-            },
-        );
-        let share = (turn * turn * 0.25)
-            .min(SINGULAR_SHARE)
-            .max((SINGULAR_ULPS * L::EPSILON).max(SINGULAR_SHARE * REST_SHARE));
-        self.skyline.factor(model, &mut self.rows, Pivots::Ranked(share));
+    #[inline(never)]
+    fn find_redundant_rows(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {
+        kernel!(self.turn, {
+            let members = &self.members;
+            assemble(
+                &mut self.skyline,
+                model,
+                (&self.joints, &self.weights),
+                #[inline(always)]
+                |member, impulse| {
+                    let InverseMass { linear, angular } =
+                        &bodies[model.members[member].body].dynamics.inverse_mass;
+                    let length = members[member].length;
+                    Twist {
+                        linear: where_free(impulse.linear, *linear),
+                        angular: where_free(impulse.angular, angular.diagonal_of())
+                            * (length * length).recip(),
+                    }
+                },
+            );
+            let least = (SINGULAR_ULPS * L::EPSILON).max(SINGULAR_SHARE * REST_SHARE);
+            let share = (self.turn * self.turn * 0.25).min(SINGULAR_SHARE).max(least);
+            self.skyline.factor(model, &mut self.rows, Pivots::Ranked(share));
+        });
     }
 
-    /// Adds J·v to one number of each row, for the first `count` members.
+    /// Sets `products` to J·v, where `twist` gives each member's part of v.
     #[inline(always)]
-    pub(super) fn add_rates(
+    pub(super) fn multiply(
         &mut self,
         model: &MechanismModel,
-        count: usize,
-        twist: impl Fn(usize) -> Twist<L>,
-        field: impl Fn(&mut Row<L>) -> &mut L,
+        twist: impl Fn(&Self, usize) -> Twist<L>,
     ) {
-        for own in &model.members[..count] {
-            let twist = twist(own.body);
-            for (entry, &row) in
-                self.entries[own.entries.clone()].iter().zip(&model.entries[own.entries.clone()])
-            {
-                *field(&mut self.rows[row]) += dot(entry, &twist);
+        for (index, own) in model.joints.iter().enumerate() {
+            let frame = &self.joints[index].frame;
+            let mut motion =
+                twist(self, own.ends[1].expect("a joint's child is a body")).at(frame.arms[1]);
+            if let Some(parent) = own.ends[0] {
+                motion = motion - twist(self, parent).at(frame.arms[0]);
             }
+            self.products[own.block] = frame.rows(own.kind, &motion);
+        }
+        let products = self.products.as_flattened_mut();
+        for (sum, weights) in model.sums.iter().zip(&self.weights) {
+            let [a, b, c] = sum.rows;
+            products[6 * sum.block] =
+                products[a] * weights[0] + products[b] * weights[1] + products[c] * weights[2];
         }
     }
 
-    /// Sets each free member's `impulse` to Jᵀ·`steps`, and its `response`.
+    /// Sets each row's `rate` to J·v, for the bodies' own velocities.
+    #[inline(never)]
+    pub(super) fn measure_motion(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {
+        kernel!(self.turn, {
+            self.multiply(
+                model,
+                #[inline(always)]
+                |_, member| bodies[model.members[member].body].dynamics.twist(),
+            );
+            for (row, &product) in self.rows.iter_mut().zip(self.products.as_flattened()) {
+                row.rate = product;
+            }
+        });
+    }
+
+    /// Sets each member's `impulse` to Jᵀ·`steps`, and its `response`.
     #[inline(never)]
     pub(super) fn respond(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {
-        kernel!(self.last_error, {
+        kernel!(self.turn, {
+            let mut steps = &self.steps;
+            if !model.sums.is_empty() {
+                self.products.copy_from_slice(steps);
+                for (sum, weights) in model.sums.iter().zip(&self.weights) {
+                    for (&row, &weight) in sum.rows.iter().zip(weights) {
+                        self.products.as_flattened_mut()[row] += steps[sum.block][0] * weight;
+                    }
+                }
+                steps = &self.products;
+            }
             for (member, own) in self.members.iter_mut().zip(&model.members[..model.free]) {
-                let mut sum = Twist::all(self.last_error.zero());
-                for (entry, &row) in self.entries[own.entries.clone()]
-                    .iter()
-                    .zip(&model.entries[own.entries.clone()])
-                {
-                    sum += *entry * self.steps[row];
+                let mut sum = Twist::all(self.turn.zero());
+                for &[joint, end] in &own.joints {
+                    let (frame, kind) = (&self.joints[joint].frame, &model.joints[joint]);
+                    let wrench =
+                        frame.wrench(kind.kind, steps[kind.block]).acting_at(frame.arms[end]);
+                    sum = if end == 0 { sum - wrench } else { sum + wrench };
                 }
                 (member.impulse, member.response) =
                     (sum, bodies[own.body].dynamics.inverse_mass.response(&sum));
@@ -181,7 +211,7 @@ impl<L: Lanes> Mechanism<L> {
         share: L,
         lanes: L::Mask,
     ) {
-        for (row, &step) in self.rows.iter_mut().zip(&self.steps) {
+        for (row, &step) in self.rows.iter_mut().zip(self.steps.as_flattened()) {
             row.impulse = row.impulse.replace(lanes, row.impulse + step * share);
         }
         for (member, own) in self.members.iter().zip(&model.members[..model.free]) {

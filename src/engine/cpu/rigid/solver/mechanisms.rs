@@ -35,7 +35,7 @@ impl<L: Lanes> Solver<'_, L> {
                 if !lanes.any() {
                     continue;
                 }
-                let outcome = own.solve(model, self.bodies, lanes);
+                let outcome = own.solve_again(model, self.bodies, lanes);
                 let least =
                     map.of_islands(islands, |island| &island.least, lanes).max(outcome.tolerance);
                 let (error, matters) = (outcome.error, lanes & outcome.error.gt(least));
@@ -79,7 +79,9 @@ impl<L: Lanes> Solver<'_, L> {
     pub(super) fn keep_inelastic_joints(&mut self) {
         for own in self.mechanisms.iter_mut() {
             own.rows.iter_mut().for_each(|row| row.inelastic = row.impulse);
-            own.joints.iter_mut().for_each(|joint| joint.inelastic = joint.law);
+            own.joints
+                .iter_mut()
+                .for_each(|joint| joint.inelastic = (joint.axis.mode, joint.ball.mode));
         }
     }
 
@@ -98,7 +100,8 @@ impl<L: Lanes> Solver<'_, L> {
                     row.impulse = row.impulse.replace(failed, row.inelastic);
                 }
                 for joint in &mut own.joints {
-                    joint.law.adopt(&joint.inelastic, failed);
+                    joint.axis.adopt(joint.inelastic.0, failed);
+                    joint.ball.adopt(joint.inelastic.1, failed);
                 }
                 for member in &model.members[..model.free] {
                     let deltas = &mut self.bodies[member.body].deltas;

@@ -7,13 +7,13 @@
 
 use arrayvec::ArrayVec;
 
-use super::super::super::joint::{Law, Mechanism};
+use super::super::super::joint::{Joint, Mechanism};
 use super::corner::Six;
 use super::patch::{Block, add_scaled, dot};
 use crate::engine::cpu::lanes::{Lanes, Mask};
+use crate::engine::rigid::MechanismModel;
 use crate::engine::rigid::tuning::HUGE;
-use crate::engine::rigid::{BALL_ROW, MechanismModel};
-use crate::scene::JointKind;
+use crate::scene::{JointKind, math};
 
 /// Its row of J for each free body that it acts on, in scaled velocities. A coupling has up to four.
 type Ends = ArrayVec<(usize, Six), 4>;
@@ -102,17 +102,7 @@ pub fn gather<'a, L: Lanes>(
     world: usize,
     end: impl Fn(usize) -> (usize, &'a Block),
 ) {
-    let mut ends = vec![Ends::new(); model.rows.len()];
-    for member in &model.members[..model.free] {
-        let (place, root) = end(member.body);
-        for entry in member.entries.clone() {
-            let (row, twist, mut sum) = (model.entries[entry], &own.entries[entry], [0.0; 6]);
-            let parts = twist.linear.lane(world).into_iter().chain(twist.angular.lane(world));
-            let scale = own.rows[row].scale.lane(world);
-            parts.zip(root).for_each(|(weight, root)| add_scaled(&mut sum, root, weight * scale));
-            ends[row].push((place, sum));
-        }
-    }
+    let ends = jacobian(own, model, world, end);
     let mut add = |index: usize, term: Term| {
         let scale = own.rows[index].scale.lane(world);
         let term = Term {
@@ -121,7 +111,9 @@ pub fn gather<'a, L: Lanes>(
             compliance: term.compliance * scale * scale,
             bounds: term.bounds.map(|bound| bound / scale),
         };
-        let (source, ends, last) = ((number, index, scale), ends[index].clone(), term.impulse);
+        let ends =
+            ends[index].iter().map(|(place, row)| (*place, row.map(|part| part * scale))).collect();
+        let (source, last) = ((number, index, scale), term.impulse);
         rows.push(JointRow {
             source,
             ends,
@@ -136,27 +128,69 @@ pub fn gather<'a, L: Lanes>(
     let state = |index: usize| {
         [&own.rows[index].impulse, &own.rows[index].rate].map(|part| part.lane(world))
     };
-    for index in model.equalities() {
+    for index in model.row_kinds().flat_map(|[held, _]| held) {
         if !own.rows[index].redundant.lane(world) {
             let [impulse, rate] = state(index);
             add(index, rigid(impulse, rate, [-HUGE, HUGE]));
         }
     }
     for (joint, kind) in own.joints.iter().zip(&model.joints) {
-        if let Some(index) = kind.axis_row() {
-            axis_terms(&joint.law, world, state(index))
+        if let Some(index) = kind.axis_row {
+            axis_terms(joint, world, state(index))
                 .into_iter()
                 .flatten()
                 .for_each(|term| add(index, term));
         }
         for part in (0..3).filter(|_| kind.kind == JointKind::Ball) {
-            let index = kind.rows.start + BALL_ROW + part;
-            ball_terms(&joint.law, world, part, state(index))
+            let index = kind.last_rows() + part;
+            ball_terms(joint, world, part, state(index))
                 .into_iter()
                 .flatten()
                 .for_each(|term| add(index, term));
         }
     }
+}
+
+/// Each row of J.
+fn jacobian<'a, L: Lanes>(
+    own: &Mechanism<L>,
+    model: &MechanismModel,
+    world: usize,
+    end: impl Fn(usize) -> (usize, &'a Block),
+) -> Vec<Ends> {
+    let mut rows = vec![Ends::new(); own.rows.len()];
+    for member in &model.members[..model.free] {
+        let (place, root) = end(member.body);
+        for &[joint, side] in &member.joints {
+            let (frame, kind) = (&own.joints[joint].frame, &model.joints[joint]);
+            let (arm, sign) = (frame.arms[side].lane(world), if side == 0 { -1.0 } else { 1.0 });
+            for row in 6 * kind.block..6 * kind.block + 6 {
+                let axis = [&frame.axes.x, &frame.axes.y, &frame.axes.z][row % 3].lane(world);
+                let is_linear = row / 3 == kind.linear_rows() / 3;
+                let parts =
+                    if is_linear { [axis, math::cross(arm, axis)] } else { [[0.0; 3], axis] };
+                let mut sum = [0.0; 6];
+                parts
+                    .as_flattened()
+                    .iter()
+                    .zip(root)
+                    .for_each(|(weight, root)| add_scaled(&mut sum, root, weight * sign));
+                rows[row].push((place, sum));
+            }
+        }
+    }
+    for (sum, weights) in model.sums.iter().zip(&own.weights) {
+        let mut ends = Ends::new();
+        for (&row, weight) in sum.rows.iter().zip(weights) {
+            for (place, parts) in &rows[row] {
+                let at = ends.iter().position(|end| end.0 == *place).unwrap_or(ends.len());
+                ends.extend((at == ends.len()).then_some((*place, [0.0; 6])));
+                add_scaled(&mut ends[at].1, parts, weight.lane(world));
+            }
+        }
+        rows[6 * sum.block] = ends;
+    }
+    rows
 }
 
 fn rigid(impulse: f64, residual: f64, bounds: [f64; 2]) -> Term {
@@ -176,7 +210,7 @@ fn soft(wanted: f64, slope: f64, most: f64) -> Option<Term> {
 
 /// The passive forces, the drive, friction and the two limits.
 fn axis_terms<L: Lanes>(
-    Law { axis, .. }: &Law<L>,
+    Joint { axis, .. }: &Joint<L>,
     world: usize,
     [impulse, rate]: [f64; 2],
 ) -> [Option<Term>; 5] {
@@ -206,7 +240,7 @@ fn axis_terms<L: Lanes>(
 
 /// The passive forces about one axis, and friction while it sticks. While it slides, that keeps its impulse.
 fn ball_terms<L: Lanes>(
-    Law { ball, .. }: &Law<L>,
+    Joint { ball, .. }: &Joint<L>,
     world: usize,
     part: usize,
     [impulse, rate]: [f64; 2],

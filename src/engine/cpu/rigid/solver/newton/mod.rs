@@ -106,7 +106,8 @@ impl<L: Lanes> Solver<'_, L> {
             if !lanes.any() {
                 continue;
             }
-            let (speed, length) = (own.measure_rates(model, self.bodies).1, own.members[0].length);
+            own.measure_rates(model, self.bodies);
+            let (speed, length) = (own.speed + own.forced, own.members[0].length);
             map.raise_islands(islands, |island| &mut island.change, own.last_error, lanes);
             map.raise_islands(islands, |island| &mut island.speed, speed, lanes);
             map.raise_islands(islands, |island| &mut island.thinness, length.recip(), lanes);
