@@ -168,9 +168,9 @@ constants! {
     SINGULAR_ULPS: f64 = 1000.0;
     /// No row with a larger s² is redundant, however far a step turns.
     SINGULAR_SHARE: f64 = 1e-2;
-    /// A jointed body's moments of inertia are at least this share of m·r² about its joints, so that each
-    /// solve gains two digits.
-    GYRATION_ULPS: f64 = 500.0;
+    /// A jointed body's moments of inertia, as a share of m·r² about its joints, are at least this many times
+    /// the least sound pivot. Each solve then gains two digits.
+    GYRATION_FACTOR: f64 = 5.0;
     /// The share of the inertia that a load has added which is left a step later. It outlasts a fast swing.
     STIFFNESS_DECAY: f64 = 0.9;
     /// A longer turn, rad, is taken in parts. The midpoint rule slows the other axes by its sinc.

@@ -3,7 +3,9 @@
 //!   P = a − b·u − f·u/|u|
 //!
 //! While it slides along n at the speed s, friction is taken as −f·n − (f/s)·(u − n·(n·u)). That is
-//! Newton's method, and each solve gives the next n and s.
+//! Newton's method, and each solve gives the next n and s. On a loop that can cycle, as the other joints
+//! forbid most directions. Then n is set to zero, which makes friction a damper whose s follows |u|. That
+//! converges slowly, but from anywhere, and never adds energy (iteratively reweighted least squares).
 
 use super::super::algebra::Symmetric;
 use crate::engine::cpu::lanes::Lanes;
@@ -53,8 +55,11 @@ impl<L: Lanes> Ball<L> {
     /// f, against a turn this way.
     #[inline(always)]
     pub fn resistance(&self, direction: V3<L>) -> L {
-        self.friction[0].replace(direction.dot(self.mode.heading).gt(0.0), self.friction[1])
-            + self.loaded
+        let heading = self.mode.heading;
+        self.friction[0].replace(
+            direction.dot(heading).ge(0.0) & heading.dot(heading).gt(0.0),
+            self.friction[1],
+        ) + self.loaded
     }
 
     /// As in `Axis`. With friction the compliances along n and across it differ, and the greater would
@@ -75,26 +80,41 @@ impl<L: Lanes> Ball<L> {
         (residual.replace(held, spin), compliance.raised(V3::all(free)))
     }
 
-    /// Given the solution in its mode, the next mode, and the lanes in which that is another.
+    /// Given the solution in its mode, the next mode, and the lanes in which that is another. Once Newton's
+    /// method has had its rounds, they are `late`.
     #[inline(always)]
     pub fn next_mode(
         &self,
         impulse: V3<L>,
         spin: V3<L>,
-        inertia: L,
-        noise: L,
+        [inertia, noise]: [L; 2],
+        late: L::Mask,
     ) -> (BallMode<L>, L::Mask) {
-        let old = self.mode;
+        let (old, rate) = (self.mode, spin.length());
         let friction = impulse - self.offset + spin * self.slope;
-        let direction = (spin * inertia - friction).direction_or(old.direction);
-        let limit = self.resistance(direction) * (1.0 + 2.0 * SPEED_ULPS * L::EPSILON);
-        let breaks = old.held & friction.length().gt(limit);
-        let slides = self.rough & !old.held;
-        let stops = slides & (spin.dot(old.direction) + noise).lt(0.0);
-        let veers = slides & (direction - old.direction).length().gt(DISK_TOLERANCE);
-        let (held, speed) =
-            ((old.held & !breaks) | stops, spin.dot(direction).max(0.0).keep(slides));
-        (BallMode { held, direction, speed, ..old }, breaks | stops | veers)
+        let (moves, limit) = (!old.held & rate.gt(noise), self.resistance(-friction));
+        // At a solution the spin and the friction point the same way, and both are needed to get there.
+        let aim = spin * (limit / rate.max(TINY)).keep(moves) - friction;
+        let (direction, beyond) = (aim.direction_or(old.direction), friction.length() - limit);
+        let slack = limit * (2.0 * SPEED_ULPS * L::EPSILON) + noise * inertia;
+        let damps = !old.held & old.direction.dot(old.direction).eq(0.0);
+        let breaks = old.held & beyond.gt(slack);
+        let stops = !old.held
+            & ((spin.dot(old.direction) + noise).lt(0.0)
+                | (damps & (!moves | (beyond + limit * DISK_TOLERANCE).lt(0.0))));
+        let veers = !old.held & (direction - old.direction).length().gt(DISK_TOLERANCE);
+        let changes = breaks | stops | veers;
+        let speed = rate.max(noise).replace(breaks, beyond.min(limit) / inertia);
+
+        let falls_back = late & (changes | damps);
+        let lags = (rate.max(noise) - old.speed).abs().gt(old.speed * DISK_TOLERANCE);
+        let mode = BallMode {
+            held: ((old.held & !breaks) | stops) & !falls_back,
+            direction: direction.keep(!falls_back),
+            speed: speed.replace(falls_back, rate.max(noise)),
+            ..old
+        };
+        (mode, (changes & !falls_back) | (falls_back & (lags | !damps)))
     }
 
     /// Takes a new mode in these lanes.

@@ -44,6 +44,21 @@ impl<L: Lanes> Mechanism<L> {
         }
     }
 
+    /// Its joints' part of the work that a position correction does against the other forces.
+    #[inline(always)]
+    pub fn work_of_correction(&mut self, model: &MechanismModel, bodies: &[Body<L>]) -> L {
+        self.multiply(
+            model,
+            #[inline(always)]
+            |_, member| bodies[model.members[member].body].deltas.external,
+        );
+        let mut work = self.turn.zero();
+        for (row, &forced) in self.rows.iter().zip(self.products.as_flattened()) {
+            work += (row.kept - row.impulse) * forced;
+        }
+        work
+    }
+
     /// Once the velocities are solved: takes the work that the repayment has done off the debt.
     #[inline(always)]
     pub(super) fn count_repayment(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {

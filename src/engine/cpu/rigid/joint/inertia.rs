@@ -4,16 +4,18 @@
 //! heavy load would swing with that faster than the step can follow, and blow up. So no moment I may be
 //! below h²·|F|·|r| (Andrews, Teichmann and Kry, "Geometric Stiffness for Real-time Constrained Multibody
 //! Dynamics", 2017, use damping instead). That slows only swings that take less than a few steps.
+//! A ball's limit at the angle q is curved, and under the torque T has the stiffness T/q.
 //!
 //! And K holds 1/m + r²/I, in which a point mass would round its 1/m away.
 
 use super::super::body::Body;
 use super::super::integrate::invert_inertia;
 use super::super::simd::Fill;
+use super::skyline::least_pivot;
 use super::state::{Mechanism, triple};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
-use crate::engine::rigid::tuning::{GYRATION_ULPS, STIFFNESS_DECAY};
+use crate::engine::rigid::tuning::{GYRATION_FACTOR, SINGULAR_SHARE, STIFFNESS_DECAY};
 use crate::engine::rigid::{MechanismModel, Model};
 
 impl<L: Lanes> Mechanism<L> {
@@ -31,8 +33,8 @@ impl<L: Lanes> Mechanism<L> {
                 let (member, body) = (&mut self.members[index], &bodies[model.members[index].body]);
                 kernel!(fill.zero, {
                     let arm = joint.mounts.points[end].high.length();
-                    let least =
-                        arm * arm * (GYRATION_ULPS * L::EPSILON) / body.dynamics.pivot_scale[0];
+                    let least = arm * arm * (GYRATION_FACTOR * least_pivot::<L>())
+                        / body.dynamics.pivot_scale[0];
                     member.length = member.length.max(arm);
                     member.levered = greater(member.levered, levered);
                     member.least_inertia = greater(member.least_inertia, V3::all(least));
@@ -54,14 +56,21 @@ impl<L: Lanes> Mechanism<L> {
             for member in &mut self.members {
                 member.impulse.angular = V3::all(step.zero());
             }
-            for (joint, own) in self.joints.iter().zip(&own.joints) {
-                let linear = own.linear_rows();
-                let impulse = triple(&self.rows[linear..], |row| row.kept).length() * step;
-                for (end, point) in own.ends.into_iter().zip(&joint.mounts.points) {
+            for (joint, kind) in self.joints.iter().zip(&own.joints) {
+                let force =
+                    triple(&self.rows[kind.linear_rows()..], |row| row.kept).length() * step;
+                let cone = match kind.axis_row.filter(|_| kind.cone.is_some()) {
+                    Some(row) => {
+                        self.rows[row].kept.abs() * step / joint.position.max(SINGULAR_SHARE)
+                    }
+                    None => step.zero(),
+                };
+                for (end, arm) in kind.ends.into_iter().zip(joint.frame.arms) {
                     if let Some(end) = end {
-                        let V3 { x, y, z } = point.high.times(point.high);
+                        let arm = bodies[own.members[end].body].pose.axes.local(arm);
+                        let V3 { x, y, z } = arm.times(arm);
                         let across = v3((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
-                        self.members[end].impulse.angular += across * impulse;
+                        self.members[end].impulse.angular += across * force + V3::all(cone);
                     }
                 }
             }

@@ -8,7 +8,7 @@ use super::super::simd::Knot;
 use super::axis::{Mode, Moment};
 use super::ball::BallMode;
 use super::geometry::Geometry;
-use super::state::{Joint, Mechanism, Row, triple};
+use super::state::{Joint, Mechanism, triple};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::{GAP_ULPS, REACH_STEPS};
@@ -106,7 +106,26 @@ impl<L: Lanes> Mechanism<L> {
             if own.kind == JointKind::Ball {
                 joint.ball.mode = joint.kept.1;
             }
-            joint.bear(own.kind, &self.rows[own.linear_rows()..], self.active);
+        }
+        self.bear_loads(model, self.active);
+    }
+
+    /// Adds to each joint's friction what its present load asks, in these lanes.
+    #[inline(always)]
+    pub fn bear_loads(&mut self, model: &MechanismModel, lanes: L::Mask) {
+        for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
+            let share = joint.coefficients.load_friction;
+            let lanes = lanes & share.gt(0.0);
+            if !lanes.any() {
+                continue;
+            }
+            let load = triple(&self.rows[own.linear_rows()..], |row| row.impulse);
+            let (across, loaded) = match own.kind {
+                JointKind::Ball => (load, &mut joint.ball.loaded),
+                _ => (V3 { z: share.zero(), ..load }, &mut joint.axis.loaded),
+            };
+            *loaded = loaded.replace(lanes, across.length() * share);
+            self.unchecked = self.unchecked | lanes;
         }
     }
 
@@ -200,20 +219,5 @@ impl<L: Lanes> Joint<L> {
     pub fn coordinate_noise(&self, kind: JointKind, position: L) -> L {
         let size = if kind == JointKind::Slide { self.length } else { position.splat(1.0) };
         (size + position.abs()) * (GAP_ULPS * L::EPSILON)
-    }
-
-    /// Adds to its friction what the impulse of its `linear` rows asks, in these lanes.
-    #[inline(always)]
-    pub fn bear(&mut self, kind: JointKind, linear: &[Row<L>], lanes: L::Mask) {
-        let share = self.coefficients.load_friction;
-        if !share.gt(0.0).any() {
-            return;
-        }
-        let linear = triple(linear, |row| row.impulse);
-        let (across, own) = match kind {
-            JointKind::Ball => (linear, &mut self.ball.loaded),
-            _ => (V3 { z: share.zero(), ..linear }, &mut self.axis.loaded),
-        };
-        *own = own.replace(lanes & share.gt(0.0), across.length() * share);
     }
 }

@@ -6,7 +6,7 @@ use super::super::reused::held;
 use super::geometry::Six;
 use super::state::Row;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::rigid::tuning::{REDUNDANT_ULPS, TINY};
+use crate::engine::rigid::tuning::{CONVERGED_FLOOR, REDUNDANT_ULPS, TINY};
 use crate::engine::rigid::{BALL_ROW, BlockModel, MechanismModel};
 
 pub type Block<L> = [Six<L>; 6];
@@ -14,8 +14,11 @@ pub type Block<L> = [Six<L>; 6];
 pub struct Skyline<L> {
     /// K. Of a block on the diagonal only the lower triangle counts.
     pub matrix: Vec<Block<L>>,
-    /// L, with the inverse of D on the diagonal. That is zero for a row which is left out.
+    /// L, with the inverse of D on the diagonal. That is zero for a row whose pivot was too small: its column
+    /// would hold only rounding errors, and spoil all later rows.
     factors: Vec<Block<L>>,
+    /// The inverse of D, which is zero only for a row that is left out.
+    inverses: Vec<Six<L>>,
     /// The first block that has changed since it was factored.
     pub stale: usize,
     /// One row of blocks of L·D.
@@ -28,10 +31,16 @@ pub enum Pivots<L> {
     /// It is raised above its rounding error, and only the `redundant` rows are left out. This also sets
     /// each row's `mobility`.
     Raised,
-    /// It is also left out below this share of the row's `diagonal`.
-    Dropped(L),
+    /// It is left out too.
+    Dropped,
     /// Only equalities on loops count, and those with a pivot below this share are marked as `redundant`.
     Ranked(L),
+}
+
+/// Below this share of its row's diagonal, a pivot may be only rounding.
+#[inline(always)]
+pub fn least_pivot<L: Lanes>() -> f64 {
+    (REDUNDANT_ULPS * L::EPSILON).max(CONVERGED_FLOOR)
 }
 
 #[inline(always)]
@@ -47,13 +56,14 @@ impl<L: Lanes> Skyline<L> {
         Self {
             matrix: blocks(model.size),
             factors: blocks(model.size),
+            inverses: vec![[zero; 6]; model.blocks.len()],
             stale: 0,
             scaled: blocks(widest.unwrap_or(0)),
         }
     }
 
     pub fn bytes(&self) -> usize {
-        2 * held(&self.matrix) + held(&self.scaled)
+        2 * held(&self.matrix) + held(&self.inverses) + held(&self.scaled)
     }
 
     /// The entry of K for any two rows whose blocks act on one free body.
@@ -143,8 +153,8 @@ impl<L: Lanes> Skyline<L> {
             }
         }
         if ROW > BALL_ROW && kind.equalities == BALL_ROW {
-            for part in BALL_ROW..ROW {
-                sums[part] += row.compliance[ROW - part];
+            for back in 1..=ROW.saturating_sub(BALL_ROW) {
+                sums[ROW - back] += row.compliance[back];
             }
         }
         for part in 0..ROW {
@@ -153,17 +163,17 @@ impl<L: Lanes> Skyline<L> {
                 sums[later] -= sums[part] * own[later][part];
             }
         }
-        let mut pivot = sums[ROW];
+        let (mut pivot, mut sound) = (sums[ROW], sums[ROW].mask(true));
         let kept = match pivots {
             Pivots::Raised => {
-                let least = row.diagonal * (REDUNDANT_ULPS * L::EPSILON);
-                row.mobility = pivot.max(least);
+                let least = row.diagonal * least_pivot::<L>();
+                (row.mobility, sound) = (pivot.max(least), (pivot + row.compliance[0]).gt(least));
                 pivot = (pivot + row.compliance[0]).max(least);
                 !row.redundant
             }
-            Pivots::Dropped(share) => {
+            Pivots::Dropped => {
                 pivot += row.compliance[0];
-                !row.redundant & pivot.gt(row.diagonal * share)
+                !row.redundant & pivot.gt(row.diagonal * least_pivot::<L>())
             }
             Pivots::Ranked(share) if kind.on_loop && ROW < kind.equalities => {
                 row.redundant = !pivot.gt(self.scale_of(model, block, ROW) * share + TINY);
@@ -171,7 +181,8 @@ impl<L: Lanes> Skyline<L> {
             }
             Pivots::Ranked(_) => pivot.mask(false),
         };
-        self.factors[place][ROW][ROW] = pivot.max(TINY).recip().keep(kept);
+        let inverse = pivot.max(TINY).recip().keep(kept);
+        (self.inverses[block][ROW], self.factors[place][ROW][ROW]) = (inverse, inverse.keep(sound));
     }
 
     /// The size of the sum of rows whose remainder is this row's pivot. It is large after an earlier row
@@ -222,11 +233,10 @@ impl<L: Lanes> Skyline<L> {
                 }
                 steps[block] = sums;
             }
-            for (block, steps) in steps.iter_mut().enumerate() {
-                let own = &self.factors[model.place(block, block)];
-                for (part, step) in steps.iter_mut().enumerate() {
-                    *step = *step * own[part][part];
-                }
+            for (step, &inverse) in
+                steps.as_flattened_mut().iter_mut().zip(self.inverses.as_flattened())
+            {
+                *step = *step * inverse;
             }
             for (block, kind) in model.blocks.iter().enumerate().rev() {
                 let (own, mut sums) = (&self.factors[model.place(block, block)], steps[block]);

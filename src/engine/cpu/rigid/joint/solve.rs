@@ -8,14 +8,13 @@
 use super::super::algebra::{Symmetric, Twist};
 use super::super::body::Body;
 use super::skyline::{Pivots, Skyline};
-use super::state::{Mechanism, Row, triple};
+use super::state::{Mechanism, Member, Row, triple};
 use super::system::assemble;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::MechanismModel;
 use crate::engine::rigid::tuning::{
-    BLOCK_ROUNDS, CONVERGED_FLOOR, CONVERGED_ULPS, NEGLIGIBLE, REDUNDANT_ULPS, SLIP_FACTOR,
-    SPEED_ULPS,
+    BLOCK_ROUNDS, CONVERGED_FLOOR, CONVERGED_ULPS, NEGLIGIBLE, SLIP_FACTOR, SPEED_ULPS, TINY,
 };
 use crate::scene::JointKind;
 
@@ -177,14 +176,19 @@ impl<L: Lanes> Mechanism<L> {
                     joint.axis.adopt(mode, lanes);
                     changed = changed | (leaves & lanes);
                 }
-                if own.kind == JointKind::Ball {
-                    let (first, lanes) =
-                        (own.last_rows(), lanes & (all | !changed) & joint.ball.rough);
+            }
+            for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
+                let (first, lanes) = (own.last_rows(), lanes & joint.ball.rough);
+                if lanes.any() {
                     let rows = &self.rows[first..];
                     let impulse = triple(rows, |row| row.impulse) + vector(&steps[first..]);
                     let spin = triple(rows, |row| row.rate) + vector(&products[first..]);
-                    let (mode, leaves) =
-                        joint.ball.next_mode(impulse, spin, inertia_of(rows), noise / joint.length);
+                    let (mode, leaves) = joint.ball.next_mode(
+                        impulse,
+                        spin,
+                        [inertia_of(rows), noise / joint.length],
+                        !all,
+                    );
                     joint.ball.adopt(mode, lanes);
                     changed = changed | (leaves & lanes);
                 }
@@ -193,17 +197,34 @@ impl<L: Lanes> Mechanism<L> {
         })
     }
 
+    /// The share of the latest solve to take. It is less than all only where rounding has spoilt the factors,
+    /// and the rows that hold overshoot. It is then the share that leaves the least kinetic energy.
+    #[inline(always)]
+    fn sound_share(&self, model: &MechanismModel) -> L {
+        let (mut excess, mut twice) = (self.turn.zero(), self.turn.zero());
+        let (steps, products) = (self.steps.as_flattened(), self.products.as_flattened());
+        for [held, _] in model.row_kinds() {
+            for index in held {
+                excess += steps[index] * (self.rows[index].residual + products[index]);
+            }
+        }
+        for Member { impulse, response, .. } in &self.members[..model.free] {
+            twice += impulse.linear.dot(response.linear) + impulse.angular.dot(response.angular);
+        }
+        let share = (-excess / twice.max(TINY) + 1.0).max(0.0);
+        share.replace(!(excess * 4.0).gt(twice), 1.0)
+    }
+
     /// Takes the latest solve as final in these lanes.
     #[inline(always)]
     fn accept(&mut self, model: &MechanismModel, bodies: &mut [Body<L>], lanes: L::Mask) {
-        self.commit(model, bodies, self.turn.splat(1.0), lanes);
+        let share = self.sound_share(model);
+        self.commit(model, bodies, share, lanes);
         for (row, &product) in self.rows.iter_mut().zip(self.products.as_flattened()) {
-            row.rate = row.rate.replace(lanes, row.rate + product);
+            row.rate = row.rate.replace(lanes, row.rate + product * share);
         }
         self.unchecked = self.unchecked & !lanes;
         for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
-            joint.bear(own.kind, &self.rows[own.linear_rows()..], lanes);
-            self.unchecked = self.unchecked | (lanes & joint.coefficients.load_friction.gt(0.0));
             let V3 { x, y, z } = triple(&self.rows[own.last_rows()..], |row| row.mobility);
             let mobility = if own.kind == JointKind::Ball { x.max(y).max(z) } else { z };
             joint.found_mobility = joint.found_mobility.replace(lanes, mobility);
@@ -238,8 +259,7 @@ impl<L: Lanes> Mechanism<L> {
             #[inline(always)]
             |member, impulse| response(model.members[member].body, impulse),
         );
-        let share = noise.splat((REDUNDANT_ULPS * L::EPSILON).max(CONVERGED_FLOOR));
-        skyline.factor(model, &mut self.rows, Pivots::Dropped(share));
+        skyline.factor(model, &mut self.rows, Pivots::Dropped);
         skyline.solve(model, &self.rows, noise, &mut self.steps);
         self.respond(model, bodies);
     }

@@ -127,6 +127,9 @@ pub struct Term {
 }
 
 impl Term {
+    /// A world-major term that is no contact.
+    pub const WHOLE: Self = Self { contact: 0, lane: None };
+
     /// Its bodies A and B, given its register's map.
     #[inline(always)]
     pub fn bodies(&self, map: &LaneMap) -> [usize; 2] {

@@ -24,7 +24,7 @@ pub use drives::{Drives, Knot};
 pub use fill::Fill;
 pub use islands::IslandFinder;
 pub use lane_map::LaneMap;
-pub use layout::{Layout, Pair};
+pub use layout::{Layout, Pair, Term};
 pub use neighbours::{Neighbours, Seeking};
 pub use per_body::PerBody;
 pub use register::Register;

@@ -13,6 +13,7 @@
 use super::super::algebra::Rows;
 use super::super::body::Deltas;
 use super::super::constraint::Contact;
+use super::super::simd::Term;
 use super::Solver;
 use super::restitution::Before;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
@@ -79,6 +80,11 @@ impl<L: Lanes> Solver<'_, L> {
                 let own = &self.contacts[term.contact].constraint;
                 term.add_to_islands(&own.map, &mut sums, &parts[term.contact], own.active);
             }
+            for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+                let Some(&map) = own.links.first() else { continue };
+                let parts = [zero, own.work_of_correction(model, self.bodies), zero];
+                Term::WHOLE.add_to_islands(&map, &mut sums, &parts, own.active);
+            }
             let mut shares = Vec::with_capacity(sums.len());
             for (sums, island) in sums.into_iter().zip(&self.work.islands) {
                 shares.push(excess_share(sums).replace(island.failed, 1.0).keep(island.bounced));
@@ -104,10 +110,16 @@ impl<L: Lanes> Solver<'_, L> {
                         contact.work.replace(lanes, constant + (linear + square * kept) * kept);
                 }
             }
-            for (own, model) in self.mechanisms.iter().zip(&self.model.mechanisms) {
-                for (map, member) in own.links.iter().zip(&model.members) {
-                    let excess = map.of_islands(&shares, |share| share, own.active);
-                    self.bodies[member.body].solver().dirty = excess.keep(own.active);
+            for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+                let Some(map) = own.links.first() else { continue };
+                let excess = map.of_islands(&shares, |share| share, own.active).keep(own.active);
+                for member in &model.members[..model.free] {
+                    self.bodies[member.body].solver().dirty = excess;
+                }
+                for row in &mut own.rows {
+                    row.kept = row
+                        .kept
+                        .replace(excess.gt(0.0), row.kept + (row.inelastic - row.kept) * excess);
                 }
             }
             for body in self.bodies.iter_mut().filter(|body| body.free) {

@@ -41,6 +41,9 @@ pub struct Island<L: Lanes> {
     pub restless: L::Mask,
     /// Newton's method has solved it in this step.
     pub exact: L::Mask,
+    /// It has a mechanism, and in this step a direct solve has found that one holds a body in several places.
+    pub jointed: L::Mask,
+    pub grasps: L::Mask,
     /// It has left a gross error in the bounce, or in the correction that follows.
     pub failed: L::Mask,
     /// These two are set by `Solver::hold_until_impact`.
@@ -85,6 +88,8 @@ impl<L: Lanes> Solver<'_, L> {
             warm: no,
             restless: no,
             exact: no,
+            jointed: no,
+            grasps: no,
             failed: no,
             arrival: zero,
             unsteady: no,

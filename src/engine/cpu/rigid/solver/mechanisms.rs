@@ -2,7 +2,7 @@
 //! so that joints hold exactly even where the contacts have not converged.
 
 use super::Solver;
-use super::sweeps::FIRST_SWEEP;
+use super::sweeps::{FIRST_SWEEP, Goal};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 
 impl<L: Lanes> Solver<'_, L> {
@@ -11,6 +11,13 @@ impl<L: Lanes> Solver<'_, L> {
     pub(super) fn warm_start_mechanisms(&mut self) {
         kernel!(self.parameters.step, {
             for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
+                for map in own.links.iter().take(1) {
+                    map.flag_islands(
+                        &mut self.work.islands,
+                        |island| &mut island.jointed,
+                        own.active,
+                    );
+                }
                 own.warm_start(model, self.bodies, self.parameters.warm_start);
                 own.solve(model, self.bodies, own.active);
             }
@@ -19,7 +26,7 @@ impl<L: Lanes> Solver<'_, L> {
 
     /// Solves those that a contact has disturbed in the sweep with this number, or that are unsettled.
     #[inline(never)]
-    pub(super) fn sweep_mechanisms(&mut self, number: f64) {
+    pub(super) fn sweep_mechanisms(&mut self, number: f64, goal: Goal) {
         let (step, islands) = (self.parameters.step, &mut self.work.islands[..]);
         kernel!(step, {
             for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
@@ -34,6 +41,9 @@ impl<L: Lanes> Solver<'_, L> {
                 own.last_error = own.last_error.keep(!running);
                 if !lanes.any() {
                     continue;
+                }
+                if goal == Goal::Velocities {
+                    own.bear_loads(model, lanes);
                 }
                 let outcome = own.solve_again(model, self.bodies, lanes);
                 let least =

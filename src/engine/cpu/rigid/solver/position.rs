@@ -91,7 +91,13 @@ impl<L: Lanes> Solver<'_, L> {
             let [a, b] = self.bodies.read(&own.map, lanes, |body| &mut body.deltas);
             let (a, b) = (a.motion - a.solver.change, b.motion - b.solver.change);
             let step = own.map.number_of_worlds(self.parameters.step);
-            cached.anchor.add(&own.frame, own.frame.relative(&a, &b).friction * step, lanes);
+            let mut slip = own.frame.relative(&a, &b).friction;
+            if !self.mechanisms.is_empty() {
+                // The anchors of a grasp differ by rounding, which no motion takes back.
+                let grasps = own.map.in_islands(&self.work.islands, |island| island.grasps, lanes);
+                slip = slip.replace(grasps, own.correction.friction);
+            }
+            cached.anchor.add(&own.frame, slip * step, lanes);
             // What Newton's method could not take back, nothing will.
             let exact = own.map.in_islands(&self.work.islands, |island| island.exact, lanes);
             cached.anchor.release((lanes & contact.is_torn()) | (exact & !contact.law.stuck));

@@ -14,7 +14,8 @@ use super::island::Island;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::FrictionModel;
 use crate::engine::rigid::tuning::{
-    CONVERGED_FLOOR, CONVERGED_ULPS, CORRECTION_SWEEPS, POINT_SLOWNESS, REST_SHARE, SPEED_ULPS,
+    CONVERGED_FLOOR, CONVERGED_ULPS, CORRECTION_SWEEPS, NOISE_FACTOR, POINT_SLOWNESS, REST_SHARE,
+    SPEED_ULPS,
 };
 
 /// The number of a solve's first sweep.
@@ -95,7 +96,7 @@ impl<L: Lanes> Solver<'_, L> {
             island.due = island.hopeful & unconverged;
         }
         if self.any_island(|island| island.due) {
-            let (islands, friction) = (&self.work.islands, &self.model.friction);
+            let (islands, friction) = (&mut self.work.islands, &self.model.friction);
             let mechanisms = (&mut *self.mechanisms, &self.model.mechanisms[..]);
             self.work.trees.solve(
                 self.bodies,
@@ -131,7 +132,7 @@ impl<L: Lanes> Solver<'_, L> {
             );
         }
         if self.has_joints() {
-            self.sweep_mechanisms(number);
+            self.sweep_mechanisms(number, goal);
         }
     }
 
@@ -163,11 +164,17 @@ impl<L: Lanes> Solver<'_, L> {
 }
 
 impl<L: Lanes> Island<L> {
+    /// The change that may be only rounding. That of a contact spins a light link, and comes back through its joints.
+    #[inline(always)]
+    pub(super) fn rounding(&self) -> L {
+        self.tolerance.replace(self.jointed, self.tolerance * NOISE_FACTOR)
+    }
+
     /// Stops it if it has converged. It is then `due` to be judged, as it is `late` in the solve. Its
     /// error is the sweep's change, or the tolerance if that is more.
     #[inline(always)]
     fn end_sweep(&mut self, goal: Goal, late: bool, friction: &FrictionModel) {
-        let converged = self.running & !self.change.gt(self.tolerance);
+        let converged = self.running & !self.change.gt(self.rounding());
         if goal == Goal::Velocities {
             let slowness = if friction.at_points { POINT_SLOWNESS } else { 1.0 };
             let error = (self.change * slowness).replace(converged, self.tolerance);

@@ -20,8 +20,11 @@ use super::island::Island;
 use super::mobility::Mobility;
 use super::roots;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::rigid::tuning::TREE_ROUNDS;
+use crate::engine::rigid::tuning::{HUGE, TREE_ROUNDS};
 use crate::engine::rigid::{FrictionModel, MechanismModel};
+
+/// The degree of a jointed body, which is never a leaf.
+const ROOT: f64 = f64::INFINITY;
 
 pub struct Trees<L: Lanes> {
     nodes: PerBody<Node<L>>,
@@ -63,16 +66,18 @@ impl<L: Lanes> Trees<L> {
         contacts: &mut [Contact<L>],
         (mechanisms, models): (&mut [Mechanism<L>], &[MechanismModel]),
         friction: &FrictionModel,
-        islands: &[Island<L>],
+        islands: &mut [Island<L>],
         next_sweep: f64,
     ) {
         kernel!(islands[0].error, {
             self.initialise(bodies, contacts, islands);
             for member in models.iter().flat_map(|model| &model.members) {
-                // So that it is never a leaf.
-                self.nodes[member.body].degree = self.nodes[member.body].degree + 2.0;
+                self.nodes[member.body].degree = islands[0].error.splat(ROOT);
             }
             self.eliminate_leaves(bodies, contacts, next_sweep);
+            if !models.is_empty() {
+                self.fold_grasped(bodies, contacts, islands);
+            }
             self.roots.clear();
             for (own, model) in mechanisms.iter_mut().zip(models) {
                 self.roots.push(roots::solve(&self.nodes, own, model, bodies));
@@ -165,6 +170,34 @@ impl<L: Lanes> Trees<L> {
                 break;
             }
         }
+    }
+
+    /// A body that a mechanism holds in several places closes a loop. It is folded in through its first
+    /// contact, and the others keep their impulses. So the mechanism at least feels its mass.
+    #[inline(never)]
+    fn fold_grasped(
+        &mut self,
+        bodies: &mut PerBody<Body<L>>,
+        contacts: &[Contact<L>],
+        islands: &mut [Island<L>],
+    ) {
+        kernel!(self.nodes[0].share, {
+            for (index, contact) in contacts.iter().enumerate() {
+                let (map, pending) = (&contact.constraint.map, self.pending[index]);
+                if !pending.any() || map.free != [true; 2] {
+                    continue;
+                }
+                let [&a, &b] = self.nodes.read(map, pending, |node| &mut node.degree);
+                for (kept, root, other) in [(0, a, b), (1, b, a)] {
+                    let lanes = pending & root.eq(ROOT) & other.gt(0.0) & other.lt(ROOT);
+                    if lanes.any() {
+                        self.eliminate(bodies, (index, contact), kept, lanes);
+                        self.add_degree(map, -HUGE, lanes);
+                        map.flag_islands(islands, |island| &mut island.grasps, lanes);
+                    }
+                }
+            }
+        });
     }
 
     #[inline(never)]

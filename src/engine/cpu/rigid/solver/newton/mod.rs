@@ -43,7 +43,8 @@ impl<L: Lanes> Solver<'_, L> {
                 let slowness = island.mass_ratio * island.mass_ratio;
                 let most = through * THICKNESS_SHARE / island.mass_ratio;
                 let harmless = passing.min(most) / slowness;
-                let mut rounding = (island.tolerance * NOISE_FACTOR).min(island.speed * REST_SHARE);
+                let mut rounding =
+                    (island.rounding() * NOISE_FACTOR).min(island.speed * REST_SHARE);
                 if goal == Goal::Positions {
                     let noise = island.length * rate * CORRECTION_SHARE;
                     let shallow = through * self.parameters.push_share * (THICKNESS_SHARE / 4.0);
