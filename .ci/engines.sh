@@ -24,6 +24,6 @@ MYPYPATH=docs "$venv/bin/mypy" --config-file .ci/mypy.ini "${python_sources[@]}"
 cargo clippy --locked --features rapier --all-targets -- -D warnings
 # With this set, a missing engine fails its tests instead of skipping them.
 export STUDY_PYTHON=$venv/bin/python OLD_MUJOCO=$old_mujoco REQUIRE_ENGINES=1
-# None of our solvers runs here, so our own crate need not wait for full optimisation.
+# Our solver runs only a few small scenes here, so our own crate need not wait for full optimisation.
 cargo test --locked --features rapier --config profile.test.package.stiction.opt-level=1 \
-  --test suite peers::
+  --test suite -- peers:: engines::linkages:: native_mechanisms::

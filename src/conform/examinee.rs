@@ -4,7 +4,8 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::engine::{
-    Chunk, Engine, EngineError, EngineInfo, Plan, Probe, Samples, Simulation, WorldStatus,
+    Capabilities, Chunk, Engine, EngineError, EngineInfo, Plan, Probe, Samples, Simulation,
+    WorldStatus,
 };
 use crate::scene::Scene;
 
@@ -47,6 +48,13 @@ impl Engine for Examinee {
 
     fn info(&self) -> Result<EngineInfo, EngineError> {
         self.engine.info()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            mechanisms: self.engine.capabilities().mechanisms,
+            ..Capabilities::default()
+        }
     }
 
     fn unsupported(&self, scene: &Scene, plan: &Plan) -> Option<String> {

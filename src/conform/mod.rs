@@ -21,10 +21,12 @@ use crate::notebook::{Block, CellKind, Study};
 use crate::results::{Status, Table};
 use crate::runner::Runner;
 
-const STUDIES: [(&str, &str); 3] = [
+const STUDIES: [(&str, &str); 5] = [
     ("flight.md", include_str!("studies/flight.md")),
     ("contact.md", include_str!("studies/contact.md")),
     ("inputs.md", include_str!("studies/inputs.md")),
+    ("shapes.md", include_str!("studies/shapes.md")),
+    ("joints.md", include_str!("studies/joints.md")),
 ];
 
 /// A request ends after this step, so that the next has to go on from the middle of a run.
@@ -58,9 +60,18 @@ pub enum Fault {
 pub fn run(
     engine: &Arc<dyn Engine>,
     seed: u64,
+    done: impl FnMut(Finding),
+) -> Result<(), Diagnostic> {
+    run_studies(&STUDIES, engine, seed, done)
+}
+
+fn run_studies(
+    studies: &[(&str, &str)],
+    engine: &Arc<dyn Engine>,
+    seed: u64,
     mut done: impl FnMut(Finding),
 ) -> Result<(), Diagnostic> {
-    for (name, text) in STUDIES {
+    for &(name, text) in studies {
         let whole = Study::embedded(name, text, &[])?;
         let (mut heading, mut hint) = (String::new(), "");
         for block in &whole.blocks {

@@ -4,19 +4,25 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::engine::{
-    Chunk, CpuEngine, EngineError, EngineInfo, Plan, Probe, Samples, Simulation, WorldStatus,
+    Capabilities, Chunk, CpuEngine, EngineError, EngineInfo, Plan, Probe, Samples, Simulation,
+    WorldStatus,
 };
-use crate::scene::{Body, Combine, Scene, Shape, Surface, math};
+use crate::scene::{Body, Combine, Joint, JointKind, Scene, Shape, Surface, math};
 
 #[derive(Clone, Copy)]
 enum Mistake {
     InScene(fn(&mut Scene)),
     InBodies(fn(&mut Body)),
+    InJoints(fn(&mut Joint)),
     /// Every request's drives are read as if they began at zero, as the first does.
     DrivesRestart,
     /// `sample_after` counts from the run's start.
     SamplesLate,
     NormalForFriction,
+    /// What varies with time stays at zero.
+    DrivesIgnored,
+    /// Changes every number of a sample.
+    Samples(fn(f64) -> f64),
 }
 
 struct Mistaken(Mistake);
@@ -32,12 +38,19 @@ impl Engine for Mistaken {
         CpuEngine::f64().info()
     }
 
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { mechanisms: true, ..Capabilities::default() }
+    }
+
     fn start(&self, scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, EngineError> {
         let mut scenes = scenes.to_vec();
         match self.0 {
             Mistake::InScene(spoil) => scenes.iter_mut().for_each(spoil),
             Mistake::InBodies(spoil) => {
                 scenes.iter_mut().flat_map(|s| &mut s.bodies).for_each(spoil)
+            }
+            Mistake::InJoints(spoil) => {
+                scenes.iter_mut().flat_map(|s| &mut s.joints).for_each(spoil)
             }
             _ => {}
         }
@@ -53,6 +66,7 @@ impl Simulation for Running {
             Mistake::DrivesRestart => {
                 (0..drives.len()).for_each(|n| drives[n] -= chunk.drives[n % 3])
             }
+            Mistake::DrivesIgnored => drives.fill(0.0),
             Mistake::SamplesLate if self.2 > 0 => sample_after.iter_mut().for_each(|n| *n -= 1),
             Mistake::NormalForFriction => probes.iter_mut().for_each(|probe| {
                 if let Probe::FrictionForce(object) = *probe {
@@ -63,7 +77,13 @@ impl Simulation for Running {
         }
         self.2 += chunk.steps;
         let (drives, probes, sample_after) = (&drives, &probes, &sample_after);
-        self.1.advance(&Chunk { drives, probes, sample_after, ..*chunk }, samples)
+        self.1.advance(&Chunk { drives, probes, sample_after, ..*chunk }, samples)?;
+        if let Mistake::Samples(spoil) = self.0 {
+            for component in 0..probes.iter().map(Probe::components).sum() {
+                samples.column_mut(component).iter_mut().for_each(|value| *value = spoil(*value));
+            }
+        }
+        Ok(())
     }
 
     fn status(&mut self) -> Result<Vec<WorldStatus>, EngineError> {
@@ -71,10 +91,28 @@ impl Simulation for Running {
     }
 }
 
-fn findings(mistake: Mistake) -> Vec<Finding> {
-    let mut all = Vec::new();
-    run(&(Arc::new(Mistaken(mistake)) as Arc<dyn Engine>), 0, |finding| all.push(finding)).unwrap();
+fn findings(studies: &[(&str, &str)], mistake: Mistake) -> Vec<Finding> {
+    let (engine, mut all) = (Arc::new(Mistaken(mistake)) as Arc<dyn Engine>, Vec::new());
+    run_studies(studies, &engine, 0, |finding| all.push(finding)).unwrap();
     all
+}
+
+/// Each mistake fails the trials whose claims have its words, and that leaves no trial out.
+fn catches(studies: &[(&str, &str)], mistakes: &[(&[&str], Mistake)]) {
+    let sound = findings(studies, Mistake::InScene(|_| {}));
+    for Finding { claim, hint, outcome } in &sound {
+        assert!(outcome.is_ok() && !hint.is_empty(), "{claim}: {outcome:?}");
+    }
+    let mut untested: BTreeSet<String> = sound.into_iter().map(|finding| finding.claim).collect();
+    for &(words, mistake) in mistakes {
+        for Finding { claim, outcome, .. } in findings(studies, mistake) {
+            if words.iter().any(|word| claim.contains(word)) {
+                assert!(matches!(outcome, Err(Fault::Wrong(_))), "{claim}: {outcome:?}");
+                untested.remove(&claim);
+            }
+        }
+    }
+    assert_eq!(untested, BTreeSet::new());
 }
 
 fn halved(body: &mut Body) {
@@ -123,23 +161,71 @@ fn each_trial_catches_the_mistake_that_it_is_for() {
             InBodies(|b| b.surface_velocity = math::rotate(b.orientation, b.surface_velocity)),
         ),
     ];
-    let sound = findings(InScene(|_| {}));
-    assert!(sound.iter().all(|finding| finding.outcome.is_ok() && !finding.hint.is_empty()));
-    let mut untested: BTreeSet<String> = sound.into_iter().map(|finding| finding.claim).collect();
-    for (words, mistake) in mistakes {
-        for Finding { claim, outcome, .. } in findings(mistake) {
-            if words.iter().any(|word| claim.contains(word)) {
-                assert!(matches!(outcome, Err(Fault::Wrong(_))), "{claim}: {outcome:?}");
-                untested.remove(&claim);
-            }
-        }
-    }
-    assert_eq!(untested, BTreeSet::new());
+    catches(&STUDIES[..3], &mistakes);
+}
+
+#[test]
+fn each_trial_of_shapes_catches_its_feature_being_ignored() {
+    use Mistake::{InBodies, InScene};
+    let one_surface = |body: &mut Body| {
+        let first = body.colliders()[0].surface;
+        body.parts.iter_mut().for_each(|part| part.surface = first);
+    };
+    let mistakes: [(&[&str], Mistake); 5] = [
+        (&["of parts", "a hull", "a mesh"], InBodies(|b| b.parts.clear())),
+        (&["own friction"], InBodies(one_surface)),
+        (&["excluded"], InScene(|scene| scene.pairs.clear())),
+        (&["principal"], InBodies(|b| b.products = [0.0; 3])),
+        (&["its points"], InScene(|s| s.springs.iter_mut().for_each(|own| own.points.reverse()))),
+    ];
+    catches(&STUDIES[3..4], &mistakes);
+}
+
+#[test]
+fn each_trial_of_joints_catches_its_feature_being_ignored() {
+    use Mistake::{InJoints, InScene};
+    let plain = |joint: &mut Joint| {
+        let Joint { name, kind, parent, child, point, axis, .. } = joint.clone();
+        *joint = Joint::new(name, kind, parent, child, point, axis);
+    };
+    let features: &[&str] = &[
+        "effort turns a hinge",
+        "effort pushes",
+        "damping",
+        "spring",
+        "armature",
+        "dry friction",
+        "stops at",
+        "toward its position",
+        "toward its velocity",
+        "follows a hinge",
+        "friction is",
+    ];
+    let other_kind = |joint: &mut Joint| {
+        joint.kind = if joint.kind == JointKind::Weld { JointKind::Slide } else { JointKind::Weld };
+        (joint.follows, joint.axis) = (None, [0.0, 0.0, 1.0]);
+    };
+    let lesser = |joint: &mut Joint| {
+        (joint.kinetic_friction, joint.load_friction) = (joint.friction, 0.0);
+        joint.drive.iter_mut().for_each(|drive| drive.limit = None);
+    };
+    let mistakes: [(&[&str], Mistake); 6] = [
+        (features, InJoints(plain)),
+        (&["its body", "a weld", "a kick", "left behind"], InJoints(other_kind)),
+        (&["lower friction", "its load", "within its limit"], InJoints(lesser)),
+        (&["position that moves", "a parent"], Mistake::DrivesIgnored),
+        (&["whole turns", "force is reported"], Mistake::Samples(|value| value % 1.0)),
+        (&["a loop"], InScene(|s| s.joints.retain(|joint| &*joint.name != "third"))),
+    ];
+    catches(&STUDIES[4..], &mistakes);
 }
 
 #[test]
 fn a_wrong_vector_is_shown_beside_its_answer() {
-    let found = findings(Mistake::InBodies(|b| b.velocity = b.velocity.map(|v| v.min(100.0))));
+    let found = findings(
+        &STUDIES[..1],
+        Mistake::InBodies(|b| b.velocity = b.velocity.map(|v| v.min(100.0))),
+    );
     let outcome =
         &found.iter().find(|finding| finding.claim.contains("fast body")).unwrap().outcome;
     let words = "the velocity after 4 steps is [0, 0, 100], and should be [0, 0, 500] within 0.5";

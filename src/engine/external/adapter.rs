@@ -86,7 +86,7 @@ impl Engine for Adapter {
         // The protocol's `device` is "CPU", or else the name of a GPU.
         let on_cpu = hello.is_some_and(|hello| hello.device.starts_with("CPU"));
         let uncacheable = hello.is_none_or(|hello| !hello.cache);
-        Capabilities { on_cpu, uncacheable, ..Capabilities::default() }
+        Capabilities { on_cpu, uncacheable, mechanisms: true, ..Capabilities::default() }
     }
 
     fn batch_size(&self, _: &Scene) -> usize {
@@ -101,8 +101,10 @@ impl Engine for Adapter {
             return None;
         }
         let options = &hello.options.apply(options, &plan.options).ok()?;
-        let request = Request::Model { options, world: &World::new(scene, plan) };
-        let model: reply::Model = self.pool.connect().ok()?.ask(&request).ok()?;
+        let (mut connection, mut worlds) = (self.pool.connect().ok()?, [World::new(scene, plan)]);
+        let meshes = &connection.meshes(&mut worlds);
+        let request = Request::Model { options, world: &worlds[0], meshes };
+        let model: reply::Model = connection.ask(&request).ok()?;
         // The extension becomes part of a path.
         let plain = |word: &String| {
             (1..=8).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_alphanumeric())

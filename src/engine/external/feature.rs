@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::reply::{Hello, quote};
+use super::tree;
 use super::world::{Happening, Motion, World};
 use crate::engine::{Channel, Plan, Probe};
-use crate::scene::{Scene, Shape};
+use crate::scene::{Geometry, JointKind, Scene, Shape};
 
 /// The names are those of the protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -31,6 +32,32 @@ pub(super) enum Feature {
     Teleports,
     VaryingGravity,
     ContactForces,
+    Parts,
+    PartSurfaces,
+    Hull,
+    Mesh,
+    InertiaTensor,
+    SpringPoints,
+    ExcludedPairs,
+    Hinge,
+    Slide,
+    Ball,
+    Weld,
+    Loops,
+    JointLimits,
+    JointFriction,
+    JointKineticFriction,
+    JointLoadFriction,
+    JointDamping,
+    JointSprings,
+    Armature,
+    Efforts,
+    JointDrives,
+    JointDriveLimits,
+    Coupling,
+    JointPositions,
+    JointFrictionForces,
+    JointForces,
 }
 
 impl Feature {
@@ -55,6 +82,32 @@ impl Feature {
             Self::Teleports => "teleports",
             Self::VaryingGravity => "gravity that varies",
             Self::ContactForces => "contact forces to read",
+            Self::Parts => "bodies made of parts",
+            Self::PartSurfaces => "parts of one body that differ in surface",
+            Self::Hull => "convex hulls",
+            Self::Mesh => "triangle meshes",
+            Self::InertiaTensor => "inertia tensor off the body's axes",
+            Self::SpringPoints => "springs off a body's centre",
+            Self::ExcludedPairs => "bodies that pass through each other",
+            Self::Hinge => "hinges",
+            Self::Slide => "slides",
+            Self::Ball => "ball joints",
+            Self::Weld => "welds",
+            Self::Loops => "closed loops of joints",
+            Self::JointLimits => "joint limits",
+            Self::JointFriction => "joint friction",
+            Self::JointKineticFriction => "kinetic joint friction apart from the static one",
+            Self::JointLoadFriction => "joint friction that grows with the load",
+            Self::JointDamping => "joint damping",
+            Self::JointSprings => "springs in joints",
+            Self::Armature => "armature",
+            Self::Efforts => "efforts on joints",
+            Self::JointDrives => "drives on joints",
+            Self::JointDriveLimits => "limit on the force of a joint's drive",
+            Self::Coupling => "joints that follow others",
+            Self::JointPositions => "joint coordinates to read",
+            Self::JointFrictionForces => "force of joint friction to read",
+            Self::JointForces => "joint forces to read",
         }
     }
 
@@ -65,6 +118,23 @@ impl Feature {
             Shape::Box { .. } => Self::Box,
             Shape::Capsule { .. } => Self::Capsule,
             Shape::Cylinder { .. } => Self::Cylinder,
+        }
+    }
+
+    fn of_geometry(geometry: &Geometry) -> Self {
+        match geometry {
+            Geometry::Primitive(shape) => Self::of_shape(*shape),
+            Geometry::Hull(_) => Self::Hull,
+            Geometry::Mesh(_) => Self::Mesh,
+        }
+    }
+
+    fn of_joint(kind: JointKind) -> Self {
+        match kind {
+            JointKind::Hinge => Self::Hinge,
+            JointKind::Slide => Self::Slide,
+            JointKind::Ball => Self::Ball,
+            JointKind::Weld => Self::Weld,
         }
     }
 }
@@ -81,19 +151,25 @@ pub(super) fn lacking(hello: &Hello, scene: &Scene, plan: &Plan) -> Option<Strin
         Some(reason) => quote(reason.as_bytes()),
         None => format!("the adapter offers no {}", feature.phrase()),
     };
-    let used = used(&World::new(scene, plan), plan);
+    let used = used(scene, plan);
     let lacking: Vec<_> =
         used.iter().filter(|feature| !hello.features.contains(feature)).map(why).collect();
     (!lacking.is_empty()).then(|| lacking.join("; "))
 }
 
-fn used(world: &World, plan: &Plan) -> BTreeSet<Feature> {
-    let mut used: BTreeSet<_> = world.bodies.iter().map(|b| Feature::of_shape(b.shape)).collect();
+fn used(scene: &Scene, plan: &Plan) -> BTreeSet<Feature> {
+    let (world, mut used) = (World::new(scene, plan), BTreeSet::new());
+    for body in &scene.bodies {
+        used.extend(body.colliders().iter().map(|part| Feature::of_geometry(&part.geometry)));
+    }
     let mut note = |feature, is_used: bool| used.extend(is_used.then_some(feature));
     for body in &world.bodies {
         note(Feature::LockedAxes, body.locked.contains(&true));
         note(Feature::PrescribedMotion, body.motion == Motion::Prescribed);
         note(Feature::Belts, body.surface_velocity.is_some());
+        note(Feature::Parts, !body.parts.is_empty());
+        note(Feature::PartSurfaces, body.parts.iter().any(|part| part.material != body.material));
+        note(Feature::InertiaTensor, body.tensor.is_some());
     }
     for contact in &world.surfaces {
         let surface = contact.surface;
@@ -109,7 +185,31 @@ fn used(world: &World, plan: &Plan) -> BTreeSet<Feature> {
     note(Feature::Loads, !world.loads.is_empty());
     note(Feature::Springs, !world.springs.is_empty());
     note(Feature::VaryingGravity, plan.channels.contains(&Channel::Gravity));
-    let is_force = |probe| matches!(probe, &Probe::NormalForce(_) | &Probe::FrictionForce(_));
-    note(Feature::ContactForces, plan.probes.iter().any(is_force));
+    note(Feature::SpringPoints, world.springs.iter().any(|spring| spring.points.is_some()));
+    note(Feature::ExcludedPairs, !world.excluded.is_empty());
+    let moving = world.joints.iter().filter(|joint| tree::moves(scene, joint));
+    note(Feature::Loops, moving.count() > world.tree.len());
+    for (index, joint) in world.joints.iter().enumerate() {
+        note(Feature::of_joint(joint.kind), true);
+        note(Feature::JointLimits, joint.limits.is_some());
+        note(Feature::JointFriction, joint.friction > 0.0);
+        note(Feature::JointKineticFriction, joint.kinetic_friction != joint.friction);
+        note(Feature::JointLoadFriction, joint.load_friction > 0.0);
+        note(Feature::JointDamping, joint.damping != 0.0);
+        note(Feature::JointSprings, joint.stiffness != 0.0);
+        note(Feature::Armature, joint.armature != 0.0);
+        let is_driven = plan.channels.contains(&Channel::Actuation(index));
+        note(Feature::Efforts, joint.effort != 0.0 || is_driven);
+        note(Feature::JointDrives, joint.drive.is_some());
+        note(Feature::JointDriveLimits, joint.drive.is_some_and(|drive| drive.limit.is_some()));
+        note(Feature::Coupling, joint.follows.is_some());
+    }
+    used.extend(plan.probes.iter().filter_map(|probe| match probe {
+        Probe::NormalForce(_) | Probe::FrictionForce(_) => Some(Feature::ContactForces),
+        Probe::JointPosition(_) => Some(Feature::JointPositions),
+        Probe::JointFriction(_) => Some(Feature::JointFrictionForces),
+        Probe::JointForce(_) => Some(Feature::JointForces),
+        _ => None,
+    }));
     used
 }

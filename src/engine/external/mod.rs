@@ -2,7 +2,9 @@
 
 mod adapter;
 mod feature;
+mod materials;
 mod options;
+mod parts;
 mod pool;
 mod process;
 mod python;
@@ -11,6 +13,7 @@ mod rapier;
 mod reply;
 mod request;
 mod simulation;
+mod tree;
 mod world;
 
 use std::collections::BTreeMap;

@@ -1,5 +1,6 @@
 //! Starts an adapter's processes, talks to them, and keeps the idle ones for the next batch.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,9 +10,11 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
+use super::parts::Meshes;
 use super::process::{Process, Silence};
 use super::reply::{self, Greeting, Hello};
 use super::request::{PROTOCOL, Request};
+use super::world::World;
 use crate::engine::EngineError;
 
 /// How long a user's adapter may take over one reply, unless `engines.toml` says.
@@ -78,7 +81,8 @@ pub(super) struct Pool {
 
 #[derive(Default)]
 struct State {
-    idle: Vec<Process>,
+    /// Each with the names of the meshes that it holds.
+    idle: Vec<(Process, BTreeSet<String>)>,
     hangs: usize,
     last_hang: String,
 }
@@ -94,7 +98,7 @@ impl Pool {
 
     /// Starts a process, and hears what it says of itself.
     pub fn greet(self: &Arc<Self>) -> Result<(Connection, Hello), EngineError> {
-        let mut connection = Connection { process: Ok(self.launcher.spawn()?), pool: self.clone() };
+        let mut connection = self.lend(self.launcher.spawn()?, BTreeSet::new());
         let line = connection.exchange(&Request::Hello { protocol: PROTOCOL })?;
         let Greeting { protocol, missing } = connection.parse(&line, "hello")?;
         if protocol != PROTOCOL {
@@ -119,9 +123,13 @@ impl Pool {
         let idle = state.idle.pop();
         drop(state);
         match idle {
-            Some(process) => Ok(Connection { process: Ok(process), pool: self.clone() }),
+            Some((process, meshes)) => Ok(self.lend(process, meshes)),
             None => Ok(self.greet()?.0),
         }
+    }
+
+    fn lend(self: &Arc<Self>, process: Process, meshes: BTreeSet<String>) -> Connection {
+        Connection { process: Ok(process), meshes, pool: self.clone() }
     }
 
     pub fn note_progress(&self) {
@@ -132,6 +140,7 @@ impl Pool {
 /// A process on loan from the pool. It goes back when this is dropped, unless it has failed.
 pub(super) struct Connection {
     process: Result<Process, EngineError>,
+    meshes: BTreeSet<String>,
     pub pool: Arc<Pool>,
 }
 
@@ -139,6 +148,11 @@ impl Connection {
     pub fn ask<T: DeserializeOwned>(&mut self, request: &Request<'_>) -> Result<T, EngineError> {
         let line = self.exchange(request)?;
         self.parse(&line, request.name())
+    }
+
+    /// The meshes for a request with these worlds, which has to be the next one.
+    pub fn meshes(&mut self, worlds: &mut [World]) -> Meshes {
+        Meshes::gather(worlds, &mut self.meshes)
     }
 
     pub fn is_open(&self) -> bool {
@@ -194,7 +208,7 @@ impl Drop for Connection {
     fn drop(&mut self) {
         let returned = Err(EngineError::Failed(String::new()));
         if let Ok(process) = std::mem::replace(&mut self.process, returned) {
-            self.pool.state().idle.push(process);
+            self.pool.state().idle.push((process, std::mem::take(&mut self.meshes)));
         }
     }
 }

@@ -17,7 +17,7 @@ macro_rules! modules {
 
 /// Each module follows those that it imports.
 const SHARED: &[Module] =
-    modules!["vectors", "model", "coefficients", "stepping", "installed", "serve"];
+    modules!["vectors", "model", "linkage", "coefficients", "stepping", "installed", "serve"];
 const LAUNCH: &str = include_str!("adapters/launch.py");
 
 /// `-j` counts processes, so each keeps to one thread; and MuJoCo need not look for a display.
@@ -35,14 +35,28 @@ pub(crate) struct Package {
 pub(super) static MUJOCO: Package = Package {
     name: "mujoco",
     on_pypi: "mujoco",
-    modules: modules!["mjcf", "mujoco_options", "mujoco_model"],
+    modules: modules![
+        "mjcf_shapes",
+        "mjcf_bodies",
+        "mjcf",
+        "mujoco_joints",
+        "mujoco_options",
+        "mujoco_model"
+    ],
     timeout: Duration::from_secs(120),
 };
 
 pub(super) static BULLET: Package = Package {
     name: "bullet",
     on_pypi: "pybullet",
-    modules: modules!["bullet_options", "bullet_model"],
+    modules: modules![
+        "bullet_options",
+        "bullet_servo",
+        "bullet_shapes",
+        "bullet_build",
+        "bullet_joints",
+        "bullet_model"
+    ],
     timeout: Duration::from_secs(120),
 };
 
@@ -50,7 +64,7 @@ pub(super) static BULLET: Package = Package {
 pub(super) static STEEL: Package = Package {
     name: "steel",
     on_pypi: "newton",
-    modules: modules!["steel_build", "steel_options", "steel_model"],
+    modules: modules!["steel_shapes", "steel_build", "steel_options", "steel_model"],
     timeout: Duration::from_secs(1800),
 };
 

@@ -9,6 +9,7 @@ use super::feature::Feature;
 use super::options::{Declared, Values};
 use super::world::{Motion, World};
 use crate::engine::{EngineInfo, WorldStatus};
+use crate::scene::Joint;
 
 /// Engines in single precision round what they are given by a few parts in ten million.
 const READ_BACK_TOLERANCE: f64 = 1e-5;
@@ -59,6 +60,7 @@ pub(super) struct WorldReply {
     pub failed: Option<String>,
     pub bodies: Option<Vec<Option<MassProperties>>>,
     pub friction: Option<Vec<Option<f64>>>,
+    pub joints: Option<Vec<JointProperties>>,
     /// `None` stands for a number that is not finite.
     pub samples: Option<Vec<Vec<Option<f64>>>>,
 }
@@ -67,6 +69,40 @@ pub(super) struct WorldReply {
 pub(super) struct MassProperties {
     pub mass: Option<f64>,
     pub inertia: [Option<f64>; 3],
+    #[serde(default)]
+    pub products: [Option<f64>; 3],
+}
+
+/// What the engine holds of a joint. It lacks what the engine cannot be asked for.
+#[derive(Default, Deserialize)]
+pub(super) struct JointProperties {
+    pub limits: Option<[f64; 2]>,
+    pub friction: Option<f64>,
+    pub damping: Option<f64>,
+    pub stiffness: Option<f64>,
+    pub armature: Option<f64>,
+}
+
+impl JointProperties {
+    fn proves(&self, joint: &Joint) -> Result<(), String> {
+        let limit = |side: usize| (self.limits.map(|own| own[side]), joint.limits.map(|l| l[side]));
+        let pairs = [
+            ("lower limit", limit(0)),
+            ("upper limit", limit(1)),
+            ("friction", (self.friction, Some(joint.friction))),
+            ("damping", (self.damping, Some(joint.damping))),
+            ("stiffness", (self.stiffness, Some(joint.stiffness))),
+            ("armature", (self.armature, Some(joint.armature))),
+        ];
+        for (what, (held, sent)) in pairs {
+            // A ball has only an upper limit.
+            let applies = joint.kind.has_axis() || what != "lower limit";
+            if let Some(sent) = sent.filter(|_| held.is_some() && applies) {
+                agree(held, sent, sent, || format!("the {what} of the joint `{}`", joint.name))?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The answer to `model`; empty if the adapter has none.
@@ -132,7 +168,7 @@ impl WorldReply {
         failed.or(unsupported.map(WorldStatus::Unsupported))
     }
 
-    /// Whether the engine holds the masses, moments and friction that it was sent.
+    /// Whether the engine holds the masses, moments, friction and joints that it was sent.
     pub fn proves(&self, world: &World) -> Result<(), String> {
         let complete = |key: &str, found: Option<usize>, wanted: usize| {
             let message = || format!("the answer to `start` needs `{key}`, a list of {wanted}");
@@ -144,24 +180,40 @@ impl WorldReply {
         for (body, held) in bodies.filter(|(body, _)| body.motion == Motion::Free) {
             let name = &body.name;
             let held = held.as_ref().ok_or_else(|| format!("`{name}` is not read back"))?;
-            agree(held.mass, body.mass, || format!("the mass of `{name}`"))?;
+            agree(held.mass, body.mass, body.mass, || format!("the mass of `{name}`"))?;
+            // Turning a tensor spreads the rounding of its largest moment over all entries.
+            let spread = body.tensor.map_or(0.0, |_| body.inertia.into_iter().fold(0.0, f64::max));
             for (axis, letter) in ["x", "y", "z"].into_iter().enumerate() {
-                let what = || format!("the inertia of `{name}` about {letter}");
-                agree(held.inertia[axis], body.inertia[axis], what)?;
+                let (sent, what) =
+                    (body.inertia[axis], || format!("the inertia of `{name}` about {letter}"));
+                agree(held.inertia[axis], sent, sent.max(spread), what)?;
+            }
+            for (entry, sent) in body.tensor.iter().flat_map(|own| own.products).enumerate() {
+                let what = || format!("the inertia {} of `{name}`", ["xy", "xz", "yz"][entry]);
+                agree(held.products[entry], sent, spread, what)?;
             }
         }
         for (contact, &held) in world.surfaces.iter().zip(self.friction.iter().flatten()) {
-            let [a, b] = contact.example.map(|body| &world.bodies[body].name);
+            let [a, b] = contact.example.map(|(body, _)| &world.bodies[body].name);
             let what = || format!("the friction between `{a}` and `{b}`");
-            agree(held, contact.surface.friction, what)?;
+            agree(held, contact.surface.friction, contact.surface.friction, what)?;
         }
-        Ok(())
+        if !world.joints.is_empty() {
+            complete("joints", self.joints.as_ref().map(Vec::len), world.joints.len())?;
+        }
+        let mut joints = self.joints.iter().flatten().zip(&world.joints);
+        joints.try_for_each(|(held, joint)| held.proves(joint))
     }
 }
 
-fn agree(held: Option<f64>, sent: f64, what: impl FnOnce() -> String) -> Result<(), String> {
+fn agree(
+    held: Option<f64>,
+    sent: f64,
+    scale: f64,
+    what: impl FnOnce() -> String,
+) -> Result<(), String> {
     let held = held.unwrap_or(f64::NAN);
-    if (held - sent).abs() <= READ_BACK_TOLERANCE * sent.abs() {
+    if (held - sent).abs() <= READ_BACK_TOLERANCE * scale.abs() {
         return Ok(());
     }
     Err(format!("the scene was mistranslated: {} is {held} in the engine, not {sent}", what()))

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::options::Values;
+use super::parts::Meshes;
 use super::world::{Driven, World};
 use crate::engine::{EngineError, Probe};
 use crate::scene::{Object, Vec3};
@@ -13,10 +14,28 @@ pub(super) const PROTOCOL: u32 = 1;
 #[derive(Serialize)]
 #[serde(tag = "request", rename_all = "snake_case")]
 pub(super) enum Request<'a> {
-    Hello { protocol: u32 },
-    Start { options: &'a Values, probes: &'a [Reading], worlds: &'a [World] },
-    Advance { steps: usize, drives: &'a [Drive], probes: &'a [Reading], sample_after: &'a [usize] },
-    Model { options: &'a Values, world: &'a World },
+    Hello {
+        protocol: u32,
+    },
+    Start {
+        options: &'a Values,
+        probes: &'a [Reading],
+        worlds: &'a [World],
+        #[serde(skip_serializing_if = "Meshes::is_empty")]
+        meshes: &'a Meshes,
+    },
+    Advance {
+        steps: usize,
+        drives: &'a [Drive],
+        probes: &'a [Reading],
+        sample_after: &'a [usize],
+    },
+    Model {
+        options: &'a Values,
+        world: &'a World,
+        #[serde(skip_serializing_if = "Meshes::is_empty")]
+        meshes: &'a Meshes,
+    },
 }
 
 impl Request<'_> {
@@ -34,22 +53,33 @@ impl Request<'_> {
 #[derive(Serialize)]
 pub(super) struct Reading {
     what: &'static str,
-    body: usize,
+    #[serde(flatten)]
+    of: Subject,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Subject {
+    Body(usize),
+    Joint(usize),
 }
 
 impl Reading {
     pub fn all(probes: &[Probe]) -> Result<Vec<Self>, EngineError> {
         let reading = |probe: &Probe| {
-            let (what, body) = match *probe {
-                Probe::Position(body) => ("position", body),
-                Probe::Orientation(body) => ("orientation", body),
-                Probe::Velocity(body) => ("velocity", body),
-                Probe::Spin(body) => ("spin", body),
-                Probe::NormalForce(Object::Body(body)) => ("normal_force", body),
-                Probe::FrictionForce(Object::Body(body)) => ("friction_force", body),
+            let (what, of) = match *probe {
+                Probe::Position(body) => ("position", Subject::Body(body)),
+                Probe::Orientation(body) => ("orientation", Subject::Body(body)),
+                Probe::Velocity(body) => ("velocity", Subject::Body(body)),
+                Probe::Spin(body) => ("spin", Subject::Body(body)),
+                Probe::NormalForce(Object::Body(body)) => ("normal_force", Subject::Body(body)),
+                Probe::FrictionForce(Object::Body(body)) => ("friction_force", Subject::Body(body)),
+                Probe::JointPosition(joint) => ("joint_position", Subject::Joint(joint)),
+                Probe::JointFriction(joint) => ("joint_friction", Subject::Joint(joint)),
+                Probe::JointForce(joint) => ("joint_force", Subject::Joint(joint)),
                 _ => return Err(EngineError::Unsupported("adapters have no particles".into())),
             };
-            Ok(Self { what, body })
+            Ok(Self { what, of })
         };
         probes.iter().map(reading).collect()
     }

@@ -37,9 +37,10 @@ impl Remote {
         plan: &Plan,
         options: &Values,
     ) -> Result<Self, EngineError> {
-        let worlds: Vec<_> = scenes.iter().map(|scene| World::new(scene, plan)).collect();
+        let mut worlds: Vec<_> = scenes.iter().map(|scene| World::new(scene, plan)).collect();
         let probes = &Reading::all(&plan.probes)?;
-        let request = Request::Start { options, probes, worlds: &worlds };
+        let meshes = &connection.meshes(&mut worlds);
+        let request = Request::Start { options, probes, worlds: &worlds, meshes };
         let replies = ask(&mut connection, &request, worlds.len())?;
         let status = |(reply, world): (&WorldReply, _)| {
             let proof =

@@ -2,16 +2,17 @@
 //!
 //! It differs from [`Scene`] in what it leaves no engine to work out: combine rules and pairs are
 //! resolved into a table of surfaces, springs have their lengths, and each body says if it moves.
+//! The keys of a feature are left out of a scene that does not use it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::materials::{self, Contact};
+use super::parts::{Part, Tensor};
+use super::tree::{self, Branch};
 use crate::engine::{Channel, Plan};
-use crate::scene::{
-    self, Action, Object, Quat, Scene, Shape, SpringEnd, Surface, Target, Vec3, math,
-};
+use crate::scene::{self, Action, Joint, Quat, Scene, Shape, SpringEnd, Target, Vec3, math};
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct World {
@@ -24,6 +25,13 @@ pub(super) struct World {
     pub springs: Vec<Spring>,
     pub events: Vec<Event>,
     pub driven: Vec<Driven>,
+    /// The pairs that pass through each other, of which at least one body is free.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub excluded: Vec<[usize; 2]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub joints: Vec<Joint>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tree: Vec<Branch>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -50,17 +58,10 @@ pub(super) struct Body {
     pub locked: [bool; 6],
     /// `None` unless it is a belt.
     pub surface_velocity: Option<Vec3>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub(super) struct Contact {
-    /// The smaller first.
-    pub materials: [usize; 2],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
     #[serde(flatten)]
-    pub surface: Surface,
-    /// Two bodies that have these materials.
-    #[serde(skip)]
-    pub example: [usize; 2],
+    pub tensor: Option<Tensor>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,6 +80,8 @@ pub(super) struct Spring {
     pub stiffness: f64,
     pub damping: f64,
     pub length: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<[Vec3; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -130,8 +133,9 @@ impl From<Channel> for Driven {
 impl World {
     /// The rigid part of a scene.
     pub fn new(scene: &Scene, plan: &Plan) -> Self {
-        let materials = materials(scene);
-        let body = |index| body(scene, plan, index, materials[index]);
+        let (materials, excluded) = (materials::materials(scene), scene.excluded_pairs());
+        let body = |index: usize| body(scene, plan, index, &materials[index]);
+        let could_touch = |pair: &[usize; 2]| pair.iter().any(|&body| !scene.bodies[body].fixed);
         let load = |load: &scene::Load| {
             let scene::Load { force, torque, point, .. } = *load;
             Some(Load { body: rigid(&load.target)?, force, torque, point })
@@ -140,11 +144,14 @@ impl World {
             dt: scene.dt,
             gravity: scene.gravity,
             bodies: (0..scene.bodies.len()).map(body).collect(),
-            surfaces: surfaces(scene, &materials),
+            surfaces: materials::surfaces(scene, &materials, &excluded),
             loads: scene.loads.iter().filter_map(load).collect(),
             springs: scene.springs.iter().filter_map(|given| spring(scene, given)).collect(),
             events: scene.events.iter().filter_map(event).collect(),
             driven: plan.channels.iter().map(|&channel| channel.into()).collect(),
+            excluded: excluded.into_iter().filter(could_touch).collect(),
+            joints: scene.joints.clone(),
+            tree: tree::branches(scene, plan),
         }
     }
 }
@@ -156,37 +163,7 @@ fn rigid(target: &Target) -> Option<usize> {
     }
 }
 
-/// Bodies with equal surfaces share a material, unless a pair names one of them. Fixed and free ones
-/// do not, which leaves an engine with one combine rule more coefficients to choose.
-fn materials(scene: &Scene) -> Vec<usize> {
-    let mut kinds = Vec::new();
-    let material = |(index, body): (usize, &scene::Body)| {
-        let named = scene.pairs.iter().any(|pair| pair.objects.contains(&Object::Body(index)));
-        let kind = (body.surface, body.fixed, named.then_some(index));
-        kinds.iter().position(|known| *known == kind).unwrap_or_else(|| {
-            kinds.push(kind);
-            kinds.len() - 1
-        })
-    };
-    scene.bodies.iter().enumerate().map(material).collect()
-}
-
-fn surfaces(scene: &Scene, materials: &[usize]) -> Vec<Contact> {
-    let mut examples = BTreeMap::new();
-    for b in 0..materials.len() {
-        for a in (0..b).filter(|&a| !(scene.bodies[a].fixed && scene.bodies[b].fixed)) {
-            let (first, second) = (materials[a], materials[b]);
-            examples.entry([first.min(second), first.max(second)]).or_insert([a, b]);
-        }
-    }
-    let contact = |(materials, [a, b]): (_, [usize; 2])| {
-        let surface = scene.surface_between(Object::Body(a), Object::Body(b));
-        Contact { materials, surface, example: [a, b] }
-    };
-    examples.into_iter().map(contact).collect()
-}
-
-fn body(scene: &Scene, plan: &Plan, index: usize, material: usize) -> Body {
+fn body(scene: &Scene, plan: &Plan, index: usize, materials: &[usize]) -> Body {
     let body = &scene.bodies[index];
     let changes = |vector: Vec3, channel| vector != [0.0; 3] || plan.channels.contains(&channel);
     let teleported = scene.events.iter().any(|event| {
@@ -199,7 +176,7 @@ fn body(scene: &Scene, plan: &Plan, index: usize, material: usize) -> Body {
     Body {
         name: body.name.clone(),
         shape: body.shape,
-        material,
+        material: materials[0],
         motion: match (body.fixed, moves) {
             (false, _) => Motion::Free,
             (true, false) => Motion::Static,
@@ -213,18 +190,24 @@ fn body(scene: &Scene, plan: &Plan, index: usize, material: usize) -> Body {
         spin: body.spin,
         locked: body.locked.map(|locked| locked && !body.fixed),
         surface_velocity: is_belt.then_some(body.surface_velocity),
+        parts: body.parts.iter().zip(materials).map(|(part, &own)| Part::new(part, own)).collect(),
+        tensor: Tensor::of(body),
     }
 }
 
 fn spring(scene: &Scene, spring: &scene::Spring) -> Option<Spring> {
     let body = rigid(&spring.target)?;
+    let points = (spring.points != [[0.0; 3]; 2]).then_some(spring.points);
+    let held_at = |body: usize, end: usize| {
+        let scene::Body { position, orientation, .. } = scene.bodies[body];
+        math::add(position, math::rotate(orientation, spring.points[end]))
+    };
     let (to, far) = match spring.to {
-        SpringEnd::Body(other) => (FarEnd::Other(other), scene.bodies[other].position),
+        SpringEnd::Body(other) => (FarEnd::Other(other), held_at(other, 1)),
         SpringEnd::Point(point) => (FarEnd::Point(point), point),
     };
-    let at_start = math::length(math::sub(far, scene.bodies[body].position));
-    let length = spring.length.unwrap_or(at_start);
-    Some(Spring { body, to, stiffness: spring.stiffness, damping: spring.damping, length })
+    let length = spring.length.unwrap_or(math::length(math::sub(far, held_at(body, 0))));
+    Some(Spring { body, to, stiffness: spring.stiffness, damping: spring.damping, length, points })
 }
 
 fn event(event: &scene::Event) -> Option<Event> {

@@ -32,7 +32,7 @@ x_after_a_second = { value = "box.x", at = 1 }
 "#;
 
 /// A folder with the slope, if the engine is on this machine.
-fn folder_for(engine: &str) -> Option<Folder> {
+pub fn folder_for(engine: &str) -> Option<Folder> {
     let folder = Folder::with_study(SLOPE);
     let listed = folder.study(&format!("engines {engine}")).text;
     if listed.contains(" ready ") {
@@ -87,8 +87,8 @@ const STUDIES: &str = "patch-friction torque rolling slide-to-roll coulomb-laws 
 #[test]
 fn mujoco_gets_the_scenes_as_written() {
     let Some(folder) = folder_for("mujoco") else { return };
-    conforms(&folder, "mujoco", 3, 2);
-    conforms(&folder, "mujoco-accurate", 1, 2);
+    conforms(&folder, "mujoco", 3, 5);
+    conforms(&folder, "mujoco-accurate", 1, 5);
     moves(&folder, "mujoco", [50e-3..60e-3, 10e-9..50e-9]);
     let program = "import mujoco, sys; m = mujoco.MjModel.from_xml_path(sys.argv[1]); \
                    d = mujoco.MjData(m); mujoco.mj_step(m, d, 240); print(d.qpos[0])";
@@ -118,8 +118,8 @@ fn options_in_engines_toml_reach_mujoco_and_wrong_ones_get_their_line() {
 #[test]
 fn bullet_gets_the_scenes_as_written() {
     let Some(folder) = folder_for("bullet") else { return };
-    conforms(&folder, "bullet", 3, 1);
-    conforms(&folder, "bullet-accurate", 1, 1);
+    conforms(&folder, "bullet", 3, 8);
+    conforms(&folder, "bullet-accurate", 1, 8);
     moves(&folder, "bullet", [0.8e-3..2e-3, 0.9e-7..1.1e-7]);
     let program = "import sys; exec(open(sys.argv[1]).read()); print(p.getBasePositionAndOrientation(1)[0][0])";
     reproduces(&folder, "hold-bullet-0.py", program);
@@ -139,8 +139,8 @@ fn pairs_that_bullets_product_cannot_give_are_unsupported() {
 #[test]
 fn rapier_gets_the_scenes_as_written() {
     let Some(folder) = folder_for("rapier") else { return };
-    conforms(&folder, "rapier", 3, 3);
-    conforms(&folder, "rapier-accurate", 1, 3);
+    conforms(&folder, "rapier", 3, 10);
+    conforms(&folder, "rapier-accurate", 1, 10);
     moves(&folder, "rapier", [75e-6..100e-6, 2e-6..9e-6]);
     assert!(folder.read("reports/s/hold-rapier-0.rs").contains("cuboid(0.12, 0.08, 0.06)"));
     runs_the_library(&folder, "rapier", STUDIES);
@@ -161,7 +161,7 @@ fn stacks_that_share_a_rapier_world_stand_as_they_do_alone() {
 #[test]
 fn steel_gets_the_scenes_as_written() {
     let Some(folder) = folder_for("steel") else { return };
-    conforms(&folder, "steel", 1, 6);
+    conforms(&folder, "steel", 1, 14);
     moves(&folder, "steel", [0.4e-6..0.55e-6, 2e-6..4e-6]);
     let program =
         "import sys; exec(open(sys.argv[1]).read()); print(float(now.body_q.numpy()[0][0]))";
@@ -359,7 +359,7 @@ fn a_released_engine_is_cached_and_one_from_the_users_own_folder_is_not() {
     assert!(!ran.exits(0).text.contains("cached"));
 }
 
-fn python(folder: &Folder, arguments: &[&str]) -> std::io::Result<Ran> {
+pub fn python(folder: &Folder, arguments: &[&str]) -> std::io::Result<Ran> {
     let mut python = Command::new(std::env::var_os("STUDY_PYTHON").unwrap_or("python3".into()));
     python.args(arguments).current_dir(folder.path("")).output().map(Ran::from)
 }

@@ -11,6 +11,6 @@ mod leapfrog;
 mod loops;
 mod models;
 mod piles;
-mod rig;
+pub mod rig;
 mod rotation;
 mod traffic;

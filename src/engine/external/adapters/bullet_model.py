@@ -1,14 +1,30 @@
-"""PyBullet: one physics client for each scene, and a multibody for each body."""
+"""PyBullet: one physics client for each scene, with its multibodies."""
 
 import math
 from typing import Any, ClassVar
 
 import pybullet
 
+from . import bullet_servo
+from .bullet_build import Builder
+from .bullet_joints import Joints
 from .bullet_options import PARAMETERS, argument, offered
 from .coefficients import by_pair, factors, summands
-from .model import Json, Model, Script, State, Unsupported, inputs_note, open_axes
-from .vectors import AXES, ZERO, Vector, add, inverse, rotate, scale, sub, w_first, w_last, z_onto
+from .linkage import Linkage
+from .model import (
+    Collider,
+    Json,
+    Model,
+    Script,
+    State,
+    Unsupported,
+    colliders,
+    inputs_note,
+    open_axes,
+    principal,
+    tensor,
+)
+from .vectors import ZERO, Vector, add, compose, inverse, rotate, scale, sub, w_first, w_last
 
 # A client takes 29 MB, and 50 ms to connect, so there are few and they are reused.
 MAX_WORLDS = 64
@@ -17,15 +33,21 @@ idle_clients: list[int] = []
 # Bullet clamps the product of two bodies' friction to this.
 MAX_FRICTION = 10.0
 
-# The half-extents of the box that stands for a plane under `plane_as_box`, m.
-SLAB = (1000.0, 1000.0, 5.0)
+LACKS = {
+    "kinetic_friction": "Bullet has one coefficient for rest and for sliding",
+    "joint_kinetic_friction": "Bullet has one joint friction for rest and for sliding",
+    "joint_load_friction": "Bullet's joint friction does not depend on the load",
+    "armature": "Bullet's joints have no armature",
+}
 
 SCRIPT_END = """
 for _ in range(round(1.0 / p.getPhysicsEngineParameters()["fixedTimeStep"])):
+    for servo in servos:
+        servo.apply()
     p.stepSimulation()
 for body in range(p.getNumBodies()):
-    links = p.getNumJoints(body)
-    print(p.getLinkState(body, links - 1)[:2] if links else p.getBasePositionAndOrientation(body))
+    links = [p.getLinkState(body, link, 0, 1)[:2] for link in range(p.getNumJoints(body))]
+    print(p.getBasePositionAndOrientation(body), *links)
 """
 
 
@@ -49,70 +71,31 @@ class BulletModel(Model):
         self.script("setGravity", *self.scene["gravity"])
         parameters = {argument(name): options[name] for name in PARAMETERS if name in options}
         self.script("setPhysicsEngineParameter", **parameters)
-        # The link that carries each body's shape and mass; -1 is the base.
-        self.links = [self._add(index, body, options) for index, body in enumerate(self.bodies)]
+        self.linkage = Linkage(self.scene)
+        try:
+            self.built = Builder(self.script, self.scene, self.linkage, options)
+        except (Unsupported, pybullet.error) as error:
+            self.close()
+            raise Unsupported(f"PyBullet refuses the model: {error}") from error
+        # The multibody and the link that carry each body's mass; link −1 is the base.
+        self.places = [self.built.of_body[index].place for index in range(len(self.bodies))]
         for index, body in enumerate(self.bodies):
-            material = {key: values.get(body["material"], 0.0) for key, values in materials.items()}
-            anchor = int(options["friction_anchor"])
-            self.script(
-                "changeDynamics", index, self.links[index], **material, frictionAnchor=anchor
-            )
+            is_carrier = index in self.linkage.children
+            if (body["motion"] == "free" or is_carrier) and index not in self.linkage.carried:
+                self._set_state(self.script, index, State.at_start(body), moved=False)
+            pieces, parts = self.built.of_parts[index], colliders(body)
+            for place, part in {pieces[n].place: part for n, part in enumerate(parts)}.items():
+                own = {key: values.get(part["material"], 0.0) for key, values in materials.items()}
+                # Bullet would add its margin of 1 mm to a hull all round.
+                own |= {"collisionMargin": 0.0} if "mesh" in part["shape"] else {}
+                anchor = int(options["friction_anchor"])
+                self.script("changeDynamics", *place, **own, frictionAnchor=anchor)
+        self.joints = Joints(self.built, self.scene)
+        if any(probe["what"] == "joint_force" for probe in self.scene["probed"]):
+            self.joints.watch_forces()
 
     def _call(self, function: str, *args: Any, **keywords: Any) -> Any:
         return getattr(pybullet, function)(*args, **keywords, physicsClientId=self.client)
-
-    def _add(self, index: int, body: Json, options: Json) -> int:
-        as_box = options["plane_as_box"] and body["shape"]["kind"] == "plane"
-        geometry = _slab(body, self.bodies) if as_box else _geometry(body["shape"])
-        shape = self.script("createCollisionShape", **geometry)
-        pose = {"basePosition": body["position"], "baseOrientation": w_last(body["orientation"])}
-        free, link = body["motion"] == "free", -1
-        if any(body["locked"]):
-            link = self._add_chain(index, body, shape, pose)
-        else:
-            self.script("createMultiBody", body["mass"] if free else 0.0, shape, **pose)
-        # Multibodies come damped, and with their speeds clamped at 100.
-        undamped = {"linearDamping": 0.0, "angularDamping": 0.0, "maxJointVelocity": 1e30}
-        self.script("changeDynamics", index, -1, **undamped)
-        if free:
-            self.script("changeDynamics", index, link, localInertiaDiagonal=body["inertia"])
-            self._set_state(self.script, index, State.at_start(body), moved=False)
-        return link
-
-    def _add_chain(self, index: int, body: Json, shape: int, pose: Json) -> int:
-        """A fixed base, and a massless link for each open axis. The last link is the body."""
-        slides, turns = open_axes(body)
-        joints = [(pybullet.JOINT_PRISMATIC, axis) for axis in slides]
-        if turns:
-            kind = pybullet.JOINT_SPHERICAL if len(turns) == 3 else pybullet.JOINT_REVOLUTE
-            joints.append((kind, turns[0]))
-        joints = joints or [(pybullet.JOINT_FIXED, 0)]
-        count, to_body = len(joints), inverse(body["orientation"])
-        places, turned = [ZERO] * count, [(0.0, 0.0, 0.0, 1.0)] * count
-        self.script(
-            "createMultiBody",
-            **pose,
-            linkMasses=[0.0] * (count - 1) + [body["mass"]],
-            linkCollisionShapeIndices=[-1] * (count - 1) + [shape],
-            linkVisualShapeIndices=[-1] * count,
-            linkPositions=places,
-            linkOrientations=turned,
-            linkInertialFramePositions=places,
-            linkInertialFrameOrientations=turned,
-            linkParentIndices=list(range(count)),
-            linkJointTypes=[kind for kind, _ in joints],
-            linkJointAxis=[rotate(to_body, AXES[axis]) for _, axis in joints],
-        )
-        # Every joint comes with a motor that brakes it.
-        for joint, (kind, _) in enumerate(joints):
-            if kind == pybullet.JOINT_SPHERICAL:
-                control = (index, joint, pybullet.POSITION_CONTROL, [0.0, 0.0, 0.0, 1.0])
-                self.script("setJointMotorControlMultiDof", *control, force=ZERO)
-            elif kind != pybullet.JOINT_FIXED:
-                self.script(
-                    "setJointMotorControl2", index, joint, pybullet.VELOCITY_CONTROL, force=0
-                )
-        return count - 1
 
     @staticmethod
     def describe() -> Json:
@@ -120,8 +103,15 @@ class BulletModel(Model):
         return {
             "version": f"PyBullet {_version()}",
             "device": "CPU",
-            "features": ["restitution", "rolling_friction", "spin_friction", "belts"],
-            "lacks": {"kinetic_friction": "Bullet has one coefficient for rest and for sliding"},
+            "features": [
+                "restitution",
+                "rolling_friction",
+                "spin_friction",
+                "belts",
+                "joint_friction",
+                "joint_friction_forces",
+            ],
+            "lacks": LACKS,
             "options": offered(idle_clients[-1]),
             "max_worlds": MAX_WORLDS,
         }
@@ -133,49 +123,95 @@ class BulletModel(Model):
             raise Unsupported("our adapter makes a belt only of a fixed body")
         if any(surface["friction"] > MAX_FRICTION for surface in scene["surfaces"]):
             raise Unsupported(f"Bullet clamps friction at {MAX_FRICTION}")
+        linkage = Linkage(scene)
+        linkage.refuse_gears_across_trees("Bullet")
+        linkage.refuse_on_balls(("friction",), "Bullet limits a ball's {} axis by axis, not in all")
+        linkage.refuse_on_balls(
+            ("limits", "damping", "stiffness"), "our adapter gives a ball no {}"
+        )
+        if any(i is not None and scene["bodies"][i]["surface_velocity"] for i in linkage.children):
+            raise Unsupported("our adapter makes no belt of a moving body that carries a joint")
 
     def native(self) -> tuple[str, str]:
         notes = [f"# {line}" for line in inputs_note(self.scene)]
-        start = [*notes, "import pybullet as p", "", "p.connect(p.DIRECT)"]
-        return "py", "\n".join([*start, *self.lines, SCRIPT_END])
+        servos = list(self.joints.servos.values())
+        source = [vars(bullet_servo)["__source__"], ""] if servos else []
+        start = [*notes, *source, "import pybullet as p", "", "p.connect(p.DIRECT)"]
+        return "py", "\n".join([*start, *self.lines, f"servos = {servos}", SCRIPT_END])
 
-    def mass_properties(self, world: int, body: int) -> tuple[float, Vector]:
-        mass, _, inertia, *_ = self._call("getDynamicsInfo", body, self.links[body])
-        return mass, inertia
+    def mass_properties(self, world: int, body: int) -> tuple[float, Vector, Vector]:
+        copies = (j for j, link in self.linkage.links.items() if link.is_copy and link.body == body)
+        mass, moments = 0.0, ZERO
+        for place in (self.places[body], *(self.built.of_joint[joint].place for joint in copies)):
+            own_mass, _, own_moments, *_ = self._call("getDynamicsInfo", *place)
+            mass, moments = mass + own_mass, add(moments, own_moments)
+        axes = compose(inverse(self.bodies[body]["orientation"]), self._held(body).orientation)
+        return mass, *(
+            tensor(moments, axes) if "products" in self.bodies[body] else (moments, ZERO)
+        )
 
-    def friction(self, world: int, a: int, b: int) -> float:
-        first, second = (self._call("getDynamicsInfo", i, self.links[i])[1] for i in (a, b))
+    def friction(self, world: int, one: Collider, other: Collider) -> float:
+        places = (self.built.of_parts[body][part].place for body, part in (one, other))
+        first, second = (self._call("getDynamicsInfo", *place)[1] for place in places)
         return float(min(first * second, MAX_FRICTION))
 
-    def state(self, world: int, body: int) -> State:
-        if self.links[body] < 0:
-            position, orientation = pybullet.getBasePositionAndOrientation(body, self.client)
-            velocity, spin = pybullet.getBaseVelocity(body, self.client)
+    def joint_properties(self, world: int, joint: int) -> Json:
+        return self.joints.properties(joint)
+
+    def joint_position(self, world: int, joint: int) -> float:
+        return self.joints.position(joint)
+
+    def joint_friction(self, world: int, joint: int) -> float:
+        return self.joints.friction(joint)
+
+    def joint_force(self, world: int, joint: int) -> Vector:
+        return self.joints.force(joint)
+
+    def actuate(self, world: int, joint: int, effort: float, position: float, rate: float) -> None:
+        servo = self.joints.servos[joint]
+        servo.effort, servo.position, servo.velocity = effort, position, rate
+
+    def _held(self, body: int) -> State:
+        """The state of a body's principal axes."""
+        multibody, number = self.places[body]
+        if number < 0:
+            position, orientation = pybullet.getBasePositionAndOrientation(multibody, self.client)
+            velocity, spin = pybullet.getBaseVelocity(multibody, self.client)
         else:
-            link = pybullet.getLinkState(body, self.links[body], 1, 1, self.client)
+            link = pybullet.getLinkState(multibody, number, 1, 1, self.client)
             position, orientation, velocity, spin = link[0], link[1], link[6], link[7]
         return State(position, w_first(orientation), velocity, spin)
+
+    def state(self, world: int, body: int) -> State:
+        state = self._held(body)
+        if axes := self.bodies[body].get("principal_axes"):
+            return state._replace(orientation=compose(state.orientation, inverse(axes)))
+        return state
+
+    def drifted(self, world: int, body: int, state: State) -> State:
+        # A fixed base that spins turns its velocity with it.
+        return self.state(world, body)
 
     def set_state(self, world: int, body: int, state: State) -> None:
         moved = math.dist(state.position, self.state(world, body).position) > 0.0
         self._set_state(self._call, body, state, moved)
 
     def _set_state(self, call: Any, body: int, state: State, moved: bool) -> None:
-        start = self.bodies[body]
+        start, multibody = self.bodies[body], self.places[body][0]
+        axes = compose(state.orientation, principal(start)[1])
         if not any(start["locked"]):
             if moved:
-                call("resetBasePositionAndOrientation", body, state[0], w_last(state.orientation))
-            call("resetBaseVelocity", body, state.velocity, state.spin)
+                call("resetBasePositionAndOrientation", multibody, state.position, w_last(axes))
+            call("resetBaseVelocity", multibody, state.velocity, state.spin)
             return
         slides, turns = open_axes(start)
         offset = sub(state.position, start["position"])
         for joint, axis in enumerate(slides):
-            call("resetJointState", body, joint, offset[axis], state.velocity[axis])
+            call("resetJointState", multibody, joint, offset[axis], state.velocity[axis])
         if turns:
-            angle = self._call("getJointStateMultiDof", body, len(slides))[0]
-            own_axes = rotate(inverse(state.orientation), state.spin)
-            rates = own_axes if len(turns) == 3 else [state.spin[turns[0]]]
-            call("resetJointStateMultiDof", body, len(slides), angle, rates)
+            angle = self._call("getJointStateMultiDof", multibody, len(slides))[0]
+            rates = rotate(inverse(axes), state.spin) if len(turns) == 3 else [state.spin[turns[0]]]
+            call("resetJointStateMultiDof", multibody, len(slides), angle, rates)
 
     def prescribe(self, world: int, body: int, state: State, belt: Vector) -> None:
         # Contacts see a static body's velocity. Putting the body back at each step makes a belt.
@@ -183,24 +219,27 @@ class BulletModel(Model):
         self._set_state(self._call, body, moving, moved=True)
 
     def push(self, world: int, body: int, force: Vector, torque: Vector) -> None:
-        link, centre = self.links[body], self.state(world, body).position
-        self._call("applyExternalForce", body, link, force, centre, pybullet.WORLD_FRAME)
+        place, centre = self.places[body], self.state(world, body).position
+        self._call("applyExternalForce", *place, force, centre, pybullet.WORLD_FRAME)
         if any(torque):
-            self._call("applyExternalTorque", body, link, torque, pybullet.WORLD_FRAME)
+            self._call("applyExternalTorque", *place, torque, pybullet.WORLD_FRAME)
 
     def set_gravity(self, world: int, gravity: Vector) -> None:
         self._call("setGravity", *gravity)
 
     def step(self, count: int) -> None:
         for _ in range(count):
+            for servo in self.joints.servos.values():
+                servo.apply(self.client)
             pybullet.stepSimulation(self.client)
 
     def contact_force(self, world: int, body: int) -> tuple[Vector, Vector]:
         normal = friction = ZERO
+        own = self.built.shaped(body)
         # Asked for one body's points, PyBullet flips their normals but not their tangents.
         for point in self._call("getContactPoints"):
             # Its force is the last substep's impulse over the whole step.
-            weight = ((point[1] == body) - (point[2] == body)) * self.substeps
+            weight = ((point[1:4:2] in own) - (point[2:5:2] in own)) * self.substeps
             direction, _, pressing, first, first_tangent, second, second_tangent = point[7:14]
             dragging = add(scale(first_tangent, first), scale(second_tangent, second))
             normal = add(normal, scale(direction, weight * pressing))
@@ -244,32 +283,6 @@ def _materials(scene: Json) -> dict[str, dict[int, float]]:
         ratios = {pair: length / sliding[pair] for pair, length in lengths.items() if sliding[pair]}
         materials[theirs] = {m: ratio * friction[m] for m, ratio in summands(ratios, ours).items()}
     return materials
-
-
-def _slab(plane: Json, bodies: list[Json]) -> Json:
-    """A box whose top face lies in the plane, centred under the first free body."""
-    axes = z_onto(plane["shape"]["normal"])
-    centre = next((body for body in bodies if body["motion"] == "free"), plane)["position"]
-    offset = rotate(inverse(plane["orientation"]), sub(centre, plane["position"]))
-    x, y, _ = rotate(inverse(axes), offset)
-    return {
-        "shapeType": pybullet.GEOM_BOX,
-        "halfExtents": SLAB,
-        "collisionFramePosition": rotate(axes, (x, y, -SLAB[2])),
-        "collisionFrameOrientation": w_last(axes),
-    }
-
-
-def _geometry(shape: Json) -> Json:
-    kind = shape["kind"]
-    if kind == "plane":
-        return {"shapeType": pybullet.GEOM_PLANE, "planeNormal": shape["normal"]}
-    if kind == "box":
-        return {"shapeType": pybullet.GEOM_BOX, "halfExtents": shape["half_extents"]}
-    if kind == "sphere":
-        return {"shapeType": pybullet.GEOM_SPHERE, "radius": shape["radius"]}
-    theirs = pybullet.GEOM_CAPSULE if kind == "capsule" else pybullet.GEOM_CYLINDER
-    return {"shapeType": theirs, "radius": shape["radius"], "height": 2.0 * shape["half_length"]}
 
 
 ENGINE = BulletModel

@@ -14,6 +14,7 @@ PACKAGE = "stiction_adapters"
 def load(name: str, source: str) -> types.ModuleType:
     module = sys.modules[f"{PACKAGE}.{name}"] = types.ModuleType(f"{PACKAGE}.{name}")
     module.__package__ = PACKAGE
+    vars(module)["__source__"] = source
     exec(compile(source, f"{name}.py", "exec"), module.__dict__)
     return module
 

@@ -2,12 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
 from typing import Any, ClassVar, NamedTuple
 
-from .vectors import Vector, compose, z_onto
+from .vectors import (
+    AXES,
+    IDENTITY,
+    ZERO,
+    Vector,
+    add,
+    compose,
+    cross,
+    dot,
+    inverse,
+    rotate,
+    sub,
+    z_onto,
+)
 
 # A decoded message, or a part of one. docs/adapters.md gives the keys.
 Json = dict[str, Any]
+# A body, and one of its parts or 0.
+Collider = tuple[int, int]
 
 
 class Unsupported(Exception):
@@ -35,6 +52,29 @@ class State(NamedTuple):
     def at_start(body: Json) -> "State":
         return State(body["position"], body["orientation"], body["velocity"], body["spin"])
 
+    def point(self, point: Vector) -> Vector:
+        """A point of the world, in this body's frame."""
+        return self.direction(sub(point, self.position))
+
+    def direction(self, vector: Vector) -> Vector:
+        return rotate(inverse(self.orientation), vector)
+
+    def pose(self, other: "State") -> tuple[Vector, Vector]:
+        """Another body's position and orientation, in this one's frame."""
+        return self.point(other.position), compose(inverse(self.orientation), other.orientation)
+
+    def velocity_at(self, point: Vector) -> Vector:
+        return add(self.velocity, cross(self.spin, sub(point, self.position)))
+
+    def carrying(self, part: Json) -> "State":
+        """The state of a frame that has the part's `position` and `orientation` in this one."""
+        position = add(self.position, rotate(self.orientation, part["position"]))
+        orientation = compose(self.orientation, part["orientation"])
+        return State(position, orientation, self.velocity_at(position), self.spin)
+
+
+WORLD = State(ZERO, IDENTITY, ZERO, ZERO)
+
 
 class Model(ABC):
     """Scenes inside an engine. `world` counts the scenes that the model was built from."""
@@ -47,6 +87,8 @@ class Model(ABC):
     # moves a body by v h + a h². For an integrator that moves it by v h + (1 − lead) a h², the same
     # holds if the spring is read where its ends will be after this share of the step.
     spring_lead: float = 0.0
+    # Whether a drive's force is from q at a step's end, so that its target is that of the end too.
+    has_implicit_drives: bool = True
 
     @abstractmethod
     def __init__(self, scenes: list[Json], options: Json) -> None: ...
@@ -66,12 +108,28 @@ class Model(ABC):
         """A file extension, and the model in a form that needs only the engine."""
 
     @abstractmethod
-    def mass_properties(self, world: int, body: int) -> tuple[float, Vector]:
-        """A free body's mass and principal moments, as the engine holds them."""
+    def mass_properties(self, world: int, body: int) -> tuple[float, Vector, Vector]:
+        """A free body's mass, moments and products of inertia, as the engine holds them."""
 
     @abstractmethod
-    def friction(self, world: int, a: int, b: int) -> float:
-        """The coefficient that the engine will use between two bodies."""
+    def friction(self, world: int, one: Collider, other: Collider) -> float:
+        """The coefficient that the engine will use between two colliders."""
+
+    @abstractmethod
+    def joint_properties(self, world: int, joint: int) -> Json:
+        """What the engine can tell of a joint, for the reply to `start`."""
+
+    @abstractmethod
+    def joint_position(self, world: int, joint: int) -> float:
+        """The coordinate of a hinge or slide that is a link of a tree."""
+
+    @abstractmethod
+    def joint_force(self, world: int, joint: int) -> Vector:
+        """The force that a joint exerted on its child in the last step."""
+
+    @abstractmethod
+    def actuate(self, world: int, joint: int, effort: float, position: float, rate: float) -> None:
+        """Sets a joint's effort and its drive's targets for the next step."""
 
     @abstractmethod
     def state(self, world: int, body: int) -> State:
@@ -79,7 +137,7 @@ class Model(ABC):
 
     @abstractmethod
     def set_state(self, world: int, body: int, state: State) -> None:
-        """Changes a free body's position and velocities. The orientation given is its own."""
+        """Changes the position and velocities of a free body that hangs from no joint."""
 
     @abstractmethod
     def prescribe(self, world: int, body: int, state: State, belt: Vector) -> None:
@@ -99,6 +157,14 @@ class Model(ABC):
     def contact_force(self, world: int, body: int) -> tuple[Vector, Vector]:
         """The sums of the normal and of the tangential forces on a body in the last step."""
 
+    def joint_friction(self, world: int, joint: int) -> float:
+        """What dry friction exerted in the last step, on a joint that has some."""
+        raise NotImplementedError
+
+    def drifted(self, world: int, body: int, state: State) -> State:
+        """A prescribed body's state as the engine's last step left it, if that changes it."""
+        return state
+
     def watch_contact_forces(self) -> None:
         """Announces, before the first step, that `contact_force` will be called."""
 
@@ -113,14 +179,43 @@ class Model(ABC):
         """Frees what the engine holds."""
 
 
-def touching_pairs(scene: Json) -> Iterator[tuple[int, int, Json]]:
-    """Every two bodies of which at least one is free, with the surface between them."""
+def colliders(body: Json) -> list[Json]:
+    """The body's parts, or else its shape as one."""
+    whole = {"shape": body["shape"], "material": body["material"]}
+    return body.get("parts") or [whole | {"position": ZERO, "orientation": IDENTITY}]
+
+
+def touching_pairs(scene: Json) -> Iterator[tuple[Collider, Collider, Json]]:
+    """Every two colliders that can touch, with the surface between them."""
     surfaces = {tuple(surface["materials"]): surface for surface in scene["surfaces"]}
-    bodies = scene["bodies"]
+    bodies, excluded = scene["bodies"], set(map(tuple, scene["excluded"]))
+    materials = [list(enumerate(part["material"] for part in colliders(body))) for body in bodies]
     for b, second in enumerate(bodies):
         for a, first in enumerate(bodies[:b]):
-            if "free" in (first["motion"], second["motion"]):
-                yield a, b, surfaces[tuple(sorted((first["material"], second["material"])))]
+            if "free" in (first["motion"], second["motion"]) and (a, b) not in excluded:
+                for (i, one), (j, other) in product(materials[a], materials[b]):
+                    yield (a, i), (b, j), surfaces[min(one, other), max(one, other)]
+
+
+def principal(body: Json) -> tuple[Vector, Vector]:
+    """The principal moments, and the rotation from their axes to the body's."""
+    return body.get("principal_inertia") or body["inertia"], body.get("principal_axes", IDENTITY)
+
+
+def tensor(moments: Vector, axes: Vector) -> tuple[Vector, Vector]:
+    """The reverse of `principal`: the moments and the products in the body's axes."""
+    columns = [rotate(axes, axis) for axis in AXES]
+
+    def entry(i: int, j: int) -> float:
+        return dot(moments, [column[i] * column[j] for column in columns])
+
+    return [entry(i, i) for i in range(3)], [entry(0, 1), entry(0, 2), entry(1, 2)]
+
+
+def times_inertia(body: Json, spin: Vector) -> Vector:
+    """The angular momentum of a spin, both in the body's axes."""
+    (xx, yy, zz), (xy, xz, yz) = body["inertia"], body.get("products", ZERO)
+    return [dot(row, spin) for row in ((xx, xy, xz), (xy, yy, yz), (xz, yz, zz))]
 
 
 def shape_axes(body: Json, orientation: Vector) -> Vector:
@@ -160,6 +255,17 @@ def inputs_note(scene: Json) -> list[str]:
     return ["Applied between steps, and not part of this file:", *lines] if lines else []
 
 
+@dataclass
+class Expression:
+    """An argument for a `Script` whose `repr` would not make it again, and the code that does."""
+
+    value: object
+    code: str
+
+    def __repr__(self) -> str:
+        return self.code
+
+
 class Script:
     """Calls an object's methods and writes each call down, so that the script is what ran."""
 
@@ -169,6 +275,10 @@ class Script:
     def __call__(self, method: str, *args: Any, **keywords: Any) -> Any:
         arguments = [*map(repr, args), *(f"{key}={value!r}" for key, value in keywords.items())]
         self.lines.append(f"{self.name}.{method}({', '.join(arguments)})")
+        values = {k: v.value if isinstance(v, Expression) else v for k, v in keywords.items()}
+        return self.unrecorded(method, *args, **values)
+
+    def unrecorded(self, method: str, *args: Any, **keywords: Any) -> Any:
         return getattr(self.target, method)(*args, **keywords, **self.unwritten)
 
     def set(self, attribute: str, value: Any) -> None:

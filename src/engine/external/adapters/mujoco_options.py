@@ -6,6 +6,7 @@ from .mjcf import FLAGS
 from .model import Json, option
 
 INTEGRATORS = ("Euler", "RK4", "implicit", "implicitfast", "discrete")
+OFFERED = [name for name in INTEGRATORS if hasattr(mujoco.mjtIntegrator, f"mjINT_{name.upper()}")]
 
 OPTIONS: Json = {
     "cone": option(
@@ -29,14 +30,20 @@ OPTIONS: Json = {
         "Euler",
         "How a step is taken. RK4 solves the contacts four times, and keeps a tumbling body's "
         "energy.",
-        choices=[
-            name for name in INTEGRATORS if hasattr(mujoco.mjtIntegrator, f"mjINT_{name.upper()}")
-        ],
+        choices=OFFERED,
+    ),
+    "drive_integrator": option(
+        OFFERED[-1],
+        "Of our adapter: replaces `integrator` in a scene whose joints have drives, which Euler "
+        "and RK4 take explicitly. implicitfast takes their damping implicitly, and discrete their "
+        "stiffness too.",
+        choices=[*OFFERED[2:], "same"],
     ),
     "solref": option(
         "0.02 1",
-        "The contact spring: timeconst and dampratio or, if both are negative, stiffness and "
-        'damping for a unit of mass. Little damping makes contacts bounce, as with "-10000 -20".',
+        "The spring of contacts, limits, joint friction and equalities: timeconst and dampratio "
+        "or, if both are negative, stiffness and damping for a unit of mass. "
+        'Little damping makes contacts bounce, as with "-10000 -20".',
         parts=["timeconst", "dampratio"],
     ),
     "timeconst": option(

@@ -7,10 +7,38 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from .installed import is_release
+from .linkage import Linkage
 from .model import BadOptions, Json, Model, Unsupported, touching_pairs
-from .stepping import COMMON_FEATURES, Lockstep, World
+from .stepping import COMMON_FEATURES, CONTACT_PROBES, Lockstep, World
 
 PROTOCOL = 1
+
+# Stands for a joint's limit that is infinite, and so `null` in JSON.
+FAR = 1e30
+
+
+def complete(request: Json, meshes: Json) -> Json:
+    """Fills in what a request leaves out of its scenes. Returns the meshes to hold from now on."""
+    if "meshes" in request:
+        meshes = {name: mesh or meshes[name] for name, mesh in request["meshes"].items()}
+    for scene in request.get("worlds") or [request["world"]]:
+        for key in ("excluded", "joints", "tree"):
+            scene.setdefault(key, [])
+        scene["probed"] = request.get("probes", [])
+        for shape in (part["shape"] for body in scene["bodies"] for part in body.get("parts", [])):
+            shape |= meshes[shape["mesh"]] if "mesh" in shape else {}
+        for joint in scene["joints"]:
+            if limits := joint["limits"]:
+                joint["limits"] = [
+                    far if own is None else own
+                    for own, far in zip(limits, (-FAR, FAR), strict=True)
+                ]
+    return meshes
+
+
+def check(engine: type[Model], scene: Json) -> None:
+    Linkage(scene).check(scene)
+    engine.check(scene)
 
 
 class Batch:
@@ -22,7 +50,7 @@ class Batch:
         together: dict[float, list[int]] = {}
         for place, scene in enumerate(scenes):
             try:
-                engine.check(scene)
+                check(engine, scene)
                 together.setdefault(scene["dt"] if engine.holds_many else place, []).append(place)
             except Unsupported as reason:
                 self.replies[place] = {"unsupported": str(reason)}
@@ -39,7 +67,7 @@ class Batch:
             for place in places:
                 self.replies[place] = {fate: str(reason)}
             return
-        if any(probe["what"].endswith("_force") for probe in request["probes"]):
+        if any(probe["what"] in CONTACT_PROBES for probe in request["probes"]):
             group.model.watch_contact_forces()
         self.groups.append((group, places))
         for place, world in zip(places, group.worlds, strict=True):
@@ -65,19 +93,21 @@ def read_back(world: World) -> Json:
     bodies: list[Json | None] = [None] * len(world.bodies)
     for index in range(len(bodies)):
         if index not in world.fixed:
-            mass, inertia = world.model.mass_properties(world.index, index)
-            bodies[index] = {"mass": mass, "inertia": inertia}
+            mass, inertia, products = world.model.mass_properties(world.index, index)
+            bodies[index] = {"mass": mass, "inertia": inertia, "products": products}
     examples = {id(surface): (a, b) for a, b, surface in touching_pairs(world.scene)}
     friction = [
         world.model.friction(world.index, *examples[id(surface)])
         for surface in world.scene["surfaces"]
     ]
-    return {"bodies": bodies, "friction": friction}
+    indices = range(len(world.scene["joints"]))
+    joints = [world.model.joint_properties(world.index, joint) for joint in indices]
+    return {"bodies": bodies, "friction": friction, "joints": joints}
 
 
 def native_model(engine: type[Model], request: Json) -> Json:
     try:
-        engine.check(request["world"])
+        check(engine, request["world"])
         model = engine([request["world"]], request["options"])
     except (Unsupported, BadOptions) as reason:
         return {"unsupported": str(reason)}
@@ -105,8 +135,11 @@ def serve(load: Callable[[], type[Model]]) -> NoReturn:
     hello: Json = {"protocol": PROTOCOL, "cache": cache, **engine.describe()}
     reply(hello | {"features": COMMON_FEATURES + hello["features"]})
     batch = Batch(engine, {"worlds": []})
+    meshes: Json = {}
     for line in sys.stdin.buffer:
         request = json.loads(line)
+        if request["request"] in ("start", "model"):
+            meshes = complete(request, meshes)
         if request["request"] == "start":
             batch.close()
             batch = Batch(engine, request)

@@ -8,15 +8,19 @@ import warp as wp
 from newton.solvers import SolverSteel
 
 from . import steel_build
-from .model import Json, Model, State, Unsupported, inputs_note, open_axes
+from .linkage import Linkage
+from .model import Collider, Json, Model, State, Unsupported, colliders, inputs_note, open_axes
 from .steel_options import OPTIONS
-from .vectors import Vector, add, sub, w_first, w_last
+from .vectors import Vector, add, scale, sub, w_first, w_last
 
 LACKS = {
     "kinetic_friction": "Steel has one coefficient for rest and for sliding",
     "rolling_friction": "Steel has rolling friction on CUDA only, and our adapter never sets it",
     "spin_friction": "Steel has spin friction on CUDA only, and our adapter never sets it",
-    "belts": "Steel has belts of meshes, and our adapter makes no meshes",
+    "belts": "Steel has belts of meshes only, and our adapter makes none",
+    "joint_friction": "Steel has joint friction on CUDA only, and our adapter never sets it",
+    "joint_kinetic_friction": "Steel has one joint friction for rest and for sliding",
+    "joint_load_friction": "Steel's joint friction does not depend on the load",
 }
 
 # Steel drops the rows that do not fit. Its default holds eight stacked boxes, but not a heap.
@@ -36,10 +40,12 @@ contacts = pipeline.contacts()
 solver = SolverSteel(model, **{arguments})
 now, after = model.state(), model.state()
 now.joint_qd.assign({rates})
+control = model.control()
+{controls}
 newton.eval_fk(model, now.joint_q, now.joint_qd, now)
 for _ in range(round(1.0 / {dt})):
     pipeline.collide(now, contacts)
-    solver.step(now, after, None, contacts, {dt})
+    solver.step(now, after, control, contacts, {dt})
     now, after = after, now
 print(now.body_q.numpy())
 """
@@ -54,7 +60,7 @@ class SteelModel(Model):
         self.lines: list[str] = []
         builder = newton.ModelBuilder()
         SolverSteel.register_custom_attributes(builder)
-        self.indices = [steel_build.add_world(builder, self.lines, scene) for scene in scenes]
+        self.built = [steel_build.Built(builder, self.lines, scene) for scene in scenes]
         if not builder.body_count:
             raise Unsupported("our adapter needs a body that moves")
         self.model = builder.finalize()
@@ -62,11 +68,23 @@ class SteelModel(Model):
         self.matching = "latest" if options.get("contact_warmstart") else "disabled"
         self.pipeline = newton.CollisionPipeline(self.model, contact_matching=self.matching)
         self.contacts = self.pipeline.contacts()
-        rows = max(DEFAULT_ROWS, ROWS_PER_BODY * len(scenes[0]["bodies"]))
+        shapes = sum(len(colliders(body)) for body in scenes[0]["bodies"])
+        rows = max(DEFAULT_ROWS, ROWS_PER_BODY * shapes)
         self.arguments = {**options, "free_body_constraint_max": rows}
-        self.solver = SolverSteel(self.model, **self.arguments)
+        if joints := [joint for scene in scenes for joint in scene["joints"]]:
+            # By default Steel ignores limits, and clamps only a part of a drive's force.
+            self.arguments |= {"articulation_constraint_max": rows, "drive_mode": "rows"}
+            self.arguments["enable_joint_limits"] = any(joint["limits"] for joint in joints)
+        try:
+            self.solver = SolverSteel(self.model, **self.arguments)
+        except NotImplementedError as error:
+            raise Unsupported(f"Steel refuses the model: {error}") from error
         self.now, self.after = self.model.state(), self.model.state()
+        self.control = self.model.control()
         self.forces: Any = None
+        self.observed: list[Any] = []
+        if any(probe["what"] == "joint_force" for probe in scenes[0]["probed"]):
+            self._observe(SolverSteel.ObservableKind.BODY_PARENT_F)
         self.graph: Any = None
         # Host copies of the device's arrays, valid until the next step, and those that were edited.
         self.copies: dict[int, Any] = {}
@@ -78,16 +96,27 @@ class SteelModel(Model):
         self.first_dof = self.model.joint_qd_start.numpy().tolist()
         for world, scene in enumerate(scenes):
             for index, body in enumerate(scene["bodies"]):
-                if body["motion"] != "static":
+                if index in self.built[world].root_joints:
                     self.set_state(world, index, State.at_start(body))
+            self._start_joints(world)
         self._upload()
+
+    def _start_joints(self, world: int) -> None:
+        built = self.built[world]
+        for index, link in built.linkage.links.items():
+            joint, rates = built.linkage.joints[index], built.linkage.rates(link)
+            self._edit(self.now.joint_q)
+            self._edit(self.now.joint_qd)[self._dof(world, index) :][: len(rates)] = rates
+            if len(rates) == 1:
+                drive = joint["drive"] or {"position": 0.0, "velocity": 0.0}
+                self.actuate(world, index, joint["effort"], drive["position"], drive["velocity"])
 
     @staticmethod
     def describe() -> Json:
         return {
             "version": f"Newton {newton.__version__}, Warp {wp.__version__}",
             "device": str(wp.get_device().name),
-            "features": ["restitution"],
+            "features": ["restitution", "armature", "joint_friction_forces"],
             "lacks": LACKS,
             "options": OPTIONS,
             "batch": 1024 if wp.get_device().is_cuda else 32,
@@ -105,10 +134,24 @@ class SteelModel(Model):
                 )
             if any(body["locked"]) and len(open_axes(body)[1]) == 3:
                 raise Unsupported("our adapter puts no ball joint on sliders in Newton")
+        linkage = Linkage(scene)
+        linkage.refuse_gears_across_trees("Steel")
+        linkage.refuse_on_balls(("limits", "stiffness"), "Steel gives a ball no {}")
+        for joint in (joint for joint in scene["joints"] if joint["follows"]):
+            if scene["joints"][steel_build.first_leader(scene["joints"], joint["follows"])[0]][
+                "follows"
+            ]:
+                raise Unsupported("Newton allows no ring of joints that follow each other")
+        probed = (probe["joint"] for probe in scene["probed"] if probe["what"] == "joint_force")
+        if set(probed) & set(linkage.closures):
+            raise Unsupported("Steel does not report the force in a joint that closes a loop")
 
     def watch_contact_forces(self) -> None:
-        kinds = [SolverSteel.ObservableKind.CONTACT_F]
-        self.forces = self.solver.observables(kinds, contacts=self.contacts)
+        self._observe(SolverSteel.ObservableKind.CONTACT_F)
+
+    def _observe(self, kind: Any) -> None:
+        self.observed.append(kind)
+        self.forces = self.solver.observables(self.observed, contacts=self.contacts)
 
     def native(self) -> tuple[str, str]:
         notes = [f"# {line}" for line in inputs_note(self.scenes[0])]
@@ -116,6 +159,11 @@ class SteelModel(Model):
             matching=self.matching,
             arguments=self.arguments,
             rates=self.now.joint_qd.numpy().tolist(),
+            controls="\n".join(
+                f"control.{name}.assign({getattr(self.control, name).numpy().tolist()})"
+                for name in ("joint_f", "joint_target_q", "joint_target_qd")
+                if self.scenes[0]["joints"]
+            ),
             dt=self.scenes[0]["dt"],
         )
         return "py", "\n".join([*notes, SCRIPT_START, *self.lines, end])
@@ -136,29 +184,61 @@ class SteelModel(Model):
             newton.eval_fk(self.model, self.now.joint_q, self.now.joint_qd, self.now)
         self.copies, self.edited = {}, {}
 
-    def _shape(self, world: int, body: int) -> int:
-        return world * len(self.indices[0]) + body
+    def _dof(self, world: int, joint: int) -> int:
+        return int(self.first_dof[self.built[world].joints[joint]])
 
-    def mass_properties(self, world: int, body: int) -> tuple[float, Vector]:
-        index = self.indices[world][body][0]
-        inertia = self._read(self.model.body_inertia)[index].diagonal().tolist()
-        return float(self._read(self.model.body_mass)[index]), inertia
+    def mass_properties(self, world: int, body: int) -> tuple[float, Vector, Vector]:
+        built = self.built[world]
+        copies = (
+            j for j, link in built.linkage.links.items() if link.is_copy and link.body == body
+        )
+        indices = [built.bodies[body], *(built.links[joint] for joint in copies)]
+        inertia = self._read(self.model.body_inertia)[indices].sum(axis=0)
+        mass = float(self._read(self.model.body_mass)[indices].sum())
+        return mass, inertia.diagonal().tolist(), inertia[[0, 0, 1], [1, 2, 2]].tolist()
 
-    def friction(self, world: int, a: int, b: int) -> float:
-        shapes = [self._shape(world, a), self._shape(world, b)]
+    def friction(self, world: int, one: Collider, other: Collider) -> float:
+        shapes = [self.built[world].shapes[body][part] for body, part in (one, other)]
         return float(self._read(self.model.shape_material_mu)[shapes].mean())
+
+    def joint_properties(self, world: int, joint: int) -> Json:
+        if (
+            joint not in self.built[world].joints
+            or self.scenes[world]["joints"][joint]["kind"] == "weld"
+        ):
+            return {}
+
+        def held(name: str) -> float:
+            return float(self._read(getattr(self.model, f"joint_{name}"))[self._dof(world, joint)])
+
+        own: Json = {name: held(name) for name in ("damping", "stiffness", "armature")}
+        return own | {"limits": [held("limit_lower"), held("limit_upper")]}
+
+    def joint_position(self, world: int, joint: int) -> float:
+        return float(self._read(self.now.joint_q)[self.first_q[self.built[world].joints[joint]]])
+
+    def joint_force(self, world: int, joint: int) -> Vector:
+        built = self.built[world]
+        force = self._read(self.forces.body_parent_f)[built.links[joint], :3].tolist()
+        return scale(force, built.linkage.links[joint].sign)
+
+    def actuate(self, world: int, joint: int, effort: float, position: float, rate: float) -> None:
+        dof, q = self._dof(world, joint), self.first_q[self.built[world].joints[joint]]
+        self._edit(self.control.joint_f)[dof] = effort
+        self._edit(self.control.joint_target_q)[q] = position
+        self._edit(self.control.joint_target_qd)[dof] = rate
 
     def state(self, world: int, body: int) -> State:
         if id(self.now.joint_q) in self.edited:
             self._upload()
-        index = self.indices[world][body][0]
+        index = self.built[world].bodies[body]
         pose = self._read(self.now.body_q)[index].tolist()
         rates = self._read(self.now.body_qd)[index].tolist()
         position = add(pose[:3], self.roundings[world][body])
         return State(position, w_first(pose[3:]), rates[:3], rates[3:])
 
     def set_state(self, world: int, body: int, state: State) -> None:
-        start, joint = self.scenes[world]["bodies"][body], self.indices[world][body][1]
+        start, joint = self.scenes[world]["bodies"][body], self.built[world].root_joints[body]
         if any(start["locked"]):
             slides, turns = open_axes(start)
             offset = sub(state.position, start["position"])
@@ -178,7 +258,7 @@ class SteelModel(Model):
         self.set_state(world, body, state)
 
     def push(self, world: int, body: int, force: Vector, torque: Vector) -> None:
-        self._edit(self.now.body_f)[self.indices[world][body][0]] = (*force, *torque)
+        self._edit(self.now.body_f)[self.built[world].bodies[body]] = (*force, *torque)
 
     def set_gravity(self, world: int, gravity: Vector) -> None:
         self._edit(self.model.gravity)[world] = gravity
@@ -196,16 +276,18 @@ class SteelModel(Model):
     def _record_step(self) -> None:
         self.pipeline.collide(self.now, self.contacts)
         dt = self.scenes[0]["dt"]
-        self.solver.step(self.now, self.after, None, self.contacts, dt, observables=self.forces)
+        self.solver.step(
+            self.now, self.after, self.control, self.contacts, dt, observables=self.forces
+        )
         for name in ("joint_q", "joint_qd", "body_q", "body_qd"):
             wp.copy(getattr(self.now, name), getattr(self.after, name))
 
     def contact_force(self, world: int, body: int) -> tuple[Vector, Vector]:
-        contacts, shape = self.contacts, self._shape(world, body)
+        contacts, shapes = self.contacts, self.built[world].shapes[body]
         count = min(self._read(contacts.rigid_contact_count)[0], contacts.rigid_contact_max)
         # The solver reports the force on the first shape.
-        sign = (self._read(contacts.rigid_contact_shape0)[:count] == shape).astype(float)
-        sign -= self._read(contacts.rigid_contact_shape1)[:count] == shape
+        sign = np.isin(self._read(contacts.rigid_contact_shape0)[:count], shapes).astype(float)
+        sign -= np.isin(self._read(contacts.rigid_contact_shape1)[:count], shapes)
         (own,) = sign.nonzero()
         forces = self._read(self.forces.contact_f)[own, :3] * sign[own, None]
         normals = self._read(contacts.rigid_contact_normal)[own]

@@ -2,7 +2,8 @@
 
 import math
 
-from .model import Json, Model, State, open_axes
+from .linkage import Linkage
+from .model import WORLD, Json, Model, State, open_axes, principal, times_inertia
 from .vectors import AXES, ZERO, Vector, add, compose, cross, dot, inverse, rotate, scale, sub, turn
 
 # The features that every engine has, or that this module builds from forces and states.
@@ -10,7 +11,21 @@ COMMON_FEATURES = [
     *("plane", "sphere", "box", "capsule", "cylinder"),
     *("loads", "springs", "impulses", "teleports", "varying_gravity", "prescribed_motion"),
     *("locked_axes", "contact_forces"),
+    *(
+        "parts",
+        "part_surfaces",
+        "hull",
+        "mesh",
+        "inertia_tensor",
+        "spring_points",
+        "excluded_pairs",
+    ),
+    *("hinge", "slide", "ball", "weld", "loops", "joint_limits", "joint_damping", "joint_springs"),
+    *("efforts", "joint_drives", "joint_drive_limits", "coupling"),
+    *("joint_positions", "joint_forces"),
 ]
+
+CONTACT_PROBES = ("normal_force", "friction_force")
 
 # By what is driven and its index: a vector for each step's start, and one for the last step's end.
 Drives = dict[tuple[str, int], list[Vector]]
@@ -33,19 +48,40 @@ class World:
             for i, body in enumerate(self.bodies)
             if body["motion"] == "prescribed" or body["surface_velocity"] is not None
         ]
+        self.linkage = linkage = Linkage(scene)
+        # A hinge with no coordinate in the engine is watched at each step, to count its turns.
+        self.angles = {
+            probe["joint"]: 0.0
+            for probe in scene["probed"]
+            if probe["what"] == "joint_position"
+            and probe["joint"] not in linkage.links
+            and linkage.joints[probe["joint"]]["kind"] == "hinge"
+        }
         self.needs_every_step = any(
-            (scene["loads"], scene["springs"], scene["driven"], self.guided)
+            (scene["loads"], scene["springs"], scene["driven"], self.guided, self.angles)
         )
+        # An impulse on a body with joints is a force for one step, which the engine passes on.
+        # Each is a body, an impulse and an angular impulse.
+        self.kicks = list(linkage.start_kicks())
+        self.last_kicked: list[int] = []
 
-    def state(self, body: int) -> State:
+    def is_busy(self) -> bool:
+        return bool(self.needs_every_step or self.kicks or self.last_kicked)
+
+    def state(self, body: int | None) -> State:
+        if body is None:
+            return WORLD
         return self.fixed.get(body) or self.model.state(self.index, body)
 
     def sample(self, probes: list[Json]) -> list[float]:
         values: list[float] = []
         last, state = -1, None
         for probe in probes:
+            if "joint" in probe:
+                values += self._read_joint(probe["what"], probe["joint"])
+                continue
             what, body = probe["what"], probe["body"]
-            if what in ("normal_force", "friction_force"):
+            if what in CONTACT_PROBES:
                 values += self.model.contact_force(self.index, body)[what == "friction_force"]
                 continue
             if body != last:
@@ -53,12 +89,35 @@ class World:
             values += getattr(state, what)
         return values
 
+    def _read_joint(self, what: str, index: int) -> Vector:
+        joint, linkage = self.linkage.joints[index], self.linkage
+        is_link = index in linkage.links
+        if what == "joint_friction":
+            acts = is_link and joint["friction"]
+            return [self.model.joint_friction(self.index, index) if acts else 0.0]
+        if what == "joint_force":
+            acts = is_link or index in linkage.closures
+            force = self.model.joint_force(self.index, index) if acts else ZERO
+            if joint["kind"] != "slide":
+                return force
+            axis = linkage.axis_now(index, self.state(joint["parent"]))
+            return sub(force, scale(axis, dot(force, axis)))
+        if is_link and joint["kind"] in ("hinge", "slide"):
+            return [self.model.joint_position(self.index, index)]
+        q = linkage.coordinate(index, self.state(joint["parent"]), self.state(joint["child"]))
+        if index in self.angles:
+            q = self.angles[index] = q + math.tau * round((self.angles[index] - q) / math.tau)
+        return [q]
+
     def happen(self, event: Json) -> None:
         body = event["body"]
         state = self.state(body)
         if "teleport" in event:
             state = state._replace(position=event["teleport"])
             self.model.forget_contacts(self.index)
+        elif body in self.linkage.jointed:
+            self.kicks.append((body, event["impulse"], _moment(state, event)))
+            return
         elif body not in self.fixed:
             state = _after_impulse(self.bodies[body], state, event)
         if body in self.fixed:
@@ -69,14 +128,38 @@ class World:
     def prepare_step(self, drives: Drives, step: int) -> None:
         if ("gravity", 0) in drives:
             self.model.set_gravity(self.index, drives["gravity", 0][step])
+        for joint in self.angles:
+            self._read_joint("joint_position", joint)
+        for joint in self.linkage.driven & self.linkage.links.keys():
+            now, then = drives["actuation", joint][step : step + 2]
+            position = (then if self.model.has_implicit_drives else now)[1]
+            self.model.actuate(self.index, joint, now[0], position, then[2])
+        for body in self.guided:
+            if body in self.fixed and body in self.linkage.children:
+                self._leave_behind(body, drives, step)
         for body, (force, torque) in self._wrenches(drives, step).items():
             if body not in self.fixed:
                 self.model.push(self.index, body, force, torque)
         for body in self.guided:
             self._guide(body, drives, step)
 
+    def _leave_behind(self, body: int, drives: Drives, step: int) -> None:
+        """Takes back the change that a root's new velocity makes to those of its links."""
+        state = self.fixed[body]
+        old, new = (
+            self.model.drifted(self.index, body, state),
+            _prescribed(drives, body, step, state),
+        )
+        back = state._replace(
+            velocity=sub(old.velocity, new.velocity), spin=sub(old.spin, new.spin)
+        )
+        for link in self.linkage.below(self.linkage.children[body]):
+            position, orientation, _, _ = self.state(link.body)
+            change = (back.velocity_at(position), back.spin)
+            self.kicks.append(self.linkage.momenta(link, orientation, *change))
+
     def _wrenches(self, drives: Drives, step: int) -> dict[int, tuple[Vector, Vector]]:
-        wrenches: dict[int, tuple[Vector, Vector]] = {}
+        wrenches = dict.fromkeys(self.last_kicked, (ZERO, ZERO))
 
         def apply(body: int, force: Vector, torque: Vector) -> None:
             so_far = wrenches.get(body, (ZERO, ZERO))
@@ -91,21 +174,35 @@ class World:
                 torque = add(torque, cross(arm, force))
             apply(load["body"], force, torque)
         for i, spring in enumerate(self.scene["springs"]):
-            force = self._spring_force(spring, drives.get(("spring_point", i)), step)
-            apply(spring["body"], force, ZERO)
+            near, near_arm = self._spring_end(spring, "body")
+            far, far_arm = self._spring_end(spring, "other")
+            force = self._spring_force(spring, near, far, drives.get(("spring_point", i)), step)
+            apply(spring["body"], force, cross(near_arm, force))
             if "other" in spring:
-                apply(spring["other"], scale(force, -1.0), ZERO)
+                apply(spring["other"], scale(force, -1.0), cross(force, far_arm))
+        for body, *impulses in self.kicks:
+            apply(body, *(scale(impulse, 1.0 / self.scene["dt"]) for impulse in impulses))
+        self.last_kicked, self.kicks = [kick[0] for kick in self.kicks], []
         return wrenches
 
-    def _spring_force(self, spring: Json, path: list[Vector] | None, step: int) -> Vector:
-        near = self.state(spring["body"])
-        if "other" in spring:
-            far, _, far_velocity, _ = self.state(spring["other"])
-        elif path:
+    def _spring_end(self, spring: Json, end: str) -> tuple[State, Vector]:
+        """The state of the point that the spring holds, and its offset from its body's centre."""
+        if end not in spring:
+            return WORLD._replace(position=spring["point"]), ZERO
+        state = self.state(spring[end])
+        if "points" not in spring:
+            return state, ZERO
+        arm = rotate(state.orientation, spring["points"][end == "other"])
+        point = add(state.position, arm)
+        return state._replace(position=point, velocity=state.velocity_at(point)), arm
+
+    def _spring_force(
+        self, spring: Json, near: State, other: State, path: list[Vector] | None, step: int
+    ) -> Vector:
+        far, _, far_velocity, _ = other
+        if path and "other" not in spring:
             far = path[step]
             far_velocity = scale(sub(path[step + 1], far), 1.0 / self.scene["dt"])
-        else:
-            far, far_velocity = spring["point"], ZERO
         lead = scale(sub(far_velocity, near.velocity), self.model.spring_lead * self.scene["dt"])
         span = add(sub(far, near.position), lead)
         distance = math.hypot(*span)
@@ -118,10 +215,9 @@ class World:
     def _guide(self, body: int, drives: Drives, step: int) -> None:
         belt = self.bodies[body]["surface_velocity"] or ZERO
         belt = _driven(drives, "surface_velocity", body, step + 1, belt)
-        state = self.state(body)
-        velocity = _driven(drives, "velocity", body, step + 1, state.velocity)
-        spin = _driven(drives, "spin", body, step + 1, state.spin)
-        self.model.prescribe(self.index, body, state._replace(velocity=velocity, spin=spin), belt)
+        state = _prescribed(drives, body, step, self.state(body))
+        _, _, velocity, spin = state
+        self.model.prescribe(self.index, body, state, belt)
         if body in self.fixed:
             dt = self.scene["dt"]
             position = add(state.position, scale(velocity, dt))
@@ -135,7 +231,6 @@ class Lockstep:
     def __init__(self, model: Model, scenes: list[Json]) -> None:
         self.model = model
         self.worlds = [World(model, index, scene) for index, scene in enumerate(scenes)]
-        self.busy = [world for world in self.worlds if world.needs_every_step]
         self.events: dict[int, list[tuple[World, Json]]] = {}
         for world in self.worlds:
             for event in world.scene["events"]:
@@ -161,10 +256,11 @@ class Lockstep:
         while self.steps_taken < until:
             for world, event in self.events.pop(self.steps_taken, []):
                 world.happen(event)
-            for world in self.busy:
+            busy = [world for world in self.worlds if world.is_busy()]
+            for world in busy:
                 world.prepare_step(drives[world.index], self.steps_taken - first)
             # With nothing to apply, the engine runs in its own loop, at its own speed.
-            count = 1 if self.busy else min([until, *self.events]) - self.steps_taken
+            count = 1 if busy else min([until, *self.events]) - self.steps_taken
             self.model.step(count)
             self.steps_taken += count
 
@@ -174,17 +270,31 @@ def _driven(drives: Drives, what: str, index: int, knot: int, constant: Vector) 
     return table[knot] if table else constant
 
 
+def _prescribed(drives: Drives, body: int, step: int, state: State) -> State:
+    velocity = _driven(drives, "velocity", body, step + 1, state.velocity)
+    return state._replace(
+        velocity=velocity, spin=_driven(drives, "spin", body, step + 1, state.spin)
+    )
+
+
+def _moment(state: State, event: Json) -> Vector:
+    arm = rotate(state.orientation, event["point"])
+    return add(event["angular_impulse"], cross(arm, event["impulse"]))
+
+
 def _after_impulse(body: Json, state: State, event: Json) -> State:
     slides, turns = open_axes(body)
     impulse, q = event["impulse"], state.orientation
     push = [impulse[i] / body["mass"] if i in slides else 0.0 for i in range(3)]
-    moment = add(event["angular_impulse"], cross(rotate(q, event["point"]), impulse))
+    moment = _moment(state, event)
     twist = ZERO
     if len(turns) == 3:
-        local = rotate(inverse(q), moment)
-        twist = rotate(q, [local[i] / body["inertia"][i] for i in range(3)])
+        moments, axes = principal(body)
+        axes = compose(q, axes)
+        local = rotate(inverse(axes), moment)
+        twist = rotate(axes, [local[i] / moments[i] for i in range(3)])
     elif turns:
         axis = AXES[turns[0]]
-        about_axis = dot(body["inertia"], [part * part for part in rotate(inverse(q), axis)])
+        about_axis = dot(state.direction(axis), times_inertia(body, state.direction(axis)))
         twist = scale(axis, dot(moment, axis) / about_axis)
     return state._replace(velocity=add(state.velocity, push), spin=add(state.spin, twist))

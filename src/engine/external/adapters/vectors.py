@@ -6,6 +6,7 @@ from collections.abc import Sequence
 Vector = Sequence[float]
 
 ZERO: Vector = (0.0, 0.0, 0.0)
+IDENTITY: Vector = (1.0, 0.0, 0.0, 0.0)
 AXES: Sequence[Vector] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 
@@ -49,7 +50,7 @@ def turn(rotation_vector: Vector) -> Vector:
     """The quaternion of an axis times an angle."""
     angle = math.hypot(*rotation_vector)
     if angle == 0.0:
-        return (1.0, 0.0, 0.0, 0.0)
+        return IDENTITY
     return (math.cos(angle / 2), *scale(rotation_vector, math.sin(angle / 2) / angle))
 
 

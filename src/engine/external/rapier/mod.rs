@@ -1,9 +1,16 @@
 //! Rapier as an [`Engine`], in our own process.
 
 mod arena;
+mod effort;
+mod hooks;
+mod impulse;
 mod inputs;
+mod joints;
+mod multibody;
 mod options;
+mod place;
 mod program;
+mod program_joints;
 mod translate;
 
 use std::collections::BTreeMap;
@@ -48,7 +55,13 @@ impl Engine for Rapier {
             "Rapier is not at its best in this build. For that, build with \
              RUSTFLAGS=\"-C target-cpu=native\" and --features rapier-simd8.",
         );
-        Capabilities { on_cpu: true, packs_scenes: true, speed_caveat, ..Capabilities::default() }
+        Capabilities {
+            on_cpu: true,
+            packs_scenes: true,
+            mechanisms: true,
+            speed_caveat,
+            ..Capabilities::default()
+        }
     }
 
     fn check_option(&self, name: &str, value: &Value) -> Result<(), Diagnostic> {
@@ -72,7 +85,8 @@ impl Engine for Rapier {
             self.options(plan).ok().filter(|_| self.unsupported(scene, plan).is_none())?;
         let arena =
             contain(|| Arena::new(std::slice::from_ref(scene), plan, &options)).ok()?.ok()?;
-        Some(("rs".into(), program::write(&arena)))
+        let is_whole = !matches!(arena.places[0].status, WorldStatus::Unsupported(_));
+        is_whole.then(|| ("rs".into(), program::write(&arena)))
     }
 
     fn start(&self, scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, EngineError> {

@@ -1,5 +1,5 @@
 //! What Rapier offers. Its options are the fields of `IntegrationParameters`, with Rapier's
-//! defaults, and `pack`.
+//! defaults, `joints` and `pack`.
 
 use std::sync::LazyLock;
 
@@ -26,11 +26,19 @@ pub(super) static HELLO: LazyLock<Hello> = LazyLock::new(|| {
             "plane", "sphere", "box", "capsule", "cylinder",
             "restitution", "locked_axes", "prescribed_motion", "belts", "contact_forces",
             "loads", "springs", "impulses", "teleports", "varying_gravity",
+            "parts", "part_surfaces", "hull", "mesh", "inertia_tensor", "spring_points",
+            "excluded_pairs", "hinge", "slide", "ball", "weld", "loops", "joint_limits",
+            "joint_friction", "joint_damping", "joint_springs", "armature", "efforts",
+            "joint_drives", "joint_drive_limits", "coupling", "joint_positions",
         ],
         "lacks": {
             "kinetic_friction": "Rapier has one coefficient for rest and for sliding",
             "rolling_friction": "Rapier has no rolling friction",
             "spin_friction": "Rapier has no spin friction at a single point",
+            "joint_kinetic_friction": "Rapier has one joint friction for rest and for sliding",
+            "joint_load_friction": "Rapier's joint friction does not depend on the load",
+            "joint_friction_forces": "Rapier does not report the friction in a multibody's joint",
+            "joint_forces": "Rapier does not report the force in a multibody's joint",
         },
         "options": declarations(),
     });
@@ -95,6 +103,15 @@ fn declarations() -> serde_json::Value {
             "default": theirs.warmstart_coefficient, "min": 0, "max": 1,
             "description": "The share of the last impulses that a substep starts from.",
         },
+        "warmstart_joints": {
+            "default": theirs.warmstart_joints,
+            "description": "Starts impulse joints from the last impulses too.",
+        },
+        "joints": {
+            "default": "multibody", "choices": ["multibody", "impulse"],
+            "description": "Of our adapter: makes the joints outside loops multibodies, which cannot \
+                            come apart, or makes every joint a constraint between free bodies.",
+        },
         "pack": {
             "default": 1, "whole": true, "min": 1,
             "description": "Of our adapter: how many scenes share one Rapier world, which fills \
@@ -124,6 +141,7 @@ pub(super) fn parameters(options: &Values, dt: f64) -> IntegrationParameters {
         friction_in_bias_pass: get("friction_in_bias_pass") != 0.0,
         contact_recycling: get("contact_recycling") != 0.0,
         warmstart_coefficient: get("warmstart_coefficient") as f32,
+        warmstart_joints: get("warmstart_joints") != 0.0,
         normalized_max_linear_velocity: f32::MAX,
         ..IntegrationParameters::default()
     };
