@@ -13,6 +13,7 @@ use device::Gpu;
 #[cfg(test)]
 pub(super) use rigid::harness;
 
+use super::rigid::in_principal_axes;
 use super::{Capabilities, Engine, EngineError, EngineInfo, Plan, Simulation};
 use crate::scene::Scene;
 
@@ -55,7 +56,8 @@ impl Engine for GpuEngine {
     }
 
     fn start(&self, scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, EngineError> {
-        super::particles::start(scenes, plan, &rigid::start, &|model, inputs| {
+        let rigid = |scenes: &[Scene], plan: &Plan| in_principal_axes(scenes, plan, rigid::start);
+        super::particles::start(scenes, plan, &rigid, &|model, inputs| {
             particles::start(scenes, model, inputs)
         })
     }

@@ -298,11 +298,12 @@ impl Model {
         self.bodies.iter().filter(|body| body.free).count()
     }
 
-    /// Whether colliders of these two bodies may make a contact, if one of the bodies is free.
+    /// Whether colliders of these two bodies may make a contact.
     #[inline]
     pub fn collides(&self, one: usize, other: usize) -> bool {
         let excluded = || self.excluded.contains(&[one.min(other), one.max(other)]);
-        one != other && (self.excluded.is_empty() || !excluded())
+        let moves = self.bodies[one].free || self.bodies[other].free;
+        moves && one != other && (self.excluded.is_empty() || !excluded())
     }
 
     /// A collider's shape type, and whether its body is free.

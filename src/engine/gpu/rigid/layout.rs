@@ -35,6 +35,8 @@ regions! {
     /// The buffer `structure` holds what all worlds share.
     BODY_MODELS = structure.body_models: "body_model: BodyModel";
     COLLIDER_MODELS = structure.collider_models: "collider_model: ColliderModel";
+    /// Laid out as `NEAR`, with a bit for each pair of colliders that may make a contact.
+    ELIGIBLE = structure.eligible: "eligible: u32";
     LOAD_MODELS = structure.load_models: "load_model: LoadModel";
     SPRING_MODELS = structure.spring_models: "spring_model: SpringModel";
     PYRAMID = structure.pyramid: "pyramid: Pyramid";
@@ -52,7 +54,9 @@ regions! {
     /// There is room for as many as there are free bodies.
     ISLANDS = state.islands: "island: Island, island_scales: IslandScales, peaks: vec4u,
         arrival: Arrival | excess: vec3f";
-    COLLIDERS = state.colliders: "shape: Shape, bounds: Bounds";
+    COLLIDERS = state.colliders: "shape: Shape, pose: Pose, bounds: Bounds";
+    /// One for each collider, or none if no body has parts.
+    MOUNTS = state.mounts: "mount: Mount";
     /// The words of the broad phase's matrix.
     NEAR = state.near: "near: u32";
     MATERIALS = state.materials: "material: Material";

@@ -27,7 +27,8 @@ use partition::Partition;
 pub(super) use shader::Variant;
 use subchunk::Subchunk;
 
-/// A sweep over the contacts is never split, and with more bodies it would outrun a dispatch.
+/// A sweep over the contacts is never split, and with more bodies it would outrun a dispatch. Each
+/// part counts as one.
 const MAX_BODIES: usize = 256;
 /// For the same reason, the most contacts of a world: those of a solid block of that many cubes.
 const MAX_CONTACTS: usize = 13 * MAX_BODIES;
@@ -49,16 +50,18 @@ pub fn unsupported(scene: &Scene) -> Option<String> {
     if !scene.joints.is_empty() {
         return Some("a joint, which `cpu` and `cpu64` take".into());
     }
-    if scene.has_mechanisms() {
-        return Some("parts, an inertia tensor, a spring's `points` or a pair's `collide`".into());
-    }
-    let bodies = scene.bodies.len();
-    (bodies > MAX_BODIES)
-        .then(|| format!("the scene has {bodies} bodies, and `gpu` takes up to {MAX_BODIES}"))
+    let count = colliders(scene);
+    let things = if count == scene.bodies.len() { "bodies" } else { "bodies and parts" };
+    (count > MAX_BODIES)
+        .then(|| format!("the scene has {count} {things}, and `gpu` takes up to {MAX_BODIES}"))
+}
+
+fn colliders(scene: &Scene) -> usize {
+    scene.bodies.iter().map(|body| body.parts.len().max(1)).sum()
 }
 
 pub fn batch_size(scene: &Scene) -> usize {
-    BATCH_BODIES / scene.bodies.len().max(8)
+    BATCH_BODIES / colliders(scene).max(8)
 }
 
 pub fn start(scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, EngineError> {

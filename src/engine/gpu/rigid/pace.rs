@@ -25,7 +25,7 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(model: &Model, worlds: usize, budget: u32) -> Self {
-        let work = WORK_PER_BODY * (model.bodies.len().max(1) * model.substeps) as f64;
+        let work = WORK_PER_BODY * (model.colliders.len().max(1) * model.substeps) as f64;
         Self {
             steps_per_dispatch: f64::from(budget) / work,
             tallies: vec![Tally::default(); worlds],

@@ -25,7 +25,7 @@ use crate::engine::rigid::{Model, Start};
 use crate::engine::{EngineError, Faults, Samples};
 use crate::scene::Scene;
 
-/// The contacts of each body in a block of flush cubes: half of its 26 neighbours.
+/// The contacts of each collider in a block of flush cubes: half of its 26 neighbours.
 const DENSE_CONTACTS: usize = 13;
 
 /// Newton's method comes in bursts, which say little of the pace to come. So the host looks again
@@ -81,7 +81,7 @@ impl Partition {
         let structure = stream.upload(&writer.structure(model))?;
         let first = &scenes[..1];
         let own_slots = writer.state(model, first, &[Start::new(model, &first[0])]).len();
-        let dense = model.capacity.min(DENSE_CONTACTS * model.bodies.len());
+        let dense = model.capacity.min(DENSE_CONTACTS * model.colliders.len());
         let free = model.free_bodies();
         let most_blocks = free * (free + 1) / 2;
         let unknowns = slots(&UNKNOWNS, mapping, model.bodies.len());

@@ -86,8 +86,8 @@ macro_rules! files {
 pub const FILES: &str = files! {
     "": "step" "algebra" "body" "parameters" "forces" "detect" "integrate" "rotation" "sample"
         "audit";
-    "collision/": "ahead" "broad" "cache" "clip" "collider" "distance" "extent" "manifold" "narrow"
-        "path" "reach" "segment" "shelter";
+    "collision/": "ahead" "broad" "cache" "clip" "collider" "distance" "extent" "manifold" "mount"
+        "narrow" "path" "reach" "segment" "shelter";
     "collision/pairs/": "mod" "box_box" "box_cylinder" "capsule" "cylinder" "cylinder_cylinder"
         "plane" "solid_cylinder" "sphere";
     "constraint/": "anchor" "cone" "contact" "curvature" "feasible" "frame" "law" "prepare" "rim" "rows"
@@ -149,7 +149,7 @@ impl Variant {
             || (model.colliders.iter())
                 .any(|own| matches!(own.shape, ShapeType::Capsule | ShapeType::Cylinder))
             || scenes.iter().any(|scene| {
-                scene.bodies.iter().any(|body| special(&body.surface))
+                model.materials.iter().any(|own| special(own.surface(scene)))
                     || scene.pairs.iter().any(|pair| special(&pair.surface))
             });
         Self { mapping, extras, point_friction: model.friction.at_points }

@@ -1,11 +1,11 @@
-//! What the public API cannot ask for: either mapping, any budget, and several colliders on a body.
+//! What the public API cannot ask for: either mapping, and any budget.
 
 use super::super::stream::cut_short;
 use super::harness::{Inspected, gpu};
 use super::*;
 use crate::engine::{Channel, Probe};
 use crate::scene::{
-    Action, Body, Cone, Event, Load, Object, Shape, Spring, SpringEnd, Target, math,
+    Action, Body, Cone, Event, Load, Object, Pair, Part, Shape, Spring, SpringEnd, Target, math,
 };
 
 fn ground() -> Body {
@@ -107,6 +107,27 @@ fn a_workgroup_gives_the_same_bits_with_round_shapes_bounces_and_point_friction(
     assert_eq!(fates_in_either_form(&scenes, &[BUDGET]), [WorldStatus::Ok, WorldStatus::Ok]);
 }
 
+#[test]
+fn a_workgroup_gives_the_same_bits_with_parts_and_excluded_pairs() {
+    let Some(_) = gpu() else { return };
+    let scenes = [0, 1].map(|world| {
+        let mut scene = pile(world, 3, 2, &[Shape::Box { half_extents: [0.05; 3] }]);
+        for body in scene.bodies[1..].iter_mut().step_by(2) {
+            let half = Geometry::Primitive(Shape::Box { half_extents: [0.025, 0.05, 0.05] });
+            let half =
+                |x| Part { position: [x, 0.0, 0.0], ..Part::new(half.clone(), body.surface) };
+            body.parts = vec![half(-0.025), half(0.025)];
+        }
+        // It strikes the others hard enough to send them beyond their reach.
+        scene.bodies[14].velocity = [4.0, 0.0, -4.0];
+        scene.springs[0].points = [[0.05, 0.0, 0.0], [0.0, 0.0, 0.05]];
+        let pair = Pair::new(Object::Body(1), Object::Body(10), scene.bodies[1].surface);
+        scene.pairs.push(Pair { collide: false, ..pair });
+        scene
+    });
+    assert_eq!(fates_in_either_form(&scenes, &[BUDGET, 100]), [WorldStatus::Ok, WorldStatus::Ok]);
+}
+
 /// A slab of a tonne on 4 × 4 legs of 10 g. It comes first, so its row and column fill the matrix, which
 /// outgrows its first room.
 #[test]
@@ -156,18 +177,16 @@ fn workgroups_take_few_worlds_of_many_bodies_and_only_on_a_real_card() {
 #[test]
 fn each_collider_of_a_body_has_its_own_contact_and_they_ignore_each_other() {
     let Some(_) = gpu() else { return };
-    let cube = |at: u32| Body {
-        position: [f64::from(at), 0.0, 0.1],
-        ..Body::new("cube", Shape::Box { half_extents: [0.1; 3] })
-    };
+    // 33 colliders need two words in a row of the broad phase, where 17 bodies need one.
+    let mut cube = Body::new("cube", Shape::Box { half_extents: [0.1; 3] });
+    cube.parts = vec![cube.colliders()[0].clone(); 2];
+    let cube = |at: u32| Body { position: [f64::from(at), 0.0, 0.1], ..cube.clone() };
     let bodies = [ground()].into_iter().chain((0..16).map(cube)).collect();
     let scenes = [Scene { bodies, ..Scene::default() }];
     let weight = -scenes[0].gravity[2] * scenes[0].bodies[16].mass;
     let plan = Plan { probes: vec![Probe::NormalForce(Object::Body(16))], ..Plan::default() };
     for mapping in [Mapping::Invocation, Mapping::Workgroup] {
-        let mut model = Model::new(&scenes, &plan);
-        // 33 colliders need two words in a row of the broad phase, where 17 bodies need one.
-        model.colliders.extend_from_within(1..=16);
+        let model = Model::new(&scenes, &plan);
         let mut batch = Inspected(Batch::new(model, &scenes, &plan, mapping, BUDGET).unwrap());
         let mut samples = Samples::default();
         batch.0.advance(&Chunk::new(16, &plan.probes, &[16]), &mut samples).unwrap();

@@ -6,6 +6,8 @@ use super::shader::{Job, NONE};
 use crate::engine::rigid::{Model, Start};
 use crate::scene::{Scene, math};
 
+const WORD_BITS: usize = u32::BITS as usize;
+
 /// Each value's nearest f32, and then what those leave out.
 pub fn split<const N: usize>(values: [f64; N]) -> [[f64; N]; 2] {
     let high = values.map(|value| f64::from(value as f32));
@@ -97,19 +99,35 @@ impl Writer {
     }
 }
 
-fn shared_items(model: &Model) -> [Items; 6] {
+/// A row of bits for each collider, with one for each earlier collider that it may touch.
+fn eligible(model: &Model) -> Items {
+    let (mut words, count) = (Items::new(&layout::ELIGIBLE), model.colliders.len());
+    for (later, own) in model.colliders.iter().enumerate() {
+        let mut row = vec![0_u32; count.div_ceil(WORD_BITS)];
+        for (earlier, other) in model.colliders[..later].iter().enumerate() {
+            let touches = model.collides(own.body, other.body);
+            row[earlier / WORD_BITS] |= u32::from(touches) << (earlier % WORD_BITS);
+        }
+        row.into_iter().for_each(|word| words.push(&[("eligible", &[&[word.into()]])]));
+    }
+    words
+}
+
+fn shared_items(model: &Model) -> [Items; 7] {
     let mut bodies = Items::new(&layout::BODY_MODELS);
     for body in &model.bodies {
         let locked: u32 = (0..6).map(|axis| u32::from(body.locked[axis]) << axis).sum();
         let kind = [body.free.into(), locked.into(), body.moves.into()];
-        bodies.push(&[("body_model", &[&kind, &[body.velocity, body.spin, body.belt].map(index)])]);
+        let channels = [body.velocity, body.spin, body.belt].map(index);
+        let colliders = [body.colliders.start as f64, body.colliders.end as f64];
+        bodies.push(&[("body_model", &[&kind, &channels, &colliders])]);
     }
     let mut colliders = Items::new(&layout::COLLIDER_MODELS);
     for (at, collider) in model.colliders.iter().enumerate() {
         let (shape, free) = model.rank(at);
         let rank = 2 * shape as usize + usize::from(free);
         let numbers = [collider.body, free.into(), rank, collider.material].map(|own| own as f64);
-        colliders.push(&[("collider_model", &[&numbers])]);
+        colliders.push(&[("collider_model", &[&numbers, &[collider.part.is_some().into()]])]);
     }
     let mut loads = Items::new(&layout::LOAD_MODELS);
     for load in &model.loads {
@@ -128,10 +146,10 @@ fn shared_items(model: &Model) -> [Items; 6] {
     } else {
         pyramid.push(&[]);
     }
-    [bodies, colliders, loads, springs, pyramid, normals]
+    [bodies, colliders, eligible(model), loads, springs, pyramid, normals]
 }
 
-fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 11] {
+fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 12] {
     let mut header = Items::new(&layout::HEADER);
     let (step, settings) = (start.step, &scene.settings);
     let numbers =
@@ -163,8 +181,12 @@ fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 11] {
         let kind = f64::from(collider.shape as u8);
         colliders.push(&[("shape", &[&[kind], &own.size, &[own.radius, own.thickness]])]);
     }
+    let mut mounts = Items::new(&layout::MOUNTS);
+    for own in start.colliders.iter().filter(|_| model.has_parts) {
+        mounts.push(&[("mount", &[split(own.offset).as_flattened(), own.axes.as_flattened()])]);
+    }
     // A row of bits for each collider.
-    let words = model.colliders.len() * model.colliders.len().div_ceil(u32::BITS as usize);
+    let words = model.colliders.len() * model.colliders.len().div_ceil(WORD_BITS);
     let near = Items::blank(&layout::NEAR, words);
 
     let mut materials = Items::new(&layout::MATERIALS);
@@ -179,7 +201,10 @@ fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 11] {
     let mut springs = Items::new(&layout::SPRINGS);
     for (spring, own) in scene.springs.iter().zip(&start.springs) {
         let numbers = [spring.stiffness, spring.damping, own.length];
-        springs.push(&[("spring", &[split(own.point).as_flattened(), &numbers])]);
+        springs.push(&[(
+            "spring",
+            &[split(own.point).as_flattened(), &numbers, spring.points.as_flattened()],
+        )]);
     }
     let mut events = Items::new(&layout::EVENTS);
     for (own, &body) in start.events.iter().zip(&model.events) {
@@ -190,5 +215,8 @@ fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 11] {
     let audit = Items::blank(&layout::AUDITS, 1);
     let islands = Items::blank(&layout::ISLANDS, model.free_bodies());
     let slopes = Items::blank(&layout::SLOPES, model.channels);
-    [header, audit, bodies, islands, colliders, near, materials, loads, springs, events, slopes]
+    [
+        header, audit, bodies, islands, colliders, mounts, near, materials, loads, springs, events,
+        slopes,
+    ]
 }

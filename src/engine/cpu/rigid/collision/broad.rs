@@ -142,8 +142,7 @@ impl<L: Lanes> Colliders<'_, L> {
             return;
         }
         let (one, two) = (&model.colliders[key.1], &model.colliders[key.0]);
-        let moves = model.bodies[one.body].free || model.bodies[two.body].free;
-        if !moves || !model.collides(one.body, two.body) {
+        if !model.collides(one.body, two.body) {
             return;
         }
         if one.shape == ShapeType::Plane || two.shape == ShapeType::Plane {

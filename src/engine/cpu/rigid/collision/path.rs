@@ -142,7 +142,10 @@ pub fn turned<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, seconds: L) -
         return *pose;
     }
     let (turn, Axes { x, y, z }) = (rotation(pose.spin * seconds), pose.axes);
-    let mut pose = Pose { axes: Axes { x: turn.out(x), y: turn.out(y), z: turn.out(z) }, ..*pose };
+    let mut pose = *pose;
+    if shape.kind != ShapeType::Sphere {
+        pose.axes = Axes { x: turn.out(x), y: turn.out(y), z: turn.out(z) };
+    }
     if let Some(arm) = &mut pose.arm {
         *arm = turn.out(*arm);
     }

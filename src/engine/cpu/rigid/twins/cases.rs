@@ -163,6 +163,12 @@ impl Encounter {
         forces.apply(bodies, &model, parameters, &drives.at(0, 0, origins), None);
         bodies[0].pose.disturbed = draw.chance(0.05);
         bodies[1].dynamics.belt_change = draw.vector(1e-3);
+        if draw.chance(0.3) {
+            // Each stands for a part, whose body has its centre elsewhere.
+            for (body, shape) in bodies.iter_mut().zip(shapes) {
+                body.pose.arm = Some(draw.vector(0.3).keep(shape != ShapeType::Plane));
+            }
+        }
         let mut encounter = Self { model, worlds, cached: draw.cached() };
         encounter.bring_together(draw, direction);
         encounter

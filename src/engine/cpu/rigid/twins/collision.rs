@@ -30,13 +30,13 @@ fn every_pair_of_shapes_collides_alike() {
         Box Sphere point, Cylinder Cylinder face, Cylinder Cylinder line, \
         Cylinder Cylinder point, Cylinder Capsule line, \
         Cylinder Sphere point, Capsule Capsule line, Capsule Sphere point, Sphere Sphere point, \
-        [looks ahead], [doubtful], [follows its load]";
+        [looks ahead], [doubtful], [follows its load], [turns its arm]";
     Kernel {
         wgsl: "
             struct Given { a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32 }
             struct Found { collision: Collision, low: vec3f, high: vec3f }
             fn twin(given: Given) -> Found {
-                let bounds = bounds_of(given.b, ColliderModel());
+                let bounds = bounds_of(given.b);
                 let collision = collide(given.a, given.b, given.hint, given.gravity, given.step);
                 return Found(collision, bounds.low, bounds.high);
             }",
@@ -59,6 +59,14 @@ fn every_pair_of_shapes_collides_alike() {
             };
             let special = flags([
                 ("looks ahead", manifold.touching && manifold.lead.gt(0.0)),
+                (
+                    "turns its arm",
+                    collided
+                        .1
+                        .arms
+                        .zip(bodies[1].pose.arm)
+                        .is_some_and(|(later, now)| (later[1] - now).length().gt(1e-4)),
+                ),
                 ("doubtful", collided.1.doubtful),
                 ("follows its load", shapes[1].kind == ShapeType::Box && case.depends_on_load()),
             ]);
@@ -76,6 +84,7 @@ struct Sheltered {
     collided: Collided,
     other: Shelter<Real>,
     end: usize,
+    siblings: bool,
 }
 
 const FREE: [bool; 2] = [false, true];
@@ -104,19 +113,26 @@ fn a_neighbour_shelters_a_contact_alike() {
             rank: Real(draw.between(0.0, 5.0) as f32),
             is_floor: true,
         };
-        collided.0.touching.then_some(Sheltered { pair, collided, other, end })
+        collided.0.touching.then_some(Sheltered {
+            pair,
+            collided,
+            other,
+            end,
+            siblings: draw.chance(0.3),
+        })
     };
     let cases: Vec<_> = std::iter::repeat_with(&mut one).flatten().take(600).collect();
     Kernel {
         wgsl: "
             struct Given {
                 a: Collider, b: Collider, step: f32, collision: Collision, other: Shelter, of_b: bool,
+                siblings: bool,
             }
             struct Found { of_a: Shelter, of_b: Shelter, collision: Collision }
             fn twin(given: Given) -> Found {
                 let pair = collision_pair(given.a, given.b, given.step);
                 let both = shelters_of(pair, given.collision, vec2(false, true));
-                let search = offer_shelter(search_from(given.collision.manifold.normal), pair, given.of_b, given.other);
+                let search = offer_shelter(search_from(given.collision.manifold.normal), pair, given.of_b, given.other, given.siblings);
                 var collision = given.collision;
                 if collision.doubtful && changes_plane(search) {
                     collision = sheltered(pair, collision, search.normal);
@@ -125,13 +141,13 @@ fn a_neighbour_shelters_a_contact_alike() {
             }",
         given: |case: &Sheltered| {
             let CollisionPair { a, b, step, .. } = pair_of(&case.pair);
-            words![a.shape, a.pose, b.shape, b.pose, step, case.collided, case.other, case.end]
+            words![a.shape, a.pose, b.shape, b.pose, step, case.collided, case.other, case.end, case.siblings]
         },
         twin: |case| {
             let (pair, mut collided) = (pair_of(&case.pair), case.collided);
             let both = Shelter::both(&pair, &collided, FREE);
             let mut search = Search::new(&pair, collided.0.normal);
-            search.offer(case.end, &case.other, true, false);
+            search.offer(case.end, &case.other, true, case.siblings);
             search.apply(&mut collided);
             let tilts = (collided.0.normal - case.collided.0.normal).length().gt(0.0);
             let description = flags([("sheltered", tilts), ("kept", !tilts), ("lands", both[1].lands)]);

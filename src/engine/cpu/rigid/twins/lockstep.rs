@@ -23,7 +23,9 @@ use crate::engine::cpu::vector::{Compensated, Quaternion, V3, v3};
 use crate::engine::gpu::harness::{Inspected, Snapshot, gpu};
 use crate::engine::rigid::{Law, Model, ShapeType};
 use crate::engine::{Channel, Chunk, Plan, Probe};
-use crate::scene::{Action, Cone, Event, Load, Object, Scene, Spring, SpringEnd, Target, math};
+use crate::scene::{
+    self, Action, Cone, Event, Load, Object, Scene, Spring, SpringEnd, Target, math,
+};
 
 const STEPS: usize = 250;
 const WORLDS: usize = 6;
@@ -61,6 +63,25 @@ fn busy(draw: &mut Draw, law: Law, cone: Cone) -> Scene {
     scene.settings.relaxation = 5e3 * scene.settings.compliance;
     scene
 }
+
+/// The same, but two of the bodies have a second part, one pair does not collide, and a spring holds
+/// its bodies off their centres.
+fn busy_with_parts(draw: &mut Draw, law: Law, cone: Cone) -> Scene {
+    let mut scene = busy(draw, law, cone);
+    for (index, shape) in [(2, ShapeType::Sphere), (5, ShapeType::Box)] {
+        let (body, other) = (&mut scene.bodies[index], draw.body(shape));
+        let mut part = other.colliders()[0].clone();
+        (part.position, part.orientation) = ([0.15, 0.0, 0.0], other.orientation);
+        body.parts = vec![body.colliders()[0].clone(), part];
+        body.inertia = math::scale(body.inertia, 3.0);
+    }
+    let pair = scene::Pair::new(Object::Body(4), Object::Body(6), scene.bodies[4].surface);
+    scene.pairs.push(scene::Pair { collide: false, ..pair });
+    scene.springs[0].points = [draw.triple(0.05), draw.triple(0.05)];
+    scene
+}
+
+type Make = fn(&mut Draw, Law, Cone) -> Scene;
 
 const CHANNELS: [Channel; 5] = [
     Channel::Gravity,
@@ -238,17 +259,17 @@ fn discrepancy(one: &Worlds<Real>, other: &Worlds<Real>) -> f64 {
 }
 
 /// Each seed is a batch of worlds.
-fn run_in_lockstep(seeds: &[u64], law: Law, cone: Cone) {
+fn run_in_lockstep(make: Make, seeds: &[u64], law: Law, cone: Cone) {
     let Some(_) = gpu() else { return };
-    let on_thresholds = seeds.iter().flat_map(|&seed| compare_batch(seed, law, cone));
+    let on_thresholds = seeds.iter().flat_map(|&seed| compare_batch(make, seed, law, cone));
     // A step has several contacts, each with its own thresholds.
     assert_rare(&Vec::from_iter(on_thresholds), 0.1);
 }
 
 /// For each step that is compared in full, whether it is on a threshold.
-fn compare_batch(seed: u64, law: Law, cone: Cone) -> Vec<bool> {
+fn compare_batch(make: Make, seed: u64, law: Law, cone: Cone) -> Vec<bool> {
     let mut draw = Draw(seed);
-    let scenes = [(); WORLDS].map(|()| busy(&mut draw, law, cone));
+    let scenes = [(); WORLDS].map(|()| make(&mut draw, law, cone));
     let probes = vec![Probe::NormalForce(Object::Body(0))];
     let plan = Plan { probes, channels: CHANNELS.into(), ..Plan::default() };
     let (model, mut batch) = (Model::new(&scenes, &plan), Inspected::new(&scenes, &plan));
@@ -302,20 +323,25 @@ fn compare_batch(seed: u64, law: Law, cone: Cone) -> Vec<bool> {
 
 #[test]
 fn with_patch_friction_every_step_of_busy_scenes_agrees() {
-    run_in_lockstep(&[6], Law::Patch, Cone::Circle);
+    run_in_lockstep(busy, &[6], Law::Patch, Cone::Circle);
+}
+
+#[test]
+fn with_parts_every_step_of_busy_scenes_agrees() {
+    run_in_lockstep(busy_with_parts, &[13], Law::Patch, Cone::Circle);
 }
 
 #[test]
 fn with_point_friction_every_step_of_busy_scenes_agrees() {
-    run_in_lockstep(&[7], Law::Point, Cone::Circle);
+    run_in_lockstep(busy, &[7], Law::Point, Cone::Circle);
     // A pyramid has only sweeps. A pile that they cannot solve amplifies rounding for as long as it
     // stands, so the share of such steps needs more worlds.
-    run_in_lockstep(&[8, 12], Law::Point, Cone::Inscribed);
+    run_in_lockstep(busy, &[8, 12], Law::Point, Cone::Inscribed);
 }
 
 #[test]
 fn with_anchors_and_with_the_coupled_and_convex_laws_every_step_of_busy_scenes_agrees() {
-    run_in_lockstep(&[9], Law::Anchors, Cone::Circle);
-    run_in_lockstep(&[10], Law::Coupled, Cone::Circle);
-    run_in_lockstep(&[11], Law::Convex, Cone::Circle);
+    run_in_lockstep(busy, &[9], Law::Anchors, Cone::Circle);
+    run_in_lockstep(busy, &[10], Law::Coupled, Cone::Circle);
+    run_in_lockstep(busy, &[11], Law::Convex, Cone::Circle);
 }

@@ -68,9 +68,9 @@ fields! {
     Rows: normal, friction;
     Block: normal, coupling, friction;
     InverseMass: linear, angular;
-    Pose: position, axes, velocity, spin, kick, reach, disturbed;
+    Pose: position, axes, velocity, spin, kick, reach, disturbed, arm;
     Shape: kind, size, radius, thickness;
-    Shelter: normal, heights, rank, lands;
+    Shelter: normal, heights, rank, lands, is_floor;
     Hint: loaded, pressure_centre;
     Anchor: holds, shift, twist;
     Material: static_friction, kinetic_friction, restitution, rolling_friction, spin_friction;
@@ -89,6 +89,7 @@ layouts! {
     f32: |own| vec![*own];
     Real: |own| vec![own.0];
     bool: |own| vec![f32::from(*own)];
+    Option<V3<Real>>: |own| own.map_or(vec![0.0; 3], |arm| arm.words());
     usize: |own| vec![*own as f32];
     ShapeType: |own| vec![f32::from(*own as u8)];
     Deltas<Real>: |own| words![own.external, own.motion, own.inelastic, own.solver.change];
@@ -110,7 +111,8 @@ layouts! {
     Collided: |all| {
         let (manifold, own) = all;
         let between = own.between.words_if(manifold.touching);
-        words![manifold, own.shape, between, own.noise, own.skin, own.length, own.persists, own.doubtful, own.sag.words_if(manifold.touching)]
+        let arms = [0, 1].map(|end| own.arms.map(|arms| arms[end])).words_if(manifold.touching);
+        words![manifold, own.shape, between, own.noise, own.skin, arms, own.length, own.persists, own.doubtful, own.sag.words_if(manifold.touching)]
     };
 }
 

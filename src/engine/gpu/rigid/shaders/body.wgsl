@@ -1,7 +1,8 @@
 // A body's state.
 
-// A channel that is absent is NONE. `locked` has a bit for each of the six axes.
-struct BodyModel { free: bool, locked: u32, moves: bool, velocity: u32, spin: u32, belt: u32 }
+// A channel that is absent is NONE. `locked` has a bit for each of the six axes. `colliders` has the
+// index of its first, and the one past its last.
+struct BodyModel { free: bool, locked: u32, moves: bool, velocity: u32, spin: u32, belt: u32, colliders: vec2u }
 
 // These are stored apart, so that a stage writes only what it changes.
 struct Inertia {
@@ -31,6 +32,7 @@ struct Pose {
     kick: vec3f,
     reach: f32,
     disturbed: bool,
+    arm: vec3f,
 }
 struct Dynamics {
     twist: Twist,

@@ -71,8 +71,9 @@ fn examine(key: u32, shelter: vec3f, found: ptr<function, NearPair>) {
     let one = load_collider_model(ends.x);
     let two = load_collider_model(ends.y);
     let both = shelters_of(pair, collision, vec2(one.free, two.free));
-    collision.doubtful = collision.doubtful && min(both[0].rank, both[1].rank) < HUGE;
-    let shelters = Shelters(key, one.body, two.body, collision.doubtful, both[0], both[1]);
+    let seeks = both[0].is_floor || both[1].is_floor || one.is_part || two.is_part;
+    collision.doubtful = collision.doubtful && seeks;
+    let shelters = Shelters(key, ends, vec2u(one.body, two.body), collision.doubtful, both[0], both[1]);
     if cursor.sheltering { collision = sheltered(pair, collision, shelter); }
     *found = NearPair(one, two, cached, collision, shelters);
 }
@@ -81,18 +82,22 @@ fn examine(key: u32, shelter: vec3f, found: ptr<function, NearPair>) {
 fn find_shelter(index: u32, normal: ptr<function, vec3f>) -> u32 {
     if !load_shelters(index).doubtful { return NONE; }
     let own = load_shelters(index);
-    let ends = ordered(colliders_of(own.key));
+    let ends = own.colliders;
     let pair = collision_pair(load_collider(ends.x), load_collider(ends.y), horizon());
-    let a = select(NONE, own.a, own.of_a.rank < HUGE);
-    let b = select(NONE, own.b, own.of_b.rank < HUGE);
     var search = search_from(own.of_b.normal);
     for (var at = 0u; at < cursor.contacts; at++) {
-        let bodies = vec2u(load_shelters(at).a, load_shelters(at).b);
-        let of_b = any(bodies == vec2u(b));
-        if of_b == any(bodies == vec2u(a)) || at == index { continue; }
+        let colliders = load_shelters(at).colliders;
+        let of_b = any(colliders == ends.yy);
+        if of_b == any(colliders == ends.xx) { continue; }
+        // The collider that the two share is the other contact's B.
+        let is_b = colliders.y == select(ends.x, ends.y, of_b);
         var other = load_shelters(at).of_a;
-        if bodies.y == select(a, b, of_b) { other = load_shelters(at).of_b; }
-        search = offer_shelter(search, pair, of_b, other);
+        if is_b { other = load_shelters(at).of_b; }
+        let bodies = load_shelters(at).bodies;
+        let siblings = select(bodies.y, bodies.x, is_b) == select(own.bodies.y, own.bodies.x, of_b);
+        if siblings || (other.is_floor && select(own.of_a.is_floor, own.of_b.is_floor, of_b)) {
+            search = offer_shelter(search, pair, of_b, other, siblings);
+        }
     }
     spent += cursor.contacts;
     *normal = search.normal;

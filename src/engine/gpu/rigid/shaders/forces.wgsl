@@ -5,7 +5,7 @@ struct LoadModel { body: u32, force: u32, torque: u32, point: u32 }
 struct SpringModel { body: u32, other: u32, point: u32 }
 
 struct Load { force: vec3f, torque: vec3f, point: vec3f }
-struct Spring { point: Compensated, stiffness: f32, damping: f32, length: f32 }
+struct Spring { point: Compensated, stiffness: f32, damping: f32, length: f32, points: Arms }
 struct Event {
     step: u32,
     body: u32,
@@ -125,20 +125,22 @@ fn apply_spring(index: u32, knot: u32) {
     let spring = load_spring(index);
     var far = spring.point;
     var far_velocity = vec3f();
+    var arms = Arms(load_axes(ends.body) * spring.points.a, vec3f());
     if ends.other != NONE {
         far = load_position(ends.other);
-        far_velocity = load_velocity(ends.other).linear.high;
+        arms.b = load_axes(ends.other) * spring.points.b;
+        far_velocity = seen_at(twist_of(load_velocity(ends.other)), arms.b)[LINEAR];
     } else if ends.point != NONE {
         let now = drive(knot, ends.point);
         let way = minus(drive(knot + 1u, ends.point), now);
         far = accumulate(now, way * lead());
         far_velocity = way * parameters.rate;
     }
-    let line = minus(far, load_position(ends.body));
-    let velocity = far_velocity - load_velocity(ends.body).linear.high;
+    let line = minus(far, load_position(ends.body)) + (arms.b - arms.a);
+    let velocity = far_velocity - seen_at(twist_of(load_velocity(ends.body)), arms.a)[LINEAR];
     let impulse = pull(spring, line, velocity, parameters.step);
-    push(ends.body, impulse);
-    if ends.other != NONE { push(ends.other, impulse * -1.0); }
+    push(ends.body, acting_at(impulse, arms.a));
+    if ends.other != NONE { push(ends.other, acting_at(impulse, arms.b) * -1.0); }
 }
 
 fn push(body: u32, impulse: Twist) {

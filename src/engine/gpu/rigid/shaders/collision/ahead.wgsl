@@ -1,11 +1,12 @@
 // The look ahead along a pair's path, which chooses the plane that its contact stands for.
 
 struct Look { time: f32, manifold: Manifold, gaps: vec4f, closing: vec4f, swing: f32, safe: f32 }
-struct Ahead { placed: Placed, nearly: bool, sag: f32 }
+struct Ahead { placed: Placed, nearly: bool, sag: f32, arms: Arms }
 
 // It also finds the manifold of now, in the same loop, so that the pairs are inlined only once.
 fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
-    var path = path_of(now);
+    var first = path_of(now);
+    var path = first;
     let slack = now.noise * 3.0;
     var pair = now;
     var found: Ahead;
@@ -17,7 +18,9 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
         let manifold = manifold_of(pair);
         if count == 0u {
             found.placed = Placed(manifold, pair.between);
-            path = kicked(path, now, manifold.normal);
+            found.arms = arms_of(pair);
+            first = kicked(first, now, manifold.normal);
+            path = first;
             if !(is_moving(now, persists) && has_normal(manifold)) { break; }
             overlap = select(0.0, min(least_gap(manifold), 0.0), manifold.touching);
         }
@@ -30,6 +33,7 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
             if persists && manifold.touching && least_after(look, 1.0) < now.deep { break; }
         } else if crosses || crossed {
             found.placed = Placed(traced_back(look, overlap), pair.between);
+            found.arms = arms_of(pair);
             if !crosses && least_after(look, -time) < -slack && now.a.shape.kind != PLANE {
                 found.placed = along_path(pair, path, look, before, overlap);
             }
@@ -40,9 +44,10 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
         time = min(time, 1.0);
         crossed = crosses;
         before = manifold.normal;
-        pair.a.pose.axes = turned(now.a, time * now.step);
-        pair.b.pose.axes = turned(now.b, time * now.step);
-        pair.between = now.between + path.travel * time;
+        pair.a.pose = turned(now.a, time * now.step);
+        pair.b.pose = turned(now.b, time * now.step);
+        pair.between = between_later(first, now, pair, time);
+        path = path_later(first, now, pair);
         pair.margin = HUGE;
         spent += 12u;
     }
@@ -53,7 +58,8 @@ fn is_moving(pair: CollisionPair, persists: bool) -> bool {
     let a = pair.a;
     let b = pair.b;
     let turn = abs(visible_spin(a, a.pose.spin)) + abs(visible_spin(b, b.pose.spin));
-    let speed = sum_of(turn) * (a.shape.radius + b.shape.radius);
+    let orbit = abs(cross(a.pose.spin, a.pose.arm)) + abs(cross(b.pose.spin, b.pose.arm));
+    let speed = sum_of(turn) * (a.shape.radius + b.shape.radius) + sum_of(orbit);
     if a.shape.kind == PLANE { return speed * pair.step > select(pair.noise, pair.deep, persists); }
     let velocity = abs(b.pose.velocity - a.pose.velocity) + abs(b.pose.kick - a.pose.kick);
     return (speed + sum_of(velocity)) * pair.step > pair.noise;

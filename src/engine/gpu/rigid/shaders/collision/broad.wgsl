@@ -5,8 +5,7 @@
 
 const WORD_BITS = 32u;
 
-// With its collider's body, which spares the test of a pair another load.
-struct Bounds { low: vec3f, high: vec3f, body: u32, free: bool }
+struct Bounds { low: vec3f, high: vec3f }
 
 fn row_words() -> u32 {
     return (job.collider_count + WORD_BITS - 1u) / WORD_BITS;
@@ -24,7 +23,9 @@ fn colliders_of(key: u32) -> vec2u {
 
 fn find_bounds() {
     for (var index = invocation; index < job.collider_count; index += INVOCATIONS) {
-        store_bounds(index, bounds_of(load_collider(index), load_collider_model(index)));
+        let own = place_collider(index);
+        store_pose(index, own.pose);
+        store_bounds(index, bounds_of(own));
     }
     spent += share_of(job.collider_count);
     enter(BROAD_PHASE);
@@ -33,7 +34,7 @@ fn find_bounds() {
 fn find_near() {
     while uniformly(may_go_on() && cursor.at < near_words()) {
         let word = cursor.at + invocation;
-        if word < near_words() { store_near(word, near_bits(colliders_of(word * WORD_BITS))); }
+        if word < near_words() { store_near(word, near_bits(word)); }
         cursor.at += INVOCATIONS;
         spent += 2u;
     }
@@ -47,12 +48,14 @@ fn find_near() {
     }
 }
 
-// The word of the matrix that begins with this pair.
-fn near_bits(pair: vec2u) -> u32 {
+// This word of the matrix.
+fn near_bits(word: u32) -> u32 {
+    let pair = colliders_of(word * WORD_BITS);
     let own = load_bounds(pair.y);
     var bits = 0u;
-    for (var first = pair.x; first < min(pair.y, pair.x + WORD_BITS); first++) {
-        bits |= u32(may_touch(own, load_bounds(first))) << (first - pair.x);
+    for (var left = load_eligible(word); left != 0u; left &= left - 1u) {
+        let bit = firstTrailingBit(left);
+        bits |= u32(bounds_meet(own, load_bounds(pair.x + bit))) << bit;
         spent += 1u;
     }
     return bits;
@@ -76,7 +79,7 @@ fn next_near(start: u32, skipped: u32) -> u32 {
     return NONE;
 }
 
-fn bounds_of(own: Collider, model: ColliderModel) -> Bounds {
+fn bounds_of(own: Collider) -> Bounds {
     let shape = own.shape;
     let centre = own.pose.position.high;
     var half = absolute(own.pose.axes) * shape.size;
@@ -84,12 +87,11 @@ fn bounds_of(own: Collider, model: ColliderModel) -> Bounds {
     if shape.kind == SPHERE { half = vec3f(shape.radius); }
     if shape.kind == CAPSULE { half = abs(own.pose.axes[2]) * shape.size.z + shape.size.x; }
     half += own.pose.reach + abs(centre) * (GAP_ULPS * EPSILON);
-    return Bounds(centre - half, centre + half, model.body, model.free);
+    return Bounds(centre - half, centre + half);
 }
 
-fn may_touch(one: Bounds, two: Bounds) -> bool {
-    let meets = all(one.low <= two.high) && all(two.low <= one.high);
-    return meets && one.body != two.body && (one.free || two.free);
+fn bounds_meet(one: Bounds, two: Bounds) -> bool {
+    return all(one.low <= two.high) && all(two.low <= one.high);
 }
 
 // The second test of a pair with a plane. It waits for the narrow phase, which loads both poses.

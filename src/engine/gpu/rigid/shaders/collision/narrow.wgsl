@@ -7,6 +7,7 @@ struct Collision {
     between: vec3f,
     noise: f32,
     skin: f32,
+    arms: Arms,
     length: f32,
     persists: bool,
     doubtful: bool,
@@ -16,7 +17,8 @@ struct Collision {
 fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> Collision {
     var pair = collision_pair(a, b, step);
     let persists = hint.loaded && !a.pose.disturbed && !b.pose.disturbed;
-    pair.load_point = select(weight_point(pair, gravity), hint.pressure_centre, persists);
+    let arm_before = b.pose.arm - cross(b.pose.spin, b.pose.arm) * step;
+    pair.load_point = select(weight_point(pair, gravity), hint.pressure_centre - arm_before, persists);
     pair.loaded = persists;
     let ahead = look_ahead(pair, persists);
     var manifold = ahead.placed.manifold;
@@ -25,9 +27,9 @@ fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> C
         enclose_cap(pair, &manifold, persists);
     }
     let doubtful = ahead.nearly && manifold.touching && a.shape.kind != PLANE;
-    let size = select(min(a.shape.radius, b.shape.radius), b.shape.radius, a.shape.kind == PLANE);
+    let size = select(min(span_of(a), span_of(b)), span_of(b), a.shape.kind == PLANE);
     return Collision(
-        manifold, b.shape.kind, ahead.placed.between, pair.noise, pair.skin, size, persists,
-        doubtful, ahead.sag,
+        manifold, b.shape.kind, ahead.placed.between, pair.noise, pair.skin, ahead.arms, size,
+        persists, doubtful, ahead.sag,
     );
 }

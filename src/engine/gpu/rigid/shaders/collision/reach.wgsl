@@ -5,20 +5,26 @@ fn look_further() {
     cursor.attempts++;
     if job.collider_count <= 2u { return; }
     var outran = false;
-    for (var index = invocation; index < job.collider_count; index += INVOCATIONS) {
-        let model = load_collider_model(index);
+    // By body, as all of its colliders widen the same reach.
+    for (var body = invocation; body < job.body_count; body += INVOCATIONS) {
+        let model = load_body_model(body);
         if !model.free { continue; }
-        let own = load_collider(index);
-        let ahead = load_external(model.body);
-        let start = twist_of(load_velocity(model.body));
-        let pose = widen_reach(own, start, ahead.change, load_change(model.body), parameters.step);
-        if pose.reach > own.pose.reach {
+        let ahead = load_external(body);
+        let start = twist_of(load_velocity(body));
+        var pose = load_body_pose(body);
+        for (var index = model.colliders.x; index < model.colliders.y; index++) {
+            let own = Collider(load_shape(index), pose);
+            let is_part = load_collider_model(index).is_part;
+            pose = widen_reach(own, is_part, load_inertia(body).radius, start, ahead.change, load_change(body));
+            spent += 2u;
+        }
+        if pose.reach > ahead.reach {
             outran = true;
-            store_external(model.body, External(ahead.change, ahead.speed, pose.reach));
-            store_heading(model.body, Heading(pose.velocity, pose.kick));
+            store_external(body, External(ahead.change, ahead.speed, pose.reach));
+            store_heading(body, Heading(pose.velocity, pose.kick));
         }
     }
-    spent += 2u * share_of(job.collider_count);
+    spent += 2u * share_of(job.body_count);
     if !uniformly(anyone(outran) && cursor.attempts < ATTEMPTS) { return; }
     for (var body = invocation; body < job.body_count; body += INVOCATIONS) {
         let dirty = FIRST_SWEEP * u32(load_body_model(body).free);
@@ -27,14 +33,17 @@ fn look_further() {
     enter(BOUNDS);
 }
 
+// `own` has its body's pose, and `radius` is the body's too.
 // `forced` is the change of velocity from everything but contact, and `change` the whole.
-fn widen_reach(own: Collider, start: Twist, forced: Twist, change: Twist, step: f32) -> Pose {
+fn widen_reach(own: Collider, is_part: bool, radius: f32, start: Twist, forced: Twist, change: Twist) -> Pose {
+    let step = parameters.step;
     var pose = own.pose;
     let deep = own.shape.thickness * DEEP_SHARE;
     let blow = change - forced;
-    let struck = sum_of(abs(blow[LINEAR]) + abs(blow[ANGULAR]) * own.shape.radius) * step > deep;
+    let struck = sum_of(abs(blow[LINEAR]) + abs(blow[ANGULAR]) * radius) * step > deep;
     let twist = start + change;
-    let way = (length(twist[LINEAR]) + length(visible_spin(own, twist[ANGULAR])) * own.shape.radius) * step;
+    let spin = select(visible_spin(own, twist[ANGULAR]), twist[ANGULAR], is_part);
+    let way = (length(twist[LINEAR]) + length(spin) * radius) * step;
     if struck && way > pose.reach + deep {
         pose.reach = way * REACH_STEPS;
         pose.kick = twist[LINEAR] - pose.velocity;

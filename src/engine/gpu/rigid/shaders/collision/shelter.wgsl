@@ -2,9 +2,9 @@
 
 const EDGE_RANK = 3.0;
 
-struct Shelter { normal: vec3f, heights: vec2f, rank: f32, lands: bool }
+struct Shelter { normal: vec3f, heights: vec2f, rank: f32, lands: bool, is_floor: bool }
 // A contact's, for A and for B, with what a search needs to find them.
-struct Shelters { key: u32, a: u32, b: u32, doubtful: bool, of_a: Shelter, of_b: Shelter }
+struct Shelters { key: u32, colliders: vec2u, bodies: vec2u, doubtful: bool, of_a: Shelter, of_b: Shelter }
 
 fn shelters_of(pair: CollisionPair, collision: Collision, free: vec2<bool>) -> array<Shelter, 2> {
     let path = path_of(pair);
@@ -23,8 +23,10 @@ fn shelters_of(pair: CollisionPair, collision: Collision, free: vec2<bool>) -> a
         length(path.turn_b) * pair.b.shape.radius, length(path.turn_a) * pair.a.shape.radius,
     );
     let floors = free & !(free.yx & (stirs > vec2f(pair.skin)));
-    let ranks = select(vec2f(HUGE), select(vec2f(time + EDGE_RANK), vec2f(time), faces), floors);
-    return array(Shelter(-normal, of_a, ranks.x, lands), Shelter(normal, of_b, ranks.y, lands));
+    let ranks = select(vec2f(time + EDGE_RANK), vec2f(time), faces);
+    return array(
+        Shelter(-normal, of_a, ranks.x, lands, floors.x), Shelter(normal, of_b, ranks.y, lands, floors.y),
+    );
 }
 
 // Of the centre of B, or else of A.
@@ -45,13 +47,13 @@ fn search_from(own: vec3f) -> Search {
     return Search(own, own, HUGE);
 }
 
-fn offer_shelter(search: Search, pair: CollisionPair, of_b: bool, other: Shelter) -> Search {
+fn offer_shelter(search: Search, pair: CollisionPair, of_b: bool, other: Shelter, siblings: bool) -> Search {
     let normal = select(-other.normal, other.normal, of_b);
     let excess = heights_over(pair, path_of(pair), of_b, other.normal) - other.heights;
     let share = select(length(normal - search.own), 1.0, other.rank < EDGE_RANK);
     let proud = pair.skin * share + rounding_of(pair);
     let flush = excess.x < pair.skin + rounding_of(pair) * 2.0;
-    let behind = min(excess.x, excess.y) > -proud && (other.lands || flush);
+    let behind = select(min(excess.x, excess.y), excess.x, siblings && flush) > -proud && (other.lands || flush);
     if !(behind && other.rank < search.rank) { return search; }
     return Search(search.own, normal, other.rank);
 }
@@ -70,5 +72,6 @@ fn sheltered(pair: CollisionPair, collision: Collision, normal: vec3f) -> Collis
     let overlap = min(least_gap(collision.manifold) + collision.manifold.lead, 0.0);
     changed.manifold.lead = max(overlap - least_gap(placed.manifold), 0.0);
     changed.between = placed.between;
+    changed.arms = arms_of(pair);
     return changed;
 }

@@ -14,8 +14,10 @@ struct Inputs {
 fn prepare(inputs: Inputs) -> Contact {
     let collision = inputs.collision;
     let settings = inputs.parameters;
-    let frame = frame_of(collision);
+    var frame = frame_of(collision);
     let support = polygon(collision, frame);
+    frame.arm_a += collision.arms.a;
+    frame.arm_b += collision.arms.b;
     let resting = collision.persists && !inputs.cached.bounced;
     var anchor = vec3f();
     if !POINT_FRICTION && collision.persists { anchor = anchor_rows(inputs.cached.anchor, frame); }
@@ -97,7 +99,7 @@ fn recall(contact: ptr<function, Contact>, cached: CachedContact) {
     );
 }
 
-// This and `polygon` are the Rust `geometry`.
+// This and `polygon` are the Rust `geometry`. Its arms are from the colliders' centres.
 fn frame_of(collision: Collision) -> ContactFrame {
     let manifold = collision.manifold;
     let normal = manifold.normal;

@@ -19,11 +19,10 @@ fn store_body(body: u32, value: Body) {
     store_velocity(body, value.velocity);
 }
 
-fn load_collider(collider: u32) -> Collider {
-    let body = load_collider_model(collider).body;
+fn load_body_pose(body: u32) -> Pose {
     let twist = twist_of(load_velocity(body));
     let ahead = load_external(body);
-    return Collider(load_shape(collider), Pose(
+    return Pose(
         load_position(body),
         load_axes(body),
         load_heading(body).velocity,
@@ -31,7 +30,13 @@ fn load_collider(collider: u32) -> Collider {
         load_heading(body).kick,
         ahead.reach,
         load_belt(body).disturbed,
-    ));
+        vec3f(),
+    );
+}
+
+// As `find_bounds` has placed it.
+fn load_collider(collider: u32) -> Collider {
+    return Collider(load_shape(collider), load_pose(collider));
 }
 
 fn load_dynamics(body: u32) -> Dynamics {

@@ -22,7 +22,7 @@ fn weight_point(pair: CollisionPair, gravity: vec3f) -> vec3f {
     let axis = pair.b.pose.axes[2];
     let cap = cap_centre(pair.b, pair.between);
     let down = direction_or(gravity, vec3f());
-    let upper = select(vec3f(), -pair.between, dot(cap, down) < 0.0);
+    let upper = select(-pair.b.pose.arm, -pair.between - pair.a.pose.arm, dot(cap, down) < 0.0);
     let steepness = max(abs(dot(axis, down)), sqrt(0.5));
     return upper + down * (abs(dot(cap - upper, axis)) / steepness);
 }
