@@ -1,16 +1,20 @@
 //! The rigid solver against closed forms, through the public API, on every built-in engine.
 
+mod assembly;
 mod contact;
 mod cylinders;
 mod determinism;
 mod energy;
+mod feet;
 mod friction;
 mod ghosts;
 mod impact;
 mod leapfrog;
 mod loops;
 mod models;
+mod parts;
 mod piles;
 pub mod rig;
 mod rotation;
+mod tensor;
 mod traffic;

@@ -179,7 +179,8 @@ impl History {
     pub fn momentum(&self, sample: usize, body: usize) -> Vec3 {
         let State { orientation, spin, .. } = self.samples[sample][body];
         let local = rotate(inverse(orientation), spin);
-        rotate(orientation, from_fn(|i| local[i] * self.scene.bodies[body].inertia[i]))
+        let Body { inertia: [xx, yy, zz], products: [xy, xz, yz], .. } = self.scene.bodies[body];
+        rotate(orientation, [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]].map(|row| dot(row, local)))
     }
     pub fn energy(&self, sample: usize) -> f64 {
         let gravity = self.scene.gravity;
