@@ -294,6 +294,11 @@ impl Model {
         self.direct && pyramid.is_none() && !matches!(law, Law::Anchors | Law::Convex)
     }
 
+    /// Whether the contacts that two bodies have in one plane are solved together before the sweeps.
+    pub fn shares_loads(&self) -> bool {
+        self.has_parts && self.direct && !self.friction.at_points
+    }
+
     pub fn free_bodies(&self) -> usize {
         self.bodies.iter().filter(|body| body.free).count()
     }

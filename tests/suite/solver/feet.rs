@@ -76,6 +76,22 @@ fn a_stool_turns_above_the_torque_of_its_feet_and_not_below() {
     }
 }
 
+/// Under uniform pressure a square of side s resists with the torque 0.3826·s·μ·m·g. Each half has an
+/// ellipsoid of its own, so the two are only near that.
+#[test]
+fn a_square_of_two_parts_resists_a_spin_about_as_the_whole_square_does() {
+    for history in sweep(125, 6, 48, 48, |random| {
+        let mut square =
+            split(block([0.1, 0.1, 0.01], [0.0, 0.0, 0.01]), random.between(-0.6, 0.6));
+        square.spin[2] = 20.0;
+        scene(0.5, [ground(), square])
+    }) {
+        let square = &history.scene.bodies[1];
+        let slowed = 0.3826 * 0.2 * 0.5 * square.mass * G / square.inertia[2] * 0.2;
+        history.near("the loss of spin", 20.0 - history.end(1).spin[2], slowed, 0.1 * slowed);
+    }
+}
+
 /// A sledge on two runners bears half of its weight on each, if friction cannot pitch it.
 #[test]
 fn each_part_has_its_own_surface() {

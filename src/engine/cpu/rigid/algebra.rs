@@ -233,6 +233,8 @@ six_vector! {
     Rows { normal, friction }
 }
 
+by_lane!(Rows: normal, friction);
+
 impl<L: Lanes> Rows<L> {
     #[inline(always)]
     pub fn dot(&self, other: &Self) -> L {

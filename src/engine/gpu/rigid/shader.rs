@@ -56,6 +56,7 @@ numbers! {
     records_forces,
     direct,
     has_newton,
+    shares_loads,
     /// `Model::lead`, as an f32.
     lead_bits,
     /// The contacts that a world has room for, and the most that it may ask for.
@@ -93,8 +94,8 @@ pub const FILES: &str = files! {
     "constraint/": "anchor" "cone" "contact" "curvature" "feasible" "frame" "law" "prepare" "rim" "rows"
         "state" "support";
     "constraint/friction/": "anchors" "convex" "corners" "coupled" "patch" "point" "rolling";
-    "solver/": "arrival" "elimination" "energy" "island" "lead" "mobility" "position" "restitution"
-        "sweeps" "tree" "warm_start";
+    "solver/": "arrival" "elimination" "energy" "footing" "island" "lead" "mobility" "position"
+        "restitution" "sweeps" "tree" "warm_start";
     "solver/newton/": "mod" "cholesky" "corner" "exchange" "patch" "phases" "problem"
         "resistance";
     "workgroup/": "dispatch" "drives" "gather" "invocation" "islands" "levels";

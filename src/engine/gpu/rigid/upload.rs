@@ -58,6 +58,7 @@ impl Writer {
             substeps: model.substeps as u32,
             direct: model.direct.into(),
             has_newton: model.has_newton().into(),
+            shares_loads: model.shares_loads().into(),
             lead_bits: (model.lead as f32).to_bits(),
             law: model.friction.law as u32,
             records_forces: model.records_forces.into(),

@@ -3,6 +3,7 @@
 mod arrival;
 pub(super) mod elimination;
 pub(super) mod energy;
+mod footing;
 mod island;
 mod lead;
 mod mechanisms;

@@ -29,6 +29,9 @@ impl<L: Lanes> Solver<'_, L> {
             if self.has_joints() {
                 self.warm_start_mechanisms();
             }
+            if self.model.shares_loads() {
+                self.share_loads();
+            }
         });
     }
 

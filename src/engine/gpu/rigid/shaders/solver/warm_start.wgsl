@@ -13,6 +13,7 @@ fn warm_start() {
         }
         barrier();
     }
+    if !POINT_FRICTION && job.shares_loads != 0u && is_first() { share_loads(); }
     spent += levels;
     enter(SOLVE_VELOCITIES);
 }
