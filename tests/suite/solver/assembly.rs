@@ -1,6 +1,5 @@
 //! Bodies of several parts, for the tests that need one.
 
-use std::array::from_fn;
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use stiction::scene::{Body, Geometry, Part, Scene, Shape, Surface, Vec3};
@@ -10,27 +9,14 @@ use super::rig::*;
 /// One body with the shapes, surfaces and mass of these pieces, where they are now. Its axes are
 /// the world's.
 pub fn assembled(pieces: impl IntoIterator<Item = Body>) -> Body {
-    let pieces = Vec::from_iter(pieces);
-    let mass: f64 = pieces.iter().map(|piece| piece.mass).sum();
-    let shares = pieces.iter().map(|piece| scale(piece.position, piece.mass / mass));
-    let mut whole = block([1.0; 3], shares.fold([0.0; 3], add));
-    let mut tensor = [[0.0; 3]; 3];
-    for piece in &pieces {
+    let as_part = |piece: Body| {
         let mut part = Part::new(Geometry::Primitive(piece.shape), piece.surface);
-        (part.position, part.orientation) =
-            (sub(piece.position, whole.position), piece.orientation);
-        for (axis, column) in tensor.iter_mut().enumerate() {
-            let unit = from_fn(|row| f64::from(row == axis));
-            let own = rotate(inverse(piece.orientation), unit);
-            let own = rotate(piece.orientation, from_fn(|row| own[row] * piece.inertia[row]));
-            let carried = cross(part.position, cross(unit, part.position));
-            *column = add(*column, add(own, scale(carried, piece.mass)));
-        }
-        whole.parts.push(part);
-    }
-    (whole.mass, whole.inertia) = (mass, from_fn(|axis| tensor[axis][axis]));
+        (part.position, part.orientation) = (piece.position, piece.orientation);
+        (part, piece.mass)
+    };
+    let mut whole = Body::of_parts("body", pieces.into_iter().map(as_part).collect(), None);
     // Never quite zero, so that symmetric and lopsided bodies can share a batch.
-    whole.products = [tensor[0][1], tensor[0][2], tensor[1][2]].map(|product| product + 1e-300);
+    whole.products = whole.products.map(|product| product + 1e-300);
     whole
 }
 

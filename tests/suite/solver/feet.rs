@@ -134,7 +134,7 @@ fn a_bottle_of_three_cylinders_stays_between_two_pads_up_to_its_friction_limit()
     });
     for (index, history) in histories.iter().enumerate() {
         match index % 2 {
-            0 => history.below("the slip", length(history.moved(0)), 1e-7),
+            0 => history.below("the slip", length(sub(history.moved(0), history.moved(1))), 1e-7),
             _ => history.below("the height", history.moved(0)[2], -0.04),
         }
     }

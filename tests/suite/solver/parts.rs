@@ -66,7 +66,7 @@ fn a_rimless_wheel_keeps_a_share_of_its_speed_at_each_spoke() {
 
 #[test]
 fn a_tippe_top_stands_up_on_its_stem() {
-    for history in sweep(112, 2, 8000, 100, |random| {
+    for history in sweep(112, 2, 7000, 100, |random| {
         let (radius, stem) = (0.025, 0.005);
         let mut top =
             assembled([ball(radius, [0.0, 0.0, radius]), ball(stem, [0.0, 0.0, 2.0 * radius])]);
@@ -79,9 +79,11 @@ fn a_tippe_top_stands_up_on_its_stem() {
         scene.dt = 5e-4;
         scene
     }) {
-        let highest = history.samples.iter().map(|all| all[1].position[2]).fold(0.0, f64::max);
-        history.near("the greatest height", highest, 0.035, 3e-4);
-        history.below("the energy", history.energy(80), history.energy(0));
+        // It goes on nodding, as a stem that rolls loses no energy. Its ball would touch at 0.029.
+        for all in &history.samples[60..] {
+            history.near("the height", all[1].position[2], 0.0335, 0.0016);
+        }
+        history.below("the energy", history.energy(70), history.energy(0));
     }
 }
 

@@ -35,7 +35,8 @@ pub struct Outlook<L: Lanes> {
     pub nearly: L::Mask,
     /// As [`Path::sag`].
     pub sag: L,
-    /// As in `Collision`.
+    /// These two are as in `Collision`.
+    pub time: L,
     pub arms: Option<[V3<L>; 2]>,
 }
 
@@ -64,7 +65,7 @@ pub fn look_ahead<L: Lanes>(
     }
     let lanes = pair.near & (speed * step).gt(least);
     if !lanes.any() {
-        return Outlook { nearly: lanes, sag: step.zero(), arms: pair.arms() };
+        return Outlook { nearly: lanes, sag: step.zero(), time: step.zero(), arms: pair.arms() };
     }
     follow(pair, manifold, lanes, persists)
 }
@@ -89,7 +90,7 @@ fn follow<L: Lanes>(
         let stays = persists & manifold.touching & look.least_after(zero.splat(1.0)).lt(pair.deep);
         let mut running = lanes & !stays;
         let (mut between, mut sag) = (pair.between, look.sag(pair, path, lanes));
-        let mut arms = pair.arms();
+        let (mut met, mut arms) = (zero, pair.arms());
         for count in 1..=LOOKS {
             let crossed = running & look.crosses(slack);
             let hits = crossed & look.manifold.touching & least_of(look.gaps).lt(arrived);
@@ -118,14 +119,14 @@ fn follow<L: Lanes>(
             }
             let taken = running & (crosses | crossed);
             manifold.take(taken, &traced);
-            between = between.replace(taken, place);
+            (between, met) = (between.replace(taken, place), met.replace(taken, time));
             sag = sag.replace(taken, look.sag(&ahead, &path, taken));
             if let (Some([of_a, of_b]), Some(later)) = (&mut arms, ahead.arms()) {
                 (*of_a, *of_b) = (of_a.replace(taken, later[0]), of_b.replace(taken, later[1]));
             }
         }
         pair.between = between;
-        Outlook { nearly, sag, arms }
+        Outlook { nearly, sag, time: met, arms }
     })
 }
 

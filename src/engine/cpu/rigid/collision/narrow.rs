@@ -18,7 +18,9 @@ pub struct Collision<L: Lanes> {
     pub between: V3<L>,
     pub noise: L,
     pub skin: L,
-    /// From each body's centre to its collider's, at the time of the manifold, if any body has parts.
+    /// When on the pair's path the look ahead found the manifold, from 0 to 1.
+    pub time: L,
+    /// From each body's centre to its collider's at that time, if any body has parts.
     pub arms: Option<[V3<L>; 2]>,
     /// The lesser [`Collider::span`], m.
     pub length: L,
@@ -30,16 +32,26 @@ pub struct Collision<L: Lanes> {
     pub sag: L,
 }
 
-by_lane!(Collision: shape, between, noise, skin, arms, length, persists, doubtful, sag);
+by_lane!(Collision: shape, between, noise, skin, time, arms, length, persists, doubtful, sag);
 
 impl<L: Lanes> Collision<L> {
     /// With a manifold, for [`collide`] to overwrite.
     pub fn blank(zero: L) -> (Manifold<L>, Self) {
         let (no, between) = (zero.mask(false), V3::all(zero));
-        let [noise, skin, length, sag] = [zero; 4];
+        let [noise, skin, time, length, sag] = [zero; 5];
         let (shape, arms) = (ShapeType::Plane, None);
-        let own =
-            Self { shape, between, noise, skin, arms, length, persists: no, doubtful: no, sag };
+        let own = Self {
+            shape,
+            between,
+            noise,
+            skin,
+            time,
+            arms,
+            length,
+            persists: no,
+            doubtful: no,
+            sag,
+        };
         (Manifold::none(between), own)
     }
 }
@@ -65,7 +77,7 @@ pub fn collide<L: Lanes>(
         pair.load_point = pairs::weight_point(&pair, gravity).replace(persists, pair.load_point);
     }
     pairs::collide(&pair, manifold);
-    let Outlook { nearly, sag, arms } = look_ahead(&mut pair, manifold, persists);
+    let Outlook { nearly, sag, time, arms } = look_ahead(&mut pair, manifold, persists);
     let doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
     if kinds[1] == ShapeType::Cylinder {
         pairs::lead_rim(&pair, manifold, persists);
@@ -76,6 +88,16 @@ pub fn collide<L: Lanes>(
         _ => a.span().min(b.span()),
     };
     let CollisionPair { between, noise, skin, .. } = pair;
-    *collision =
-        Collision { shape: kinds[1], between, noise, skin, arms, length, persists, doubtful, sag };
+    *collision = Collision {
+        shape: kinds[1],
+        between,
+        noise,
+        skin,
+        time,
+        arms,
+        length,
+        persists,
+        doubtful,
+        sag,
+    };
 }

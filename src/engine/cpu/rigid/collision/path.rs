@@ -154,7 +154,7 @@ pub fn turned<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, seconds: L) -
 
 /// Of a rotation vector. Its quaternion is (1, tan x) for half the angle x, and tan(x)/x has a Padé form.
 #[inline(always)]
-fn rotation<L: Lanes>(turn: V3<L>) -> Axes<L> {
+pub fn rotation<L: Lanes>(turn: V3<L>) -> Axes<L> {
     let half = turn * turn.x.splat(0.5);
     let x2 = half.dot(half).min(2.25);
     let v = half * (((x2 - 105.0) * x2 + 945.0) / ((x2 * 15.0 - 420.0) * x2 + 945.0));

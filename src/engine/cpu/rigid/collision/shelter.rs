@@ -10,7 +10,7 @@
 use super::collider::CollisionPair;
 use super::manifold::Manifold;
 use super::narrow::Collision;
-use super::path::Path;
+use super::path::{Path, rotation};
 use crate::engine::cpu::lanes::{Lanes, Mask, by_lane};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{GAP_ULPS, HUGE};
@@ -58,8 +58,14 @@ impl<L: Lanes> Shelter<L> {
             lands: !collision.persists & time.lt(1.0),
             is_floor: time.mask(false),
         }; 2];
-        both[0].normal = -normal;
         for (end, (own, other)) in both.iter_mut().zip([pair.b, pair.a]).enumerate() {
+            // A face that was met ahead has turned on the way. Its siblings lie in its plane of now.
+            let mut normal = normal;
+            if let Some(arm) = other.pose.arm {
+                let now = rotation(other.pose.spin * (-collision.time * pair.step)).out(normal);
+                normal = normal.replace(arm.dot(arm).gt(0.0) & other.has_face(now), now);
+            }
+            own.normal = if end == 0 { -normal } else { normal };
             let [now, later] = heights(pair, &path, end, own.normal);
             own.heights = [now - rounding, later - rounding];
             let stir = path.turns[1 - end] * other.shape.radius;
@@ -92,12 +98,21 @@ pub struct Search<'a, L: Lanes> {
     own: V3<L>,
     normal: V3<L>,
     rank: L,
+    /// That plane is of a sibling of A, or of B.
+    of_sibling: [L::Mask; 2],
 }
 
 impl<'a, L: Lanes> Search<'a, L> {
     #[inline(always)]
     pub fn new(pair: &'a CollisionPair<'a, L>, own: V3<L>) -> Self {
-        Self { pair, path: Path::of(pair), own, normal: own, rank: own.x.splat(HUGE) }
+        Self {
+            pair,
+            path: Path::of(pair),
+            own,
+            normal: own,
+            rank: own.x.splat(HUGE),
+            of_sibling: [own.x.mask(false); 2],
+        }
     }
 
     /// Tries another contact of A (`end` 0) or B. The collider may stand out of a face's plane by the
@@ -117,6 +132,8 @@ impl<'a, L: Lanes> Search<'a, L> {
         let better = lanes & behind & other.rank.lt(self.rank);
         self.normal = self.normal.replace(better, normal);
         self.rank = self.rank.replace(better, other.rank);
+        self.of_sibling[end] = self.of_sibling[end] & !better;
+        self.of_sibling[1 - end] = (self.of_sibling[1 - end] & !better) | (better & siblings);
     }
 
     /// Gives the contact the plane that was found.
@@ -134,7 +151,10 @@ impl<'a, L: Lanes> Search<'a, L> {
             manifold.take(lanes, &new);
             collision.between = collision.between.replace(lanes, between);
             if let (Some([of_a, of_b]), Some(now)) = (&mut collision.arms, pair.arms()) {
-                (*of_a, *of_b) = (of_a.replace(lanes, now[0]), of_b.replace(lanes, now[1]));
+                // A sibling's plane moves with its body, so the contact acts where the other collider is now.
+                let shift = between - pair.between;
+                *of_a = of_a.replace(lanes, now[0] - shift.keep(self.of_sibling[0]));
+                *of_b = of_b.replace(lanes, now[1] + shift.keep(self.of_sibling[1]));
             }
         }
     }

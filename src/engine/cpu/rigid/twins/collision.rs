@@ -103,6 +103,7 @@ fn a_neighbour_shelters_a_contact_alike() {
         let mut shapes = [(); 2].map(|()| draw.pick(&SHAPES[1..]));
         shapes.sort();
         let pair = Encounter::new(&mut draw, shapes, &Settings::default());
+        let siblings = pair.worlds.bodies[0].pose.arm.is_some() && draw.chance(0.7);
         let (collided, end) = (pair.collide(pair.worlds.parameters.step), draw.pick(&[0, 1]));
         let own = Shelter::both(&pair_of(&pair), &collided, FREE)[end];
         let lower = draw.vector(0.02).x + 0.01;
@@ -113,13 +114,7 @@ fn a_neighbour_shelters_a_contact_alike() {
             rank: Real(draw.between(0.0, 5.0) as f32),
             is_floor: true,
         };
-        collided.0.touching.then_some(Sheltered {
-            pair,
-            collided,
-            other,
-            end,
-            siblings: draw.chance(0.3),
-        })
+        collided.0.touching.then_some(Sheltered { pair, collided, other, end, siblings })
     };
     let cases: Vec<_> = std::iter::repeat_with(&mut one).flatten().take(600).collect();
     Kernel {
@@ -135,7 +130,7 @@ fn a_neighbour_shelters_a_contact_alike() {
                 let search = offer_shelter(search_from(given.collision.manifold.normal), pair, given.of_b, given.other, given.siblings);
                 var collision = given.collision;
                 if collision.doubtful && changes_plane(search) {
-                    collision = sheltered(pair, collision, search.normal);
+                    collision = sheltered(pair, collision, search);
                 }
                 return Found(both[0], both[1], collision);
             }",

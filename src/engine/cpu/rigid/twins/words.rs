@@ -112,7 +112,7 @@ layouts! {
         let (manifold, own) = all;
         let between = own.between.words_if(manifold.touching);
         let arms = [0, 1].map(|end| own.arms.map(|arms| arms[end])).words_if(manifold.touching);
-        words![manifold, own.shape, between, own.noise, own.skin, arms, own.length, own.persists, own.doubtful, own.sag.words_if(manifold.touching)]
+        words![manifold, own.shape, between, own.noise, own.skin, own.time.words_if(manifold.touching), arms, own.length, own.persists, own.doubtful, own.sag.words_if(manifold.touching)]
     };
 }
 

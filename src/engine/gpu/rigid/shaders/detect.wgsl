@@ -8,7 +8,7 @@ fn find_contacts() {
         let cache_at = cursor.cache_at;
         var key = NONE;
         var index = cursor.at + invocation;
-        var shelter = vec3f();
+        var shelter: Search;
         if cursor.sheltering {
             if index < cursor.contacts { key = find_shelter(index, &shelter); }
         } else {
@@ -58,8 +58,8 @@ struct NearPair {
     shelters: Shelters,
 }
 
-// While the contacts are being sheltered, the pair takes the plane with the normal `shelter`.
-fn examine(key: u32, shelter: vec3f, found: ptr<function, NearPair>) {
+// While the contacts are being sheltered, the pair takes the plane that `shelter` has found.
+fn examine(key: u32, shelter: Search, found: ptr<function, NearPair>) {
     let ends = ordered(colliders_of(key));
     let a = load_collider(ends.x);
     let b = load_collider(ends.y);
@@ -73,18 +73,20 @@ fn examine(key: u32, shelter: vec3f, found: ptr<function, NearPair>) {
     let both = shelters_of(pair, collision, vec2(one.free, two.free));
     let seeks = both[0].is_floor || both[1].is_floor || one.is_part || two.is_part;
     collision.doubtful = collision.doubtful && seeks;
-    let shelters = Shelters(key, ends, vec2u(one.body, two.body), collision.doubtful, both[0], both[1]);
+    let shelters = Shelters(
+        key, ends, vec2u(one.body, two.body), collision.doubtful, collision.manifold.normal, both[0], both[1],
+    );
     if cursor.sheltering { collision = sheltered(pair, collision, shelter); }
     *found = NearPair(one, two, cached, collision, shelters);
 }
 
-// Gives the contact's key and its new normal, or NONE if it keeps its plane.
-fn find_shelter(index: u32, normal: ptr<function, vec3f>) -> u32 {
+// Gives the contact's key and its new plane, or NONE if it keeps its plane.
+fn find_shelter(index: u32, found: ptr<function, Search>) -> u32 {
     if !load_shelters(index).doubtful { return NONE; }
     let own = load_shelters(index);
     let ends = own.colliders;
     let pair = collision_pair(load_collider(ends.x), load_collider(ends.y), horizon());
-    var search = search_from(own.of_b.normal);
+    var search = search_from(own.normal);
     for (var at = 0u; at < cursor.contacts; at++) {
         let colliders = load_shelters(at).colliders;
         let of_b = any(colliders == ends.yy);
@@ -100,7 +102,7 @@ fn find_shelter(index: u32, normal: ptr<function, vec3f>) -> u32 {
         }
     }
     spent += cursor.contacts;
-    *normal = search.normal;
+    *found = search;
     return select(NONE, own.key, changes_plane(search));
 }
 

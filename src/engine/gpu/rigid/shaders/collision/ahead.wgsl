@@ -1,7 +1,7 @@
 // The look ahead along a pair's path, which chooses the plane that its contact stands for.
 
 struct Look { time: f32, manifold: Manifold, gaps: vec4f, closing: vec4f, swing: f32, safe: f32 }
-struct Ahead { placed: Placed, nearly: bool, sag: f32, arms: Arms }
+struct Ahead { placed: Placed, nearly: bool, sag: f32, time: f32, arms: Arms }
 
 // It also finds the manifold of now, in the same loop, so that the pairs are inlined only once.
 fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
@@ -34,6 +34,7 @@ fn look_ahead(now: CollisionPair, persists: bool) -> Ahead {
         } else if crosses || crossed {
             found.placed = Placed(traced_back(look, overlap), pair.between);
             found.arms = arms_of(pair);
+            found.time = time;
             if !crosses && least_after(look, -time) < -slack && now.a.shape.kind != PLANE {
                 found.placed = along_path(pair, path, look, before, overlap);
             }

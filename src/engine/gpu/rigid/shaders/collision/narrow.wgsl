@@ -7,6 +7,7 @@ struct Collision {
     between: vec3f,
     noise: f32,
     skin: f32,
+    time: f32,
     arms: Arms,
     length: f32,
     persists: bool,
@@ -29,7 +30,7 @@ fn collide(a: Collider, b: Collider, hint: Hint, gravity: vec3f, step: f32) -> C
     let doubtful = ahead.nearly && manifold.touching && a.shape.kind != PLANE;
     let size = select(min(span_of(a), span_of(b)), span_of(b), a.shape.kind == PLANE);
     return Collision(
-        manifold, b.shape.kind, ahead.placed.between, pair.noise, pair.skin, ahead.arms, size,
-        persists, doubtful, ahead.sag,
+        manifold, b.shape.kind, ahead.placed.between, pair.noise, pair.skin, ahead.time, ahead.arms,
+        size, persists, doubtful, ahead.sag,
     );
 }
