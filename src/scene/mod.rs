@@ -100,6 +100,13 @@ impl Scene {
         pair.map_or_else(|| self.combine.surfaces(a.1, b.1), |pair| pair.surface)
     }
 
+    /// The same for a soft body, by its index, and one such part.
+    pub(crate) fn surface_against_part(&self, soft: usize, part: (usize, &Surface)) -> Surface {
+        let (own, pair) =
+            (&self.softs[soft].surface, self.pair(Object::Soft(soft), Object::Body(part.0)));
+        pair.map_or_else(|| self.combine.surfaces(own, part.1), |pair| pair.surface)
+    }
+
     fn pair(&self, a: Object, b: Object) -> Option<&Pair> {
         self.pairs.iter().rfind(|pair| pair.objects == [a, b] || pair.objects == [b, a])
     }

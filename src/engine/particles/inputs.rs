@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use super::model::Model;
+use super::model::{Model, Obstacle, shape_of};
+use super::riding::Rider;
 use crate::engine::{Channel, Chunk, Plan};
-use crate::scene::math::{self, Quat, UNIT_AXES, Vec3};
-use crate::scene::{Body, Object, ParticleFriction, Scene, Shape, SpringEnd};
+use crate::scene::math::{self, UNIT_AXES, Vec3};
+use crate::scene::{ParticleFriction, Scene, Shape, SpringEnd};
 
 macro_rules! entries {
     ($($(#[$doc:meta])* $name:ident = $value:expr;)+) => {
@@ -72,10 +73,30 @@ enum Variation {
     Vector { channel: usize },
     /// A tether to a point that moves.
     Point { channel: usize },
-    /// A tether to the moving obstacle whose entries begin there.
-    Follower { obstacle: usize },
-    /// The channels of the velocity, spin and belt, and the body as it is now in each world.
-    Mover { channels: [Option<usize>; 3], bodies: Vec<Body> },
+    /// A tether to a fixed body that moves.
+    Follower(Motion),
+    /// An obstacle on such a body, with its shape in each world.
+    Mover(Motion, Vec<Shape>),
+}
+
+/// The channels of a body's velocity, spin and belt, and a place on it as it is now in each world.
+struct Motion {
+    channels: [Option<usize>; 3],
+    riders: Vec<Rider>,
+}
+
+impl Motion {
+    /// Gives one world's rider as the substep begins, with the `driven` values, and moves it on.
+    fn step(&mut self, world: usize, h: f64, driven: impl Fn(usize) -> Vec3) -> Rider {
+        let rider = &mut self.riders[world];
+        let values = [&mut rider.velocity, &mut rider.spin, &mut rider.belt];
+        for (value, channel) in values.into_iter().zip(self.channels) {
+            *value = channel.map_or(*value, &driven);
+        }
+        let now = *rider;
+        rider.advance(h);
+        now
+    }
 }
 
 pub struct Inputs {
@@ -84,7 +105,7 @@ pub struct Inputs {
     /// The current values, world by world.
     values: Vec<Vec<Vec3>>,
     table: Vec<Vec3>,
-    /// Each with its first entry. Movers come before their followers.
+    /// Each with its first entry.
     variations: Vec<(usize, Variation)>,
     channels: usize,
     substeps: usize,
@@ -99,10 +120,10 @@ impl Inputs {
         let varying = variations.iter().flat_map(|(first, variation)| {
             let offsets: Vec<usize> = match variation {
                 Variation::Vector { .. } => (0..times).collect(),
-                Variation::Point { .. } | Variation::Follower { .. } => {
+                Variation::Point { .. } | Variation::Follower(_) => {
                     (0..2 * times).chain([TETHER_VELOCITY]).collect()
                 }
-                Variation::Mover { .. } => (0..EXTENTS).collect(),
+                Variation::Mover(..) => (0..EXTENTS).collect(),
             };
             offsets.into_iter().map(move |offset| first + offset)
         });
@@ -157,24 +178,16 @@ impl Inputs {
                     let point = |time| drive(channel, time);
                     set_tether(&mut values[*first..], times, point, math::scale(path, 1.0 / h));
                 }
-                &mut Variation::Follower { obstacle } => {
-                    let start = math::add(values[obstacle + CENTRE], values[obstacle + CENTRE + 1]);
-                    let velocity = values[obstacle + VELOCITY];
+                Variation::Follower(motion) => {
+                    let rider = motion.step(world, h, |channel| drive(channel, knots));
+                    let (start, velocity) = (rider.place(), rider.mean_velocity(h));
                     let point =
                         |time| math::add(start, math::scale(velocity, h * time as f64 / 2.0));
                     set_tether(&mut values[*first..], times, point, velocity);
                 }
-                Variation::Mover { channels, bodies } => {
-                    let body = &mut bodies[world];
-                    let driven = [&mut body.velocity, &mut body.spin, &mut body.surface_velocity];
-                    for (value, channel) in driven.into_iter().zip(*channels) {
-                        *value = channel.map_or(*value, |channel| drive(channel, knots));
-                    }
-                    let turn = set_motion(&mut values[*first..], body, h);
-                    body.position = math::add(body.position, math::scale(body.velocity, h));
-                    if body.spin != [0.0; 3] {
-                        body.orientation = math::normalized(math::compose(turn, body.orientation));
-                    }
+                Variation::Mover(motion, shapes) => {
+                    let rider = motion.step(world, h, |channel| drive(channel, knots));
+                    set_motion(&mut values[*first..], &rider, shapes[world], h);
                 }
             }
         }
@@ -189,17 +202,18 @@ fn variations(model: &Model, scenes: &[Scene], plan: &Plan) -> Vec<(usize, Varia
         variations.extend(vector(model.load_entry(index), Channel::Force(load)));
     }
 
-    let mut movers = Vec::new();
-    for (index, body) in model.obstacles.iter().map(|obstacle| obstacle.body).enumerate() {
+    let motion = |body: usize, rider: &dyn Fn(&Scene) -> Rider| {
         let channels =
             [Channel::Velocity(body), Channel::Spin(body), Channel::SurfaceVelocity(body)]
                 .map(find);
-        let bodies = scenes.iter().map(|scene| &scene.bodies[body]);
-        let moves = bodies.clone().any(|body| [body.velocity, body.spin] != [[0.0; 3]; 2]);
-        if moves || channels != [None; 3] {
-            let bodies = bodies.cloned().collect();
-            variations.push((model.obstacle_entry(index), Variation::Mover { channels, bodies }));
-            movers.push((body, model.obstacle_entry(index)));
+        let riders: Vec<_> = scenes.iter().map(rider).collect();
+        let moves = riders.iter().any(|own| [own.velocity, own.spin] != [[0.0; 3]; 2]);
+        (moves || channels != [None; 3]).then_some(Motion { channels, riders })
+    };
+    for (index, &Obstacle { body, part, .. }) in model.obstacles.iter().enumerate() {
+        if let Some(motion) = motion(body, &|scene| Rider::of_part(&scene.bodies[body], part)) {
+            let shapes = scenes.iter().map(|scene| shape_of(&scene.bodies[body], part)).collect();
+            variations.push((model.obstacle_entry(index), Variation::Mover(motion, shapes)));
         }
     }
     for (index, &spring) in model.tethers.iter().enumerate() {
@@ -207,8 +221,11 @@ fn variations(model: &Model, scenes: &[Scene], plan: &Plan) -> Vec<(usize, Varia
             SpringEnd::Point(_) => {
                 find(Channel::SpringPoint(spring)).map(|channel| Variation::Point { channel })
             }
-            SpringEnd::Body(far) => (movers.iter().find(|(body, _)| *body == far))
-                .map(|&(_, obstacle)| Variation::Follower { obstacle }),
+            SpringEnd::Body(far) => {
+                let end =
+                    |scene: &Scene| Rider::at(&scene.bodies[far], scene.springs[spring].points[1]);
+                motion(far, &end).map(Variation::Follower)
+            }
         };
         variations.extend(variation.map(|variation| (model.tether_entry(index), variation)));
     }
@@ -232,7 +249,10 @@ fn initial_values(model: &Model, scene: &Scene) -> Vec<Vec3> {
     }
     for (index, &spring) in model.tethers.iter().enumerate() {
         let (point, velocity) = match scene.springs[spring].to {
-            SpringEnd::Body(body) => (scene.bodies[body].position, scene.bodies[body].velocity),
+            SpringEnd::Body(body) => {
+                let rider = Rider::at(&scene.bodies[body], scene.springs[spring].points[1]);
+                (rider.place(), rider.mean_velocity(h))
+            }
             SpringEnd::Point(point) => (point, [0.0; 3]),
         };
         set_tether(&mut values[model.tether_entry(index)..], TIMES, |_| point, velocity);
@@ -240,8 +260,9 @@ fn initial_values(model: &Model, scene: &Scene) -> Vec<Vec3> {
     for (index, obstacle) in model.obstacles.iter().enumerate() {
         let (entries, body) =
             (&mut values[model.obstacle_entry(index)..], &scene.bodies[obstacle.body]);
-        set_motion(entries, body, h);
-        entries[EXTENTS] = match body.shape {
+        let shape = shape_of(body, obstacle.part);
+        set_motion(entries, &Rider::of_part(body, obstacle.part), shape, h);
+        entries[EXTENTS] = match shape {
             Shape::Plane { .. } => [0.0; 3],
             Shape::Sphere { radius } => [radius, radius, 0.0],
             Shape::Capsule { radius, half_length } | Shape::Cylinder { radius, half_length } => {
@@ -249,7 +270,8 @@ fn initial_values(model: &Model, scene: &Scene) -> Vec<Vec3> {
             }
             Shape::Box { half_extents } => half_extents,
         };
-        let surface = scene.surface_between(Object::Soft(model.soft), Object::Body(obstacle.body));
+        let own = obstacle.part.map_or(&body.surface, |part| &body.parts[part].surface);
+        let surface = scene.surface_against_part(model.soft, (obstacle.body, own));
         entries[SURFACE] = match settings.particle_friction {
             ParticleFriction::Off => [0.0, 0.0, surface.restitution],
             _ => [surface.friction, surface.kinetic_friction, surface.restitution],
@@ -265,21 +287,17 @@ fn set_tether(entries: &mut [Vec3], times: usize, point: impl Fn(usize) -> Vec3,
     entries[TETHER_VELOCITY] = velocity;
 }
 
-/// Sets an obstacle's pose and motion for one substep, and returns the rotation that it makes.
-fn set_motion(entries: &mut [Vec3], body: &Body, h: f64) -> Quat {
-    entries[CENTRE..][..2].copy_from_slice(&split(body.position));
+/// Sets an obstacle's pose and motion for one substep.
+fn set_motion(entries: &mut [Vec3], rider: &Rider, shape: Shape, h: f64) {
+    entries[CENTRE..][..2].copy_from_slice(&split(rider.place()));
     let mut axes = UNIT_AXES;
-    if let Shape::Plane { normal } = body.shape {
+    if let Shape::Plane { normal } = shape {
         axes = [[0.0; 3], [0.0; 3], normal];
     }
-    entries[AXES..][..3].copy_from_slice(&axes.map(|axis| math::rotate(body.orientation, axis)));
-    // Along the chord, not the tangent, or a particle on a turntable would spiral outwards.
-    let turn = math::from_rotation_vector(math::scale(body.spin, h));
-    let chord = |axis| math::scale(math::sub(math::rotate(turn, axis), axis), 1.0 / h);
-    entries[TURNING..][..3].copy_from_slice(&UNIT_AXES.map(chord));
-    entries[VELOCITY] = body.velocity;
-    entries[BELT] = body.surface_velocity;
-    turn
+    entries[AXES..][..3].copy_from_slice(&axes.map(|axis| rider.direction(axis)));
+    entries[TURNING..][..3].copy_from_slice(&UNIT_AXES.map(|axis| rider.chord(axis, h)));
+    entries[VELOCITY] = rider.mean_velocity(h);
+    entries[BELT] = rider.belt;
 }
 
 /// A part that f32 holds exactly, and the rest.

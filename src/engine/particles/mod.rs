@@ -8,6 +8,7 @@ mod combined;
 mod driver;
 pub(super) mod inputs;
 pub(super) mod model;
+mod riding;
 pub(super) mod tableau;
 
 use std::collections::BTreeMap;
@@ -16,7 +17,7 @@ use std::ops::Range;
 pub(super) use combined::start;
 
 use super::{EngineError, WorldStatus};
-use crate::scene::{Action, Scene, SpringEnd, Target, Vec3};
+use crate::scene::{Action, Geometry, Scene, SpringEnd, Target, Vec3};
 
 /// Sweeps over a particle's normals, where it has several contacts. In a 60° groove each sweep
 /// leaves a quarter of the error.
@@ -129,12 +130,11 @@ pub fn unsupported(scene: &Scene) -> Option<String> {
     if scene.springs.iter().any(|spring| soft(&spring.target) && free(&spring.to)) {
         return Some("a spring between a soft body and a free rigid body".into());
     }
-    if !scene.softs.is_empty() && scene.bodies.iter().any(|own| own.fixed && !own.parts.is_empty())
+    let mut obstacles = scene.bodies.iter().filter(|body| body.fixed).flat_map(|body| &body.parts);
+    if !scene.softs.is_empty()
+        && obstacles.any(|part| !matches!(part.geometry, Geometry::Primitive(_)))
     {
-        return Some("a soft body and a fixed body with parts".into());
-    }
-    if scene.springs.iter().any(|spring| soft(&spring.target) && spring.points != [[0.0; 3]; 2]) {
-        return Some("a spring with `points` on a soft body".into());
+        return Some("a soft body and a fixed hull, mesh or terrain".into());
     }
     let torque = scene.loads.iter().any(|load| soft(&load.target) && load.torque != [0.0; 3]);
     let twist = scene.events.iter().any(|event| soft(&event.target) && turns(event.action));

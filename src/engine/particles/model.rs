@@ -2,10 +2,13 @@
 //! order.
 
 use super::Particle;
+use super::riding::Rider;
 use super::tableau::{self, Stage};
 use crate::engine::{EngineError, Plan, Probe};
 use crate::scene::math::{self, Vec3};
-use crate::scene::{Integrator, Object, ParticleFriction, Scene, Shape, SpringEnd, Target};
+use crate::scene::{
+    Body, Geometry, Integrator, Object, ParticleFriction, Scene, Shape, SpringEnd, Target,
+};
 
 /// From a particle to something that acts on it: by a spring, a tether or a load.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,13 +57,23 @@ pub enum ShapeType {
     Box,
 }
 
-/// A fixed body.
+/// A fixed body, or one of its parts.
 #[derive(Clone, Copy, Debug)]
 pub struct Obstacle {
     pub body: usize,
+    pub part: Option<usize>,
     pub shape: ShapeType,
     /// Where its share of the contact force is kept, if a probe asks for it.
     pub force_slot: Option<usize>,
+}
+
+/// The shape of a body's part, or else its own.
+pub fn shape_of(body: &Body, part: Option<usize>) -> Shape {
+    match part.map(|part| &body.parts[part].geometry) {
+        None => body.shape,
+        Some(Geometry::Primitive(shape)) => *shape,
+        Some(_) => unreachable!("`unsupported` refuses it"),
+    }
 }
 
 pub struct Model {
@@ -125,7 +138,7 @@ impl Model {
             body.springs().map(|link| [link.stiffness, link.damping, link.length]).collect();
         for spring in self.tethers.iter().map(|&index| &scene.springs[index]) {
             let far = match spring.to {
-                SpringEnd::Body(index) => scene.bodies[index].position,
+                SpringEnd::Body(index) => Rider::at(&scene.bodies[index], spring.points[1]).place(),
                 SpringEnd::Point(point) => point,
             };
             links.extend(spring.target.particles_of(self.soft).iter().map(|&particle| {
@@ -143,7 +156,8 @@ impl Model {
             if weight > 0.0 { math::scale(scene.gravity, -1.0 / weight) } else { [0.0, 0.0, 1.0] };
         let particle = |index: usize| {
             let position = body.points[index];
-            let gaps = self.obstacles.iter().map(|o| scene.bodies[o.body].clearance(position));
+            let fixed = scene.bodies.iter().filter(|own| own.fixed);
+            let gaps = fixed.map(|own| own.clearance(position));
             let nearest = gaps.fold(f64::INFINITY, f64::min);
             let touching = (0.0..=scene.settings.contact_epsilon).contains(&nearest);
             Particle {
@@ -183,21 +197,22 @@ fn obstacles(scene: &Scene, plan: &Plan, soft: usize) -> (Vec<Obstacle>, usize) 
         let probes = [Probe::NormalForce(object), Probe::FrictionForce(object)];
         probes.iter().any(|probe| plan.probes.contains(probe))
     };
-    let mut watched = 0;
-    let fixed = scene.bodies.iter().enumerate().filter(|(_, body)| body.fixed);
-    let obstacles = Vec::from_iter(fixed.map(|(index, body)| Obstacle {
-        body: index,
-        shape: match body.shape {
-            Shape::Plane { .. } => ShapeType::Plane,
-            Shape::Sphere { .. } | Shape::Capsule { .. } => ShapeType::Capsule,
-            Shape::Cylinder { .. } => ShapeType::Cylinder,
-            Shape::Box { .. } => ShapeType::Box,
-        },
-        force_slot: probed(Object::Body(index)).then(|| {
+    let (mut obstacles, mut watched) = (Vec::new(), 0);
+    for (index, body) in scene.bodies.iter().enumerate().filter(|(_, body)| body.fixed) {
+        let force_slot = probed(Object::Body(index)).then(|| {
             watched += 1;
             watched
-        }),
-    }));
+        });
+        for part in (0..body.parts.len()).map(Some).chain(body.parts.is_empty().then_some(None)) {
+            let shape = match shape_of(body, part) {
+                Shape::Plane { .. } => ShapeType::Plane,
+                Shape::Sphere { .. } | Shape::Capsule { .. } => ShapeType::Capsule,
+                Shape::Cylinder { .. } => ShapeType::Cylinder,
+                Shape::Box { .. } => ShapeType::Box,
+            };
+            obstacles.push(Obstacle { body: index, part, shape, force_slot });
+        }
+    }
     (obstacles, watched + usize::from(watched > 0 || probed(Object::Soft(soft))))
 }
 

@@ -3,6 +3,7 @@
 mod closed_forms;
 mod contacts;
 mod parity;
+mod parts;
 
 use stiction::engine::{
     Channel, Chunk, CpuEngine, Engine, GpuEngine, Plan, Probe, Samples, WorldStatus,
