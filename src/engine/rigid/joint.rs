@@ -1,5 +1,6 @@
 //! One world's joints, in the form that the kernels take.
 
+use super::joint_graph::Graph;
 use super::start::BodyStart;
 use super::tuning::HUGE;
 use crate::scene::math::{self, IDENTITY, Quat, Vec3};
@@ -20,10 +21,31 @@ pub struct JointStart {
     /// The moments of inertia that each end has about this joint, beyond its own, at the least: it can
     /// turn only if it moves itself or the other end.
     pub levered: [Vec3; 2],
+    /// The square of each end's arm, times the mass that it carries.
+    pub swung: [f64; 2],
 }
 
 impl JointStart {
-    pub fn new(joint: &Joint, scene: &Scene, bodies: &[BodyStart], origin: Vec3) -> Self {
+    /// All of a scene's.
+    pub fn all(scene: &Scene, bodies: &[BodyStart], origin: Vec3) -> Vec<Self> {
+        if scene.joints.is_empty() {
+            return Vec::new();
+        }
+        let graph = Graph::new(&scene.joints, |body| bodies[body].inverse_mass > 0.0, bodies.len());
+        let carried = graph.carried(scene.bodies.iter().map(|body| body.mass).collect());
+        scene
+            .joints
+            .iter()
+            .map(|joint| Self::new(joint, scene, (bodies, &carried), origin))
+            .collect()
+    }
+
+    fn new(
+        joint: &Joint,
+        scene: &Scene,
+        (bodies, carried): (&[BodyStart], &[f64]),
+        origin: Vec3,
+    ) -> Self {
         let (point, frame) = (math::sub(joint.point, origin), frame_along(joint));
         let ends = [joint.parent, Some(joint.child)];
         let back = |body: usize| math::inverse(math::normalized(scene.bodies[body].orientation));
@@ -52,6 +74,9 @@ impl JointStart {
             limits: [if joint.kind.has_axis() { low } else { -HUGE }, high],
             drive_limit: joint.drive.and_then(|drive| drive.limit).unwrap_or(HUGE).min(HUGE),
             levered,
+            swung: [0, 1].map(|end| {
+                ends[end].map_or(0.0, |body| carried[body] * math::dot(points[end], points[end]))
+            }),
         }
     }
 }

@@ -1,5 +1,8 @@
 //! Which joints belong together, in what order to eliminate them, and which lie on loops.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use crate::scene::Joint;
 
 pub fn ends(joint: &Joint) -> [Option<usize>; 2] {
@@ -62,6 +65,33 @@ impl<'a> Graph<'a> {
             groups.extend((!order.is_empty()).then_some(order));
         }
         groups
+    }
+
+    /// Each free body's mass with all that hangs on it, which is every branch but the heaviest or the one
+    /// to the world. The bodies of a loop each get the greatest such mass of their neighbours and themselves.
+    pub fn carried(&self, mut masses: Vec<f64>) -> Vec<f64> {
+        let mut left = vec![true; self.joints.len()];
+        let mut degrees: Vec<_> = self.of_body.iter().map(Vec::len).collect();
+        // The bits of positive numbers are in the order of the numbers.
+        let tip = |body: usize, mass: f64| Reverse((mass.to_bits(), body));
+        let tips = (0..degrees.len()).filter(|&body| degrees[body] == 1);
+        let mut tips: BinaryHeap<_> = tips.map(|body| tip(body, masses[body])).collect();
+        while let Some(Reverse((_, body))) = tips.pop() {
+            let Some(&joint) = self.of_body[body].iter().find(|&&joint| left[joint]) else {
+                continue;
+            };
+            for other in self.free_ends(joint).filter(|&other| other != body) {
+                (left[joint], masses[other], degrees[other]) =
+                    (false, masses[other] + masses[body], degrees[other] - 1);
+                tips.extend((degrees[other] == 1).then(|| tip(other, masses[other])));
+            }
+        }
+        let own = masses.clone();
+        for joint in (0..left.len()).filter(|&joint| left[joint]) {
+            let most = self.free_ends(joint).map(|body| own[body]).fold(0.0, f64::max);
+            self.free_ends(joint).for_each(|body| masses[body] = masses[body].max(most));
+        }
+        masses
     }
 
     /// The joints that are left once all tips have been cut off. A locked axis ties its body to the world.

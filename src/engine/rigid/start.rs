@@ -89,9 +89,7 @@ impl Start {
             push_share: (scene.settings.push_out_rate * step).min(1.0),
             softness: compliance / (step * (step + relaxation)),
             damping: if compliance > 0.0 { relaxation / (step + relaxation) } else { 0.0 },
-            joints: (scene.joints.iter())
-                .map(|own| JointStart::new(own, scene, &bodies, origin))
-                .collect(),
+            joints: JointStart::all(scene, &bodies, origin),
             bodies,
             colliders,
             surfaces: (model.materials.iter().enumerate())

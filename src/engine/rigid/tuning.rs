@@ -164,7 +164,7 @@ constants! {
     /// A joint's gap within this rounding error of its arms is left.
     JOINT_GAP_ULPS: f64 = 2.0;
     /// A row on a loop is redundant if the squared sine s² of its angle with the others is below this. A gap
-    /// of one ulp would turn the linkage's path by 1/s² ulps. In f32 it coasts within 0.01 rad of such a pose.
+    /// of one ulp would turn the linkage's path by 1/s² ulps. In f32 it coasts within about 0.01 rad of such a pose.
     SINGULAR_ULPS: f64 = 1000.0;
     /// No row with a larger s² is redundant, however far a step turns.
     SINGULAR_SHARE: f64 = 1e-2;

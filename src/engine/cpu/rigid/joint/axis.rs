@@ -221,20 +221,26 @@ impl<L: Lanes> Axis<L> {
         )
     }
 
+    /// While it is held: by how much this impulse may fall before the rate rises, and rise before the rate falls.
+    #[inline(always)]
+    pub fn margins(&self, impulse: L) -> [L; 2] {
+        let (at, [low, high], one) = (self.target(), self.bounds, impulse.splat(1.0));
+        let (forward, backward) = (self.resistance(one), self.resistance(-one));
+        let needed = impulse - (self.passive[0] - self.passive[1] * at) - self.driven(at);
+        [
+            (needed - backward.replace(at.ge(0.0), -forward)).replace(at.ge(high), HUGE),
+            ((-forward).replace(at.le(0.0), backward) - needed).replace(at.le(low), HUGE),
+        ]
+    }
+
     /// Given the solution on its piece, the next piece, and the lanes that have left theirs. It goes one
     /// piece at a time, as a jump across one could be undone by the next for ever. `noise` is that of the rate.
     #[inline(always)]
     pub fn next_mode(&self, impulse: L, rate: L, noise: L) -> (Mode<L>, L::Mask) {
         let (old, [low, high], one) = (self.mode, self.bounds, rate.splat(1.0));
-        let (forward, backward) = (self.resistance(one), self.resistance(-one));
-
-        let at = self.target();
-        let needed = impulse - (self.passive[0] - self.passive[1] * at) - self.driven(at);
-        let slack = (impulse.abs() + forward) * (SPEED_ULPS * L::EPSILON);
-        let rises =
-            old.held & at.lt(high) & (needed + slack).lt(backward.replace(at.ge(0.0), -forward));
-        let falls =
-            old.held & at.gt(low) & (needed - slack).gt((-forward).replace(at.le(0.0), backward));
+        let (at, [above, below]) = (self.target(), self.margins(impulse));
+        let slack = (impulse.abs() + self.resistance(one)) * (SPEED_ULPS * L::EPSILON);
+        let (rises, falls) = (old.held & above.lt(-slack), old.held & below.lt(-slack));
         let leaves = one.replace((rises & at.lt(0.0)) | (falls & at.le(0.0)), -1.0);
 
         let least = low.keep(!(self.rough & old.side.gt(0.0)));

@@ -80,6 +80,12 @@ impl<L: Lanes> Ball<L> {
         (residual.replace(held, spin), compliance.raised(V3::all(free)))
     }
 
+    /// While it is held: how far this impulse is within friction's limit.
+    #[inline(always)]
+    pub fn margin(&self, impulse: V3<L>) -> L {
+        self.resistance(self.offset - impulse) - (impulse - self.offset).length()
+    }
+
     /// Given the solution in its mode, the next mode, and the lanes in which that is another. Once Newton's
     /// method has had its rounds, they are `late`.
     #[inline(always)]

@@ -6,7 +6,7 @@
 //! Dynamics", 2017, use damping instead). That slows only swings that take less than a few steps.
 //! A ball's limit at the angle q is curved, and under the torque T has the stiffness T/q.
 //!
-//! And K holds 1/m + r²/I, in which a point mass would round its 1/m away.
+//! And K holds 1/m + r²/I, in which a point mass would round its 1/m away, or that of a load on it.
 
 use super::super::body::Body;
 use super::super::integrate::invert_inertia;
@@ -20,21 +20,16 @@ use crate::engine::rigid::{MechanismModel, Model};
 
 impl<L: Lanes> Mechanism<L> {
     /// Sets what each free member knows of its joints.
-    pub(super) fn measure_members(
-        &mut self,
-        fill: &Fill<'_, L>,
-        model: &MechanismModel,
-        bodies: &[Body<L>],
-    ) {
+    pub(super) fn measure_members(&mut self, fill: &Fill<'_, L>, model: &MechanismModel) {
         for (joint, own) in self.joints.iter().zip(&model.joints) {
             for (end, member) in own.ends.into_iter().enumerate() {
                 let Some(index) = member else { continue };
                 let levered = fill.vector(&|_, start| start.joints[own.index].levered[end]);
-                let (member, body) = (&mut self.members[index], &bodies[model.members[index].body]);
+                let swung = fill.number(&|_, start| start.joints[own.index].swung[end]);
+                let member = &mut self.members[index];
                 kernel!(fill.zero, {
                     let arm = joint.mounts.points[end].high.length();
-                    let least = arm * arm * (GYRATION_FACTOR * least_pivot::<L>())
-                        / body.dynamics.pivot_scale[0];
+                    let least = swung * (GYRATION_FACTOR * least_pivot::<L>());
                     member.length = member.length.max(arm);
                     member.levered = greater(member.levered, levered);
                     member.least_inertia = greater(member.least_inertia, V3::all(least));

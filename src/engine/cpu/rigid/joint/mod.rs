@@ -9,6 +9,7 @@
 pub(super) mod axis;
 pub(super) mod ball;
 mod energy;
+mod folded;
 pub(super) mod geometry;
 mod inertia;
 mod prepare;

@@ -5,11 +5,10 @@
 //! only the first such law moves, which ends for certain (Júdice and Pires, "A block principal pivoting
 //! algorithm for large-scale strictly monotone linear complementarity problems", 1994).
 
-use super::super::algebra::{Symmetric, Twist};
+use super::super::algebra::Symmetric;
 use super::super::body::Body;
-use super::skyline::{Pivots, Skyline};
+use super::skyline::Pivots;
 use super::state::{Mechanism, Member, Row, triple};
-use super::system::assemble;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::MechanismModel;
@@ -120,19 +119,23 @@ impl<L: Lanes> Mechanism<L> {
     }
 
     /// Sets each row's residual and compliance, from its `rate` and its law's mode.
+    ///
+    /// On a loop, the other rows may imply one that is held, or contradict it by rounding. So there it
+    /// gives a little to each change of its impulse, which the next solve takes back.
     #[inline(never)]
-    fn linearise(&mut self, model: &MechanismModel) {
+    pub(super) fn linearise(&mut self, model: &MechanismModel) {
         kernel!(self.turn, {
             for row in &mut self.rows {
                 row.residual = row.rate;
             }
             for (joint, own) in self.joints.iter().zip(&model.joints) {
+                let give = if model.blocks[own.block].on_loop { L::EPSILON.sqrt() } else { 0.0 };
                 if let Some(index) = own.axis_row {
                     let row = &mut self.rows[index];
                     let least = row.diagonal.recip() * L::EPSILON;
                     let compliance;
                     (row.residual, compliance) = joint.axis.linearise(row.impulse, row.rate, least);
-                    self.skyline.comply(row, index, &[compliance]);
+                    self.skyline.comply(row, index, &[compliance.max(row.diagonal * give)]);
                 }
                 if own.kind == JointKind::Ball {
                     let first = own.last_rows();
@@ -143,6 +146,8 @@ impl<L: Lanes> Mechanism<L> {
                         joint.ball.linearise(impulse, spin, inertia_of(rows));
                     (rows[0].residual, rows[1].residual, rows[2].residual) =
                         (residual.x, residual.y, residual.z);
+                    let least = inertia_of(rows).recip() * give;
+                    let (xx, yy, zz) = (xx.max(least), yy.max(least), zz.max(least));
                     self.skyline.comply(&mut rows[0], first, &[xx]);
                     self.skyline.comply(&mut rows[1], first + 1, &[yy, xy]);
                     self.skyline.comply(&mut rows[2], first + 2, &[zz, yz, xz]);
@@ -231,39 +236,6 @@ impl<L: Lanes> Mechanism<L> {
         }
     }
 
-    /// One linear solve on the present pieces, for bodies that have contacts folded into them.
-    /// `response` gives such a body's answer to an impulse, and `carried` the velocity that its contacts add.
-    #[inline(always)]
-    pub fn solve_folded(
-        &mut self,
-        model: &MechanismModel,
-        bodies: &[Body<L>],
-        response: impl Fn(usize, &Twist<L>) -> Twist<L>,
-        carried: impl Fn(usize) -> Twist<L>,
-    ) {
-        let noise = self.measure_rates(model, bodies);
-        self.multiply(
-            model,
-            #[inline(always)]
-            |_, member| carried(model.members[member].body),
-        );
-        for (row, &product) in self.rows.iter_mut().zip(self.products.as_flattened()) {
-            row.rate += product;
-        }
-        self.linearise(model);
-        let skyline = self.folded.get_or_insert_with(|| Skyline::new(noise.zero(), model));
-        assemble(
-            skyline,
-            model,
-            (&self.joints, &self.weights),
-            #[inline(always)]
-            |member, impulse| response(model.members[member].body, impulse),
-        );
-        skyline.factor(model, &mut self.rows, Pivots::Dropped);
-        skyline.solve(model, &self.rows, noise, &mut self.steps);
-        self.respond(model, bodies);
-    }
-
     /// A joint that moves far faster than the solver's `error` has broken away, and meets kinetic friction
     /// from now on. Gives those of the lanes in which that lowers some joint's friction.
     #[inline(never)]
@@ -305,7 +277,7 @@ impl<L: Lanes> Mechanism<L> {
 }
 
 #[inline(always)]
-fn vector<L: Lanes>(parts: &[L]) -> V3<L> {
+pub fn vector<L: Lanes>(parts: &[L]) -> V3<L> {
     v3(parts[0], parts[1], parts[2])
 }
 

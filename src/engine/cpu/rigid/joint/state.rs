@@ -170,7 +170,7 @@ impl<L: Lanes> Mechanism<L> {
             debt: zero,
             disturbed: no,
         };
-        own.measure_members(fill, model, bodies);
+        own.measure_members(fill, model);
         own
     }
 

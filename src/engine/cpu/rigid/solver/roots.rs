@@ -51,8 +51,7 @@ pub fn pass_down<L: Lanes>(
     }
 }
 
-/// Applies the least share that any of its trees can take, and gives it to all of them. The joints' own
-/// laws limit nothing, as the next sweep ends with their solve.
+/// Applies the least share that it or any of its trees can take, and gives that to all of them.
 #[inline(never)]
 pub fn correct<L: Lanes>(
     nodes: &mut [Node<L>],
@@ -62,7 +61,7 @@ pub fn correct<L: Lanes>(
     (lanes, next_sweep): (L::Mask, f64),
 ) {
     kernel!(own.last_error, {
-        let (free, mut share) = (&model.members[..model.free], own.last_error.splat(1.0));
+        let (free, mut share) = (&model.members[..model.free], own.feasible_step(model));
         for member in free {
             share = share.min(nodes[member.body].share);
         }
