@@ -154,12 +154,20 @@ pub struct State {
     pub friction_force: Vec3,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JointState {
+    pub q: f64,
+    pub friction: f64,
+    pub force: Vec3,
+}
+
 /// One world's samples, the first at the start.
 #[derive(Debug)]
 pub struct History {
     pub label: String,
     pub scene: Scene,
     pub samples: Vec<Vec<State>>,
+    pub joints: Vec<Vec<JointState>>,
     pub status: WorldStatus,
     pub faults: Faults,
 }
@@ -223,6 +231,12 @@ pub fn attempt(engine: &dyn Engine, scenes: &[Scene], steps: usize, stride: usiz
             Probe::FrictionForce(object),
         ]);
     }
+    for index in 0..scenes[0].joints.len() {
+        plan.probes.extend(
+            [Probe::JointPosition, Probe::JointFriction, Probe::JointForce]
+                .map(|probe| probe(index)),
+        );
+    }
     let times: Vec<_> = (0..=steps).step_by(stride).collect();
     let mut simulation = engine.start(scenes, &plan).unwrap();
     let mut samples = Samples::default();
@@ -239,6 +253,11 @@ pub fn attempt(engine: &dyn Engine, scenes: &[Scene], steps: usize, stride: usiz
             friction_force: vector(16),
         }
     };
+    let joint_state = |world, sample, joint: usize| {
+        let [q, friction, force @ ..]: [f64; 5] =
+            from_fn(|part| samples.get(19 * bodies + 5 * joint + part, sample, world));
+        JointState { q, friction, force }
+    };
     let faults = simulation.faults().unwrap();
     (simulation.status().unwrap().into_iter().enumerate())
         .map(|(world, status)| History {
@@ -246,6 +265,11 @@ pub fn attempt(engine: &dyn Engine, scenes: &[Scene], steps: usize, stride: usiz
             scene: scenes[world].clone(),
             samples: (0..times.len())
                 .map(|at| (0..bodies).map(|body| state(world, at, body)).collect())
+                .collect(),
+            joints: (0..times.len())
+                .map(|at| {
+                    (0..scenes[0].joints.len()).map(|joint| joint_state(world, at, joint)).collect()
+                })
                 .collect(),
             status,
             faults: faults[world],

@@ -17,6 +17,7 @@ use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::{GYRATION_FACTOR, SINGULAR_SHARE, STIFFNESS_DECAY};
 use crate::engine::rigid::{MechanismModel, Model};
+use crate::scene::JointKind;
 
 impl<L: Lanes> Mechanism<L> {
     /// Sets what each free member knows of its joints.
@@ -60,12 +61,16 @@ impl<L: Lanes> Mechanism<L> {
                     }
                     None => step.zero(),
                 };
-                for (end, arm) in kind.ends.into_iter().zip(joint.frame.arms) {
+                // A slide's force acts on its parent where the child has got to.
+                let travel = joint.position.abs().keep(step.mask(kind.kind == JointKind::Slide));
+                for ((end, point), travel) in
+                    kind.ends.into_iter().zip(&joint.mounts.points).zip([travel, step.zero()])
+                {
                     if let Some(end) = end {
-                        let arm = bodies[own.members[end].body].pose.axes.local(arm);
-                        let V3 { x, y, z } = arm.times(arm);
+                        let V3 { x, y, z } = point.high.times(point.high);
                         let across = v3((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
-                        self.members[end].impulse.angular += across * force + V3::all(cone);
+                        self.members[end].impulse.angular +=
+                            across * force + V3::all(travel * force + cone);
                     }
                 }
             }

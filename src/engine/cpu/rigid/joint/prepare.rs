@@ -2,7 +2,7 @@
 
 use super::super::body::Body;
 use super::super::forces::minmod;
-use super::super::integrate::drift;
+use super::super::integrate::{drift, invert_inertia};
 use super::super::parameters::Parameters;
 use super::super::simd::Knot;
 use super::axis::{Mode, Moment};
@@ -32,7 +32,7 @@ impl<L: Lanes> Mechanism<L> {
             self.stiffen(own, bodies, model, step);
             if first {
                 self.launch(own, bodies, parameters);
-                drift_members((own, model), bodies, step * model.lead);
+                drift_members((own, model), bodies, step * model.lead, false);
             }
             self.turn = step.zero();
             for member in &own.members {
@@ -52,7 +52,7 @@ impl<L: Lanes> Mechanism<L> {
                 row.start = row.rate - row.last + row.rate;
             }
             if first {
-                drift_members((own, model), bodies, step * -model.lead);
+                drift_members((own, model), bodies, step * -model.lead, true);
             }
         });
     }
@@ -167,15 +167,19 @@ impl<L: Lanes> Mechanism<L> {
     }
 }
 
-/// Their inverse inertia stays as it is.
+/// Their inverse inertia stays that of the pose to which a second call `returns` them.
 #[inline(always)]
 fn drift_members<L: Lanes>(
     (own, model): (&MechanismModel, &Model),
     bodies: &mut [Body<L>],
     time: L,
+    returns: bool,
 ) {
     for member in own.members.iter().filter(|member| model.bodies[member.body].moves) {
         drift(&mut bodies[member.body], time);
+        if returns {
+            invert_inertia(&mut bodies[member.body], &model.bodies[member.body]);
+        }
     }
 }
 

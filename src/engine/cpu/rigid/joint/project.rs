@@ -141,7 +141,7 @@ impl<L: Lanes> Mechanism<L> {
     }
 
     /// Moves the members by a substep of the solver's change, or by less if that would turn one far: the rows
-    /// are linear only over a short way. Gives the widest gap that may be left, which is about the move's square.
+    /// are linear only over a short way. Gives the widest gap that may be left, by the solve, or as the move's square.
     #[inline(always)]
     fn close_gaps(
         &mut self,
@@ -166,6 +166,10 @@ impl<L: Lanes> Mechanism<L> {
             let moved = member.speed_of(&motion) * step;
             left = left.max(moved * moved / member.length);
             displace(body, &model.bodies[kind.body], &(motion * step), lanes);
+        }
+        for row in own.row_kinds().flat_map(|[held, _]| held) {
+            let row = &self.rows[row];
+            left = left.max((row.rate.abs() * row.scale * step * 0.5).keep(!row.redundant));
         }
         left
     }
