@@ -30,8 +30,7 @@ pub struct Mechanism<L: Lanes> {
     pub links: Vec<LaneMap>,
     /// The lanes that hold a world, unless it has no free member.
     pub active: L::Mask,
-    /// Its last solve may have left an error, and `last_error` is the one that it removed, m/s.
-    pub unsettled: L::Mask,
+    /// The error that the latest sweep has removed, m/s.
     pub last_error: L,
     /// Its impulses, or the limits on them, have changed since the modes were found.
     pub unchecked: L::Mask,
@@ -160,7 +159,6 @@ impl<L: Lanes> Mechanism<L> {
                 .map(|own| LaneMap::of_free_bodies([free[0].body, own.body]))
                 .collect(),
             active: occupied & zero.mask(model.free > 0),
-            unsettled: no,
             unchecked: no,
             last_error: zero,
             mass_ratio: mass_ratio(free, bodies, zero),

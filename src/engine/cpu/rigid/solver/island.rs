@@ -41,7 +41,7 @@ pub struct Island<L: Lanes> {
     pub restless: L::Mask,
     /// Newton's method has solved it in this step.
     pub exact: L::Mask,
-    /// It has a mechanism, and in this step a direct solve has found that one holds a body in several places.
+    /// It has a mechanism, and in the solve at hand a direct one has found that one holds a body in several places.
     pub jointed: L::Mask,
     pub grasps: L::Mask,
     /// It has left a gross error in the bounce, or in the correction that follows.

@@ -2,7 +2,7 @@
 //! so that joints hold exactly even where the contacts have not converged.
 
 use super::Solver;
-use super::sweeps::{FIRST_SWEEP, Goal};
+use super::sweeps::Goal;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 
 impl<L: Lanes> Solver<'_, L> {
@@ -24,20 +24,20 @@ impl<L: Lanes> Solver<'_, L> {
         });
     }
 
-    /// Solves those that a contact has disturbed in the sweep with this number, or that are unsettled.
+    /// Solves those whose contacts the sweep with this number has visited. However
+    /// little a contact has changed, what is left has to be its slip, which its anchor sees.
     #[inline(never)]
     pub(super) fn sweep_mechanisms(&mut self, number: f64, goal: Goal) {
         let (step, islands) = (self.parameters.step, &mut self.work.islands[..]);
         kernel!(step, {
             for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
                 let Some(&map) = own.links.first() else { continue };
-                let (free, mut due) = (&model.members[..model.free], own.unsettled);
+                let (free, mut due) = (&model.members[..model.free], step.mask(false));
                 for member in free {
-                    due = due | self.bodies[member.body].deltas.solver.dirty.gt(number);
+                    due = due | self.bodies[member.body].deltas.solver.dirty.ge(number);
                 }
                 let running = map.in_islands(islands, |island| island.running, own.active);
                 let lanes = running & due;
-                let last = own.last_error.keep(step.mask(number > FIRST_SWEEP));
                 own.last_error = own.last_error.keep(!running);
                 if !lanes.any() {
                     continue;
@@ -53,9 +53,6 @@ impl<L: Lanes> Solver<'_, L> {
                     let dirty = &mut self.bodies[member.body].deltas.solver.dirty;
                     *dirty = dirty.replace(matters, number + 1.0);
                 }
-                // Each solve cuts the error by about the same factor as the last.
-                own.unsettled =
-                    (own.unsettled & !lanes) | (matters & (error * error).gt(least * last));
                 own.last_error = own.last_error.replace(lanes, error);
                 map.raise_islands(
                     islands,
@@ -70,7 +67,7 @@ impl<L: Lanes> Solver<'_, L> {
 
     /// As `break_away` does for contacts.
     #[inline(never)]
-    pub(super) fn break_joints_away(&mut self) {
+    pub(super) fn break_joints_away(&mut self, next_sweep: f64) {
         let islands = &mut self.work.islands[..];
         kernel!(self.parameters.step, {
             for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
@@ -78,7 +75,8 @@ impl<L: Lanes> Solver<'_, L> {
                 let due = map.in_islands(islands, |island| island.due, own.active);
                 let error = map.of_islands(islands, |island| &island.error, due);
                 let broken = own.break_away(model, self.bodies, error, due);
-                own.unsettled = own.unsettled | broken;
+                let dirty = &mut self.bodies[model.members[0].body].deltas.solver.dirty;
+                *dirty = dirty.replace(broken, next_sweep);
                 map.flag_islands(islands, |island| &mut island.running, broken);
             }
         });

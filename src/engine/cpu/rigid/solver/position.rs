@@ -56,7 +56,7 @@ impl<L: Lanes> Solver<'_, L> {
         let islands = &mut self.work.islands[..];
         let mut bounced = false;
         for island in islands.iter_mut() {
-            island.chosen = island.bounced;
+            (island.chosen, island.grasps) = (island.bounced, island.grasps & !island.grasps);
             bounced |= island.bounced.any();
         }
         let mut needed = bounced;

@@ -72,6 +72,6 @@ pub fn correct<L: Lanes>(
                 (node.share.replace(lanes, share), dirty.replace(lanes, next_sweep));
         }
         own.commit(model, bodies, share, lanes);
-        (own.unsettled, own.unchecked) = (own.unsettled | lanes, own.unchecked | lanes);
+        own.unchecked = own.unchecked | lanes;
     });
 }

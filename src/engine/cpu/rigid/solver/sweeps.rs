@@ -55,9 +55,6 @@ impl<L: Lanes> Solver<'_, L> {
                 (island.running, island.hopeful) = (island.chosen, direct);
                 island.tolerance = island.tolerance.keep(!island.chosen);
             }
-            for own in self.mechanisms.iter_mut() {
-                own.unsettled = own.active & zero.mask(goal == Goal::Velocities);
-            }
             for index in 0..most {
                 let number = FIRST_SWEEP + f64::from(index);
                 self.sweep(number, goal);
@@ -158,7 +155,7 @@ impl<L: Lanes> Solver<'_, L> {
             (law.kinetic, law.heading) = (law.kinetic | broken, law.heading.replace(broken, slip));
         }
         if self.has_joints() {
-            self.break_joints_away();
+            self.break_joints_away(next_sweep);
         }
     }
 }

@@ -46,7 +46,7 @@ impl<L: Lanes> Solver<'_, L> {
                     let own = &contact.constraint;
                     contact.drop_anchor(own.map.in_islands(
                         &self.work.islands,
-                        |island| island.exact,
+                        |island| island.exact & !island.grasps,
                         own.active,
                     ));
                 }
