@@ -12,7 +12,7 @@ mod prose;
 mod rows;
 pub(crate) mod template;
 
-pub(crate) use cell::replay_file::replay_files;
+pub(crate) use cell::replay::file::replay_files;
 pub use html::escape;
 pub(crate) use page::{article, index_page, snapshot_page, study_page};
 pub(crate) use plot::round_step;

@@ -6,6 +6,7 @@ mod format;
 mod measured;
 mod particles;
 mod released;
+mod replays;
 mod reports;
 mod running;
 #[path = "../../src/skip.rs"]

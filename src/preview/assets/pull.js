@@ -1,7 +1,7 @@
 // Picking and pulling particles. It only says where the hand is: the server's solver moves them.
 
 import { element } from "../../report/assets/page.js";
-import { css } from "../../report/assets/replay/brush.js";
+import { css } from "../../report/assets/replay/colour.js";
 import { add, along, times } from "../../report/assets/replay/vector.js";
 import { post } from "./preview.js";
 

@@ -4,7 +4,6 @@ pub(super) mod check;
 pub(super) mod data;
 pub(super) mod fit;
 pub(super) mod replay;
-pub(super) mod replay_file;
 pub(super) mod run;
 pub(super) mod source;
 mod statement;

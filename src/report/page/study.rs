@@ -41,7 +41,9 @@ pub(crate) fn article(
     let notebook = Notebook { study, outcome };
     let markdown =
         Markdown::new(&study.origin, siblings, &["provenance", "controls", "problem", "status"]);
-    let mut page = Page { notebook: &notebook, markdown, figures: 0, tables: 0, replays: 0 };
+    let meshes = replay::PageMeshes::new(outcome.replays.values());
+    let mut page =
+        Page { notebook: &notebook, markdown, meshes, figures: 0, tables: 0, replays: 0 };
     let blocks: Vec<String> =
         study.blocks.iter().map(|block| page.block(block)).collect::<Result<_, _>>()?;
     let overrides = outcome.provenance.overrides.iter().flat_map(|argument| ["-P", argument]);
@@ -57,6 +59,7 @@ pub(crate) fn article(
         "warnings": outcome.warnings,
         "headings": page.markdown.headings,
         "blocks": blocks,
+        "meshes": page.meshes.element(),
         "command": outcome.command(None, &[]),
         "facts": provenance::facts(study, outcome),
     });
@@ -110,6 +113,7 @@ impl Notebook<'_> {
 struct Page<'a> {
     notebook: &'a Notebook<'a>,
     markdown: Markdown<'a>,
+    meshes: replay::PageMeshes<'a>,
     figures: usize,
     tables: usize,
     replays: usize,
@@ -198,8 +202,8 @@ impl Page<'_> {
             format!("Replay {}", self.replays),
             self.notebook.study.replays[index].caption.as_ref(),
         );
-        let (html, notes) = replay::render(self.notebook, index)?;
-        let file = crate::report::cell::replay_file::name(index);
+        let (html, notes) = replay::render(self.notebook, &self.meshes, index)?;
+        let file = replay::file::name(index);
         let link = format!(" <a href=\"{file}\" download>Poses as JSON</a>");
         Ok(self.figure(&label, &html, caption, &notes, if html.is_empty() { "" } else { &link }))
     }

@@ -1,44 +1,11 @@
-// Polygons and lines in space, on a 2D canvas. No WebGL, so a replay needs no GPU.
+// Paths and text on a 2D canvas, for what lies over a picture and is never hidden.
 
-import { along, clipped, dot, sub, unit } from "./vector.js";
-
-/** Toward the light. */
-export const LIGHT = unit([-0.3, -0.42, 0.86]);
-
-export const THEMES = {
-  light: { sky: [246, 248, 250], ground: [226, 231, 237], fixed: [200, 207, 216], ink: [31, 35, 40] },
-  dark: { sky: [21, 27, 35], ground: [46, 55, 67], fixed: [96, 107, 122], ink: [230, 237, 243] },
-};
-
-export const css = (rgb, alpha = 1) => `rgb(${rgb.map(Math.round).join(" ")} / ${alpha})`;
-export const rgbOf = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-export const mixed = (a, b, share) => along(a, sub(b, a), share);
+import { css } from "./colour.js";
+import { clipped } from "./vector.js";
 
 export class Brush {
   constructor(context, camera, theme) {
     Object.assign(this, { context, camera, theme });
-  }
-
-  /** A colour under the sky, the light, and a little more from the camera. */
-  lit(colour, normal) {
-    const direct = Math.max(0, dot(normal, LIGHT));
-    const level = 0.56 + 0.08 * normal[2] + 0.38 * direct + 0.1 * dot(normal, this.camera.back);
-    return colour.map((channel) => Math.min(255, channel * level));
-  }
-
-  faces({ polygon, normal }) {
-    return dot(normal, sub(this.camera.eye, polygon[0])) > 0;
-  }
-
-  /** The outline of some polygons, as one path, so that they can be filled without seams. */
-  outline(polygons) {
-    const path = new Path2D();
-    for (const polygon of polygons) {
-      const seen = clipped(polygon, this.camera.forward, this.camera.nearPlane);
-      seen.forEach((point, i) => path[i ? "lineTo" : "moveTo"](...this.camera.project(point)));
-      path.closePath();
-    }
-    return path;
   }
 
   /** Segments [a, b], as one path. */

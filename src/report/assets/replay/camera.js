@@ -12,6 +12,12 @@ const SAMPLED_INSTANTS = 24;
 const LONG_JOURNEY = 32;
 /** A world that goes this many times its size away has blown up, and must not take the view along. */
 const RUNAWAY = 1e5;
+/** The pitches that are tried to see over a rim, rad, and how many bodies are looked for at how many instants. */
+const STEEPER = [0.6, 0.8, 1, 1.2, 1.4];
+const SOUGHT_BODIES = 4;
+const SOUGHT_INSTANTS = 6;
+/** A steeper view must show this share of them more. */
+const WORTH_CLIMBING = 0.1;
 
 /** What the variants have in common: the space that they use, and a good first view of it. */
 export function survey(worlds, magnify) {
@@ -31,21 +37,59 @@ export function survey(worlds, magnify) {
   if (journey.isEmpty) journey.join(scenery.isEmpty ? new Bounds().hold([0, 0, 0]) : scenery);
   size ||= journey.radius / 10 || 0.1;
   const floor = new Bounds().join(journey).join(scenery);
+  // What moves, or has a shape of its own as a bowl has, is shown whole even if it is rather large.
   const driven = worlds.some(({ bodies }) => bodies.some((body) => body.fixed && body.track));
-  const whole = floor.radius < Math.max(3 * journey.radius, (driven ? 16 : 7) * size);
+  const shaped = worlds[0].bodies.some(({ fixed, parts }) => fixed && parts.some(({ form }) => form.given));
+  const whole = floor.radius < Math.max(3 * journey.radius, (driven || shaped ? 16 : 7) * size);
   const bounds = new Bounds().join(whole ? floor : journey);
-  const room = worlds[0].softs.length ? [1.1, 0.8, 0.5] : [2.2, 1.5, 1];
+  // A lone shape needs room around it to be read. A soft body or a mechanism needs its details large.
+  const [{ softs, joints, free }] = worlds;
+  const isIntricate = softs.length || joints.length || free.some(({ parts }) => parts.length > 1);
+  const room = isIntricate ? [1.1, 0.8, 0.5] : [2.2, 1.5, 1];
   bounds.hold(journey.centre, times(room, size));
   const [x, y, z] = journey.half;
   const spreadsOut = Math.min(x, y) > 3 * z;
+  const isHeld = worlds.some((world) => world.isHeld);
+  const yaw = y > 3 * x ? -0.4 : -Math.PI / 2 + 0.35;
   return {
     bounds,
     size,
-    lowest: floor.low[2],
-    follow: journey.radius > LONG_JOURNEY * size,
-    yaw: y > 3 * x ? -0.4 : -Math.PI / 2 + 0.35,
-    pitch: spreadsOut ? 0.7 : 0.38,
+    // What hangs from a joint must not seem to touch a floor that is not there.
+    lowest: Math.min(floor.low[2], journey.low[2] - (isHeld ? 0.15 * journey.radius : 0)),
+    follow: !isHeld && journey.radius > LONG_JOURNEY * size,
+    yaw,
+    ...clearView(worlds, magnify, yaw, spreadsOut ? 0.7 : 0.38),
   };
+}
+
+/** Some of a world's free bodies at some instants, each with the `fixed` solids that might hide it. */
+function sightings(world, magnify) {
+  const instants = Array.from({ length: SOUGHT_INSTANTS }, (_, n) => (world.duration * n) / (SOUGHT_INSTANTS - 1));
+  return instants.flatMap((time) => {
+    const { frames, solids } = world.at(time, magnify);
+    const [free, fixed] = [frames.filter(({ body }) => !body.fixed), solids.filter(({ body }) => body.fixed)];
+    const stride = Math.ceil(free.length / SOUGHT_BODIES);
+    return free.filter((_, n) => n % stride === 0).map(({ position }) => ({ position, fixed }));
+  });
+}
+
+/**
+ * The lowest pitch from `least` on at which fixed bodies hide the fewest free ones, as a bowl or a bin would.
+ * Where no pitch helps, the view stays low. It shows `outlines` if a variant's bodies are then mostly hidden.
+ */
+function clearView(worlds, magnify, yaw, least) {
+  const sought = worlds.map((world) => sightings(world, magnify));
+  const hiddenShare = (all, pitch) => {
+    const { back } = directions({ yaw, pitch });
+    const hidden = all.filter(({ position, fixed }) => fixed.some((solid) => solid.blocks(position, back)));
+    return hidden.length / (all.length || 1);
+  };
+  let best = { pitch: least, share: hiddenShare(sought[0], least) };
+  for (const pitch of STEEPER.filter((each) => each > least)) {
+    const share = best.share && hiddenShare(sought[0], pitch);
+    if (share < best.share - WORTH_CLIMBING) best = { pitch, share };
+  }
+  return { pitch: best.pitch, outlines: sought.some((all) => hiddenShare(all, best.pitch) > 0.5) };
 }
 
 function directions({ yaw, pitch }) {
@@ -69,7 +113,8 @@ export class Camera {
     this.distance = Math.max(...corners.map(needed)) / orbit.zoom;
     this.eye = along(bounds.centre, this.back, this.distance);
     this.forward = times(this.back, -1);
-    this.nearPlane = dot(this.eye, this.forward) + this.distance * 0.02;
+    this.near = this.distance * 0.02;
+    this.nearPlane = dot(this.eye, this.forward) + this.near;
   }
 
   /** Half the width of what shows at the target, m. */
@@ -79,6 +124,10 @@ export class Camera {
 
   sees(point) {
     return dot(point, this.forward) >= this.nearPlane;
+  }
+
+  faces({ polygon, normal }) {
+    return dot(normal, sub(this.eye, polygon[0])) > 0;
   }
 
   /** Pixels to a metre at this point. */

@@ -1,144 +1,120 @@
-// Paints one state of a world: ground, solids from back to front, then particles and springs.
+// Paints one state of a world with a depth buffer: first its surfaces, then the lines among them.
 
-import { LIGHT, css, mixed, rgbOf } from "./brush.js";
-import { linked, paintGrid, paintGround, paintShadows } from "./ground.js";
-import { paintingOrder } from "./solid.js";
-import { clamp, dot, hull, norm, sub } from "./vector.js";
-import { GHOST_COLOUR } from "./world.js";
+import { WHITE, mixed, rgbOf } from "./colour.js";
+import { gridPen, paintCut, paintFaceGrid, paintSolidGrid } from "./grid.js";
+import { groundOf } from "./ground.js";
+import { paintJoints } from "./joints.js";
+import { shadedImage } from "./shading.js";
+import { ShadowMap } from "./shadow.js";
+import { Strokes, penOf } from "./strokes.js";
+import { Surfaces } from "./surfaces.js";
+import { clamp, dot, norm, sub, times } from "./vector.js";
 
-/** With more solids than this, only fixed ones take shadows: each pair costs a hull. */
-const MUTUAL_SHADOWS = 12;
 const MOST_TRAILS = 6;
 const MOST_DOTS = 1200;
-const WHITE = [255, 255, 255];
+/** A mesh with more creases than this is rough all over, and lines along them would blacken it. */
+const MOST_CREASES = 3000;
+/** Particles rest a little inside what they lie on, px. */
+const PARTICLE_SLACK = 1.5;
 
-function colourOf(brush, state, { body }) {
-  if (body.fixed) return brush.theme.fixed;
+function finishOf(colour, owner, { gloss = 0, isHazy = false, yields = 1 }) {
+  return { colour: Float64Array.from(colour), owner, gloss, isHazy, yields };
+}
+
+function colourOf(theme, state, { body }) {
+  if (body.fixed) return theme.fixed;
   return body.colour ? rgbOf(body.colour) : mixed(rgbOf(state.world.colour), WHITE, [0.12, 0.5, 0.3][body.place % 3]);
 }
 
-function silhouette({ camera }, solid) {
-  const path = new Path2D();
-  const seen = solid.points.filter((point) => camera.sees(point));
-  for (const [x, y] of hull(seen.map((point) => camera.project(point)))) path.lineTo(x, y);
-  path.closePath();
-  return path;
+/** Returns what the solid's lines are drawn from. */
+function addSolid(surfaces, theme, solid, colour, owner) {
+  const { body, form } = solid;
+  const mesh = solid.meshFor(surfaces.camera);
+  const gloss = form.shape.kind === "sphere" ? 0.3 : 0;
+  const marked = body.fixed ? mixed(colour, theme.ink, 0.07) : mixed(colour, WHITE, 0.36);
+  const finishes = [colour, body.track ? marked : colour].map((own) => finishOf(own, owner, { gloss }));
+  return { solid, mesh, colour, owner, shown: surfaces.addSolid(solid, mesh, ...finishes) };
 }
 
-function paintBall(brush, solid, colour) {
-  const { camera, context } = brush;
-  if (!camera.sees(solid.position)) return;
-  const [x, y] = camera.project(solid.position);
-  const radius = solid.shape.radius * camera.scaleAt(solid.position);
-  const [dx, dy] = [dot(LIGHT, camera.right), -dot(LIGHT, camera.up)].map((d) => d * radius * 0.6);
-  const shading = context.createRadialGradient(x + dx, y + dy, 0, x + dx / 2, y + dy / 2, radius * 1.3);
-  shading.addColorStop(0, css(mixed(colour, WHITE, 0.45)));
-  shading.addColorStop(0.45, css(colour));
-  shading.addColorStop(1, css(colour.map((channel) => channel * 0.5)));
-  brush.fill(brush.dots([solid.position], radius), shading);
+function paintCreases(strokes, { solid, mesh, colour, owner }) {
+  if (mesh.creases.length > MOST_CREASES) return;
+  const eye = solid.ownPoint(strokes.camera.eye);
+  const pen = penOf(times(colour, 0.45), 0.7, 0.8, { owner });
+  for (const { ends, faces } of mesh.creases) {
+    if (solid.form.isClosed && faces.every((face) => mesh.side(face, eye) <= 0)) continue;
+    strokes.line(solid.place(mesh.points[ends[0]]), solid.place(mesh.points[ends[1]]), pen);
+  }
 }
 
-function paintSolid(brush, state, solid) {
-  const { body } = solid;
-  const colour = colourOf(brush, state, solid);
-  const seen = (faces) => faces.map((face) => solid.face(face)).filter((face) => brush.faces(face));
-  const faces = solid.shape.kind === "sphere" ? [] : seen(body.mesh.faces);
-  if (solid.shape.kind === "sphere") paintBall(brush, solid, colour);
-  for (const face of faces) {
-    const [path, shade] = [brush.outline([face.polygon]), css(brush.lit(colour, face.normal))];
-    brush.fill(path, shade);
-    // The stroke closes the hairline that anti-aliasing leaves between neighbours.
-    brush.stroke(path, shade, 0.7);
+/** A rounded hull has no creases to show its rotation by, so it gets a seam about each of its axes. */
+function paintSeams(strokes, { solid, mesh, owner, shown }) {
+  const pen = penOf(WHITE, 0.55, 1.5, { owner, isConfined: true });
+  for (const triangle of shown.map((face) => solid.triangle(mesh, face))) {
+    for (const axis of solid.axes) paintCut(strokes, triangle, axis, dot(axis, solid.centre), pen);
   }
-  if (body.track) {
-    const marks = seen(body.mesh.marks).map((face) => face.polygon);
-    brush.fill(brush.outline(marks), css(body.fixed ? brush.theme.ink : WHITE, body.fixed ? 0.07 : 0.36));
-  }
-  for (const face of faces.filter(({ flat }) => flat)) {
-    const path = brush.outline([face.polygon]);
-    if (body.fixed || state.solids.length <= MUTUAL_SHADOWS) {
-      brush.within(path, () => {
-        if (body.fixed && face.normal[2] > 0.3) paintGrid(brush, face, solid, state.time);
-        paintShadows(brush, face, state, solid);
-      });
-    }
-    brush.stroke(path, css(colour.map((channel) => channel * 0.45), 0.55), 0.8);
-  }
+}
+
+function paintGroundLines(strokes, theme, piece, time) {
+  const { polygon, plane, owner, isHazy, rim } = piece;
+  if (plane && strokes.camera.faces(piece)) paintFaceGrid(strokes, piece, plane, time, gridPen(theme, owner, isHazy));
+  if (rim) strokes.path([...polygon, polygon[0]], penOf(theme.ink, rim, 0.9, { owner, isHazy }));
 }
 
 /** Springs and particles that a solid hides still show faintly. */
-function paintSoft(brush, state, { soft, points }) {
-  const { eye } = brush.camera;
-  const colour = rgbOf(state.world.colour);
-  const hidden = new Set(points.filter((p) => state.solids.some((solid) => solid.hides(p, eye))));
-  const springs = linked(soft.links, points);
-  const width = clamp(30 / Math.sqrt(springs.length), 0.5, 1.6);
-  const spacing = springs.length ? norm(sub(...springs[0])) * brush.camera.scaleAt(springs[0][0]) : Infinity;
-  const radius = clamp(Math.min(22 / Math.sqrt(points.length), spacing / 4), 1.2, 4.5);
-  for (const behind of [true, false]) {
-    const part = springs.filter(([a, b]) => (hidden.has(a) && hidden.has(b)) === behind);
-    brush.stroke(brush.segments(part), css(colour, behind ? 0.14 : 0.8), width);
-    if (points.length > MOST_DOTS && springs.length) continue;
-    const dots = brush.dots(points.filter((point) => hidden.has(point) === behind), radius);
-    brush.fill(dots, css(colour, behind ? 0.18 : 1));
+function paintSoft(strokes, theme, { world }, { soft: { links, pins }, points }, alpha) {
+  const colour = rgbOf(world.colour);
+  const hiding = { hidden: 0.18, slack: PARTICLE_SLACK };
+  const springPen = penOf(colour, 0.8 * alpha, clamp(30 / Math.sqrt(links.length / 2), 0.5, 1.6), hiding);
+  for (let at = 0; at < links.length; at += 2) strokes.line(points[links[at]], points[links[at + 1]], springPen);
+  const [a, b] = [points[links[0]], points[links[1]]];
+  const spacing = links.length ? norm(sub(a, b)) * strokes.camera.scaleAt(a) : Infinity;
+  const width = 2 * clamp(Math.min(22 / Math.sqrt(points.length), spacing / 4), 1.2, 4.5);
+  const dotPen = penOf(colour, alpha, width, hiding);
+  const pinPen = penOf(theme.ink, alpha, width + 2, { ...hiding, hidden: 0.5 });
+  if (points.length <= MOST_DOTS || !links.length) for (const point of points) strokes.dot(point, dotPen);
+  for (const pin of pins) strokes.dot(points[pin], pinPen);
+}
+
+/** The scene's own springs, between bodies or to a point. They too are faint inside a body. */
+function paintTethers(strokes, theme, state) {
+  const hiding = { hidden: 0.45, slack: PARTICLE_SLACK };
+  for (const ends of state.world.tethers) {
+    const places = ends.map((end) => state.placeOf(end));
+    strokes.path(places, penOf(theme.ink, 0.7, 2.5, { ...hiding, dash: 4 }));
+    for (const place of places) strokes.dot(place, penOf(theme.ink, 0.8, 5, hiding));
   }
-  brush.fill(brush.dots(soft.pins.map((pin) => points[pin]), radius + 1), css(brush.theme.ink));
 }
 
-/** The scene's own springs, between bodies or to a point. */
-function paintTethers(brush, state) {
-  const place = ({ body, soft, particle, point }) =>
-    point ?? state.places[body] ?? state.softs[soft].points[particle];
-  const tethers = state.world.tethers.map((ends) => ends.map(place));
-  brush.stroke(brush.segments(tethers), css(brush.theme.ink, 0.7), 2.5, [1.5, 2.5]);
-  brush.fill(brush.dots(tethers.flat(), 2.5), css(brush.theme.ink, 0.8));
-}
-
-function paintTrail(brush, state, solid, magnify) {
-  const { body } = solid;
-  if (body.fixed || !body.track || !state.recorded || state.world.free.length > MOST_TRAILS) return;
-  const trail = [...state.world.trail(body, state.time, magnify), solid.position];
-  const steps = trail.slice(1).map((point, index) => [trail[index], point]);
-  brush.stroke(brush.segments(steps), css(rgbOf(body.colour ?? state.world.colour), 0.7), 1.4);
-}
-
-export function paintWorld(brush, state, lowest, magnify) {
-  paintGround(brush, state, lowest);
-  for (const solid of paintingOrder(state.solids, brush.camera.eye)) {
-    paintTrail(brush, state, solid, magnify);
-    paintSolid(brush, state, solid);
+function paintTrails(strokes, { world, frames, time, recorded }, magnify) {
+  if (!recorded || world.free.length > MOST_TRAILS) return;
+  for (const { body, position } of frames.filter(({ body }) => !body.fixed && body.track)) {
+    strokes.path([...world.trail(body, time, magnify), position], penOf(rgbOf(body.colour ?? world.colour), 0.7, 1.4));
   }
-  for (const soft of state.softs) paintSoft(brush, state, soft);
-  paintTethers(brush, state);
-  if (state.ghost) paintRecording(brush, state.ghost);
 }
 
-/** A body at its recorded pose, seen through. Its edges show how it has turned. */
-function paintRecording(brush, solid) {
-  const path = silhouette(brush, solid);
-  const faces = solid.body.mesh.faces.map((face) => solid.face(face)).filter((face) => face.flat && brush.faces(face));
-  brush.fill(path, css(rgbOf(GHOST_COLOUR), 0.3));
-  brush.stroke(brush.outline(faces.map((face) => face.polygon)), css(brush.theme.ink, 0.55), 1);
-  brush.stroke(path, css(brush.theme.ink, 0.8), 1.3);
-}
-
-/** Another variant's free bodies, seen through, over a painted world. */
-export function paintGhost(brush, state, magnify) {
-  const colour = rgbOf(state.world.colour);
-  for (const solid of state.solids.filter(({ body }) => !body.fixed)) {
-    const path = silhouette(brush, solid);
-    brush.fill(path, css(colour, 0.28));
-    brush.stroke(path, css(colour), 1.5);
-    paintTrail(brush, state, solid, magnify);
+/** The image of a `state`, with the trails and soft bodies of the `ghosts`. It is valid until the next call. */
+export function pictureOf([state, ...ghosts], { camera, theme, density, lowest, magnify }) {
+  const surfaces = new Surfaces(camera, density);
+  const drawn = state.solids.map((solid, n) => addSolid(surfaces, theme, solid, colourOf(theme, state, solid), n + 1));
+  const ground = groundOf(state.planes, camera, lowest).map((piece, n) => ({ ...piece, owner: drawn.length + 1 + n }));
+  // A plane that is seen from behind is clear.
+  for (const piece of ground.filter((each) => camera.faces(each))) {
+    surfaces.addPolygon(piece, finishOf(piece.isHazy ? theme.ground : theme.fixed, piece.owner, piece));
   }
-  brush.context.globalAlpha = 0.55;
-  for (const soft of state.softs) paintSoft(brush, state, soft);
-  brush.context.globalAlpha = 1;
-}
-
-/** Dashed outlines where the free bodies started, against which a magnified creep shows. */
-export function paintStart(brush, start) {
-  for (const solid of start.solids.filter(({ body }) => !body.fixed)) {
-    brush.stroke(silhouette(brush, solid), css(brush.theme.ink, 0.6), 1, [4, 3]);
+  const image = shadedImage(surfaces, new ShadowMap(camera, state), theme.sky);
+  const strokes = new Strokes(surfaces, image);
+  for (const piece of ground) paintGroundLines(strokes, theme, piece, state.time);
+  for (const each of drawn) {
+    const { solid, owner } = each;
+    if (solid.body.fixed) paintSolidGrid(strokes, each, state.time, gridPen(theme, owner, false));
+    else if (solid.form.given?.isCurved && solid.body.track) paintSeams(strokes, each);
+    paintCreases(strokes, each);
   }
+  for (const each of [state, ...ghosts]) {
+    paintTrails(strokes, each, magnify);
+    for (const soft of each.softs) paintSoft(strokes, theme, each, soft, each === state ? 1 : 0.55);
+  }
+  paintTethers(strokes, theme, state);
+  paintJoints(strokes, state, theme);
+  return image;
 }

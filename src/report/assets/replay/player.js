@@ -1,16 +1,21 @@
 // The replay element: its clock, its controls, and the layout of its variants.
 
 import { isDark } from "../page.js";
-import { Brush, THEMES, css } from "./brush.js";
+import { Brush } from "./brush.js";
 import { Camera, survey } from "./camera.js";
-import { gridPitch } from "./ground.js";
-import { paintGhost, paintStart, paintWorld } from "./paint.js";
+import { THEMES } from "./colour.js";
+import { gridPitch } from "./grid.js";
+import { paintGhost, paintOutlines, paintRecording, paintStart } from "./outlines.js";
+import { pictureOf } from "./paint.js";
 import { Bounds, clamp } from "./vector.js";
-import { World, boundsOf } from "./world.js";
+import { Forms, World, boundsOf } from "./world.js";
 
 /** How long the last frame stays before the replay starts over, s. */
 const REST = 0.8;
 const VIEW_GAP = 2;
+/** After so many frames in a row that each took this long, ms, a dense screen gets coarser pictures while they move. */
+const [SLOW_FRAMES, SLOW_FRAME] = [8, 35];
+const PRINT_DENSITY = 2;
 const ORBIT_KEYS = { ArrowLeft: [20, 0], ArrowRight: [-20, 0], ArrowUp: [0, 20], ArrowDown: [0, -20] };
 const ZOOM_KEYS = { "+": 1.2, "=": 1.2, "-": 1 / 1.2 };
 
@@ -22,12 +27,15 @@ function metres(length) {
 class Replay extends HTMLElement {
   time = 0;
   playing = false;
+  slowFrames = 0;
   /** The preview sets this to show a running simulation: { state, bounds, paint(brush) }. */
   live = null;
 
   connectedCallback() {
     const { variants, magnify } = JSON.parse(this.querySelector(":scope > script").textContent);
-    this.worlds = variants.map((variant) => new World(variant, variants[0]));
+    const page = this.closest("main");
+    page.forms ??= new Forms(JSON.parse(page.querySelector("script.meshes")?.textContent ?? "[]"));
+    this.worlds = variants.map((variant) => new World(variant, variants[0], page.forms));
     if (this.worlds.length === 1) this.worlds[0].colourBodies();
     this.fullMagnify = magnify;
     this.duration = Math.max(...this.worlds.map((world) => world.duration));
@@ -54,10 +62,18 @@ class Replay extends HTMLElement {
     return this.control("magnify")?.checked && !this.live ? this.fullMagnify : 1;
   }
 
+  /** The picture's pixels to one of the page. */
+  get density() {
+    if (this.printing) return Math.max(devicePixelRatio, PRINT_DENSITY);
+    const isMoving = this.playing || this.dragging || this.live;
+    return isMoving && this.slowFrames >= SLOW_FRAMES ? Math.min(1, devicePixelRatio) : devicePixelRatio;
+  }
+
   resetView() {
     this.first = survey(this.worlds, this.magnify);
     this.orbit = { yaw: this.first.yaw, pitch: this.first.pitch, zoom: 1 };
     this.control("follow").checked = this.first.follow;
+    this.control("outlines").checked = this.first.outlines;
   }
 
   /** Takes over the view and the clock of the replay that this one replaces. */
@@ -66,6 +82,7 @@ class Replay extends HTMLElement {
     if (this.control("layout") && old.control("layout")) {
       this.control("layout").value = old.control("layout").value;
     }
+    this.control("outlines").checked ||= old.control("outlines").checked;
     this.time = Math.min(old.time, this.duration);
     this.automatic = old.automatic || old.wasPlaying;
     this.draw();
@@ -117,9 +134,12 @@ class Replay extends HTMLElement {
     let last = null;
     canvas.addEventListener("pointerdown", (event) => {
       canvas.setPointerCapture(event.pointerId);
-      last = event;
+      [last, this.dragging] = [event, true];
     });
-    canvas.addEventListener("lostpointercapture", () => (last = null));
+    canvas.addEventListener("lostpointercapture", () => {
+      [last, this.dragging] = [null, false];
+      this.draw();
+    });
     canvas.addEventListener("pointermove", (event) => {
       if (event.pointerId !== last?.pointerId) return;
       this.turn(event.clientX - last.clientX, event.clientY - last.clientY);
@@ -167,7 +187,9 @@ class Replay extends HTMLElement {
   }
 
   setPlaying(playing) {
+    const stops = this.playing && !playing;
     this.playing = playing;
+    if (stops) this.draw();
     this.control("play").textContent = playing ? "Pause" : "Play";
     cancelAnimationFrame(this.request);
     let [last, rested] = [null, 0];
@@ -191,7 +213,9 @@ class Replay extends HTMLElement {
     const rows = Math.ceil(count / columns);
     const cell = (width - VIEW_GAP * (columns - 1)) / columns;
     const height = Math.round(clamp(cell * (columns > 1 ? 0.8 : 0.5), count > 1 ? 150 : 240, 380));
-    const size = [width, rows * (height + VIEW_GAP) - VIEW_GAP].map((px) => Math.round(px * devicePixelRatio));
+    const whole = [width, rows * (height + VIEW_GAP) - VIEW_GAP];
+    const size = whole.map((px) => Math.round(px * this.density));
+    this.canvas.style.aspectRatio = whole.join(" / ");
     if (this.canvas.width !== size[0] || this.canvas.height !== size[1]) {
       [this.canvas.width, this.canvas.height] = size;
     }
@@ -212,6 +236,7 @@ class Replay extends HTMLElement {
 
   draw() {
     if (!this.clientWidth) return;
+    const started = performance.now();
     const states = this.live ? [this.live.state] : this.worlds.map((w) => w.at(this.time, this.magnify));
     const overlaid = this.control("layout")?.value === "overlay";
     const groups = overlaid ? [states] : states.map((state) => [state]);
@@ -219,7 +244,7 @@ class Replay extends HTMLElement {
     const context = this.canvas.getContext("2d");
     const theme = THEMES[isDark() && !this.printing ? "dark" : "light"];
     context.reset();
-    context.scale(devicePixelRatio, devicePixelRatio);
+    context.scale(this.density, this.density);
     this.views = groups.map((group, index) => {
       const brush = new Brush(context, this.cameraFor(group, viewports[index]), theme);
       this.drawView(brush, group);
@@ -229,20 +254,26 @@ class Replay extends HTMLElement {
     this.control("time").value = this.time;
     this.querySelector("output").value = `${time.toFixed(this.duration < 1 ? 3 : 2)} s`;
     this.plot?.showCursor(this.duration ? this.time / this.duration : 0);
+    const wasSlow = performance.now() - started > SLOW_FRAME;
+    if (this.slowFrames < SLOW_FRAMES) this.slowFrames = wasSlow ? this.slowFrames + 1 : 0;
   }
 
-  drawView(brush, [state, ...ghosts]) {
+  drawView(brush, states) {
+    const [state, ...ghosts] = states;
     const { context, camera, theme } = brush;
     const { x, y, width, height } = camera.viewport;
+    const { density, magnify, first: { lowest } } = this;
+    const picture = pictureOf(states, { camera, theme, density, lowest, magnify });
+    context.putImageData(picture, Math.round(x * density), Math.round(y * density));
     const frame = new Path2D();
     frame.rect(x, y, width, height);
     brush.within(frame, () => {
-      brush.fill(frame, css(theme.sky));
-      paintWorld(brush, state, this.first.lowest, this.magnify);
-      for (const ghost of ghosts) paintGhost(brush, ghost, this.magnify);
+      paintOutlines(brush, state, this.control("outlines").checked);
+      if (state.ghost) paintRecording(brush, state.ghost);
+      for (const ghost of ghosts) paintGhost(brush, ghost);
       if (this.magnify !== 1) paintStart(brush, state.world.at(0, 1));
       this.live?.paint(brush);
-      [state, ...ghosts].flatMap(({ world }) => world.legend).forEach(({ label, colour }, line) => {
+      states.flatMap(({ world }) => world.legend).forEach(({ label, colour }, line) => {
         context.fillStyle = colour ?? "transparent";
         context.fillRect(x + 9, y + 10 + 17 * line, 9, 9);
         brush.write(label, x + (colour ? 23 : 9), y + 19 + 17 * line, width - 30);

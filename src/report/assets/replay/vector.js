@@ -38,14 +38,14 @@ export function tangents(normal) {
   return [u, cross(normal, u)];
 }
 
-/** The part of a convex polygon where `dot(normal, p) >= offset`. */
+/** The part of a convex polygon where `dot(normal, p) >= offset`. Numbers after x, y and z are blended too. */
 export function clipped(polygon, normal, offset) {
   const kept = [];
   polygon.forEach((a, index) => {
     const b = polygon[(index + 1) % polygon.length];
     const [here, next] = [dot(a, normal) - offset, dot(b, normal) - offset];
     if (here >= 0) kept.push(a);
-    if (here * next < 0) kept.push(along(a, sub(b, a), here / (here - next)));
+    if (here * next < 0) kept.push(a.map((x, n) => x + ((b[n] - x) * here) / (here - next)));
   });
   return kept;
 }

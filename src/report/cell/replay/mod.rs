@@ -1,15 +1,21 @@
 //! The `replay` cell: the motion packed for the page's player.
 
+pub(crate) mod file;
+mod meshes;
+mod parts;
+mod simplify;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub(crate) use self::meshes::PageMeshes;
 use crate::report::html::json_for_script;
 use crate::report::page::Notebook;
 use crate::report::plot::{self, SeriesSet};
 use crate::report::{ReportError, template};
 use crate::results::Recording;
-use crate::scene::{Scene, SpringEnd, Target};
+use crate::scene::{Joint, Scene, SpringEnd, Target, Vec3, math};
 use crate::statistics::extent;
 use crate::units::{self, counted};
 
@@ -25,6 +31,7 @@ const COMFORTABLE_LENGTH: f64 = 4.0;
 /// The player as HTML, and what to say under it. Both are empty if no row has a recording.
 pub(crate) fn render(
     notebook: &Notebook<'_>,
+    meshes: &PageMeshes<'_>,
     index: usize,
 ) -> Result<(String, Vec<String>), ReportError> {
     let cell = &notebook.study.replays[index];
@@ -37,7 +44,7 @@ pub(crate) fn render(
     let variant = |(place, recording): (usize, &Recording)| {
         let (label, colour) = groups.looks(place);
         let shared = (place > 0).then(|| &recordings[0].scene);
-        packed(recording, &label, &colour, shared, budget)
+        packed(recording, &label, &colour, shared, meshes, budget)
     };
     let variants: Vec<Value> = recordings.iter().enumerate().map(variant).collect();
     let metric = match &cell.metric {
@@ -63,9 +70,10 @@ pub(crate) fn render(
     let dense =
         recordings.iter().flat_map(|r| &r.scene.softs).any(|soft| soft.links.len() > DRAWN_LINKS);
     let dense = dense.then(|| "Only some of the springs are drawn.".into());
+    let coarse = meshes.note(recordings);
     Ok((
         template::render("replay.html", &view)?,
-        groups.notes().chain(omitted).chain(dense).chain(lacks_ghost).collect(),
+        groups.notes().chain(omitted).chain(dense).chain(coarse).chain(lacks_ghost).collect(),
     ))
 }
 
@@ -108,23 +116,25 @@ fn packed(
     label: &str,
     colour: &str,
     shared: Option<&Scene>,
+    meshes: &PageMeshes<'_>,
     budget: usize,
 ) -> Value {
     let (scene, frames) = (&recording.scene, kept_frames(recording, budget));
     let bodies = scene.bodies.iter().zip(&recording.poses).map(|(body, poses)| {
         let start = poses[0];
-        json!({
+        let own = json!({
             "name": body.name,
             "shape": body.shape,
             "fixed": body.fixed,
             "belt": body.surface_velocity,
             "start": start,
             "track": moves(poses).then(|| Packed::new(&track(poses, &frames))),
-        })
+        });
+        with_list(own, "parts", meshes.list.parts(body))
     });
     let softs = scene.softs.iter().zip(&recording.particles).enumerate().map(|(index, (soft, positions))| {
         let count = soft.points.len();
-        let offset = |frame: usize| (0..count).map(move |p| crate::scene::math::sub(positions[frame * count + p], positions[p]));
+        let offset = |frame: usize| (0..count).map(move |p| math::sub(positions[frame * count + p], positions[p]));
         let offsets: Vec<[f64; 3]> = frames.iter().copied().flat_map(offset).collect();
         let sent = shared.and_then(|first| first.softs.get(index)).is_some_and(|first| first.links == soft.links);
         let links = soft.links.iter().step_by(soft.links.len().div_ceil(DRAWN_LINKS).max(1)).flatten();
@@ -138,7 +148,7 @@ fn packed(
     let ghost = recording.ghost.as_ref().map(|(body, poses)| {
         json!({ "body": body, "start": poses[0], "track": Packed::new(&track(poses, &frames)) })
     });
-    json!({
+    let variant = json!({
         "label": label,
         "ghost": ghost,
         "colour": colour,
@@ -146,6 +156,32 @@ fn packed(
         "bodies": bodies.collect::<Vec<_>>(),
         "softs": softs.collect::<Vec<_>>(),
         "tethers": tethers(scene),
+    });
+    with_list(variant, "joints", scene.joints.iter().map(|own| joint(own, scene)).collect())
+}
+
+/// An empty list is left out.
+fn with_list(mut object: Value, key: &str, list: Vec<Value>) -> Value {
+    if !list.is_empty() {
+        object[key] = list.into();
+    }
+    object
+}
+
+/// A place that a body carries: from its centre of mass, in its axes.
+fn on_body(body: usize, at: Vec3) -> Value {
+    if at == [0.0; 3] { json!({ "body": body }) } else { json!({ "body": body, "at": at }) }
+}
+
+/// Its point as the parent and the child each carry it, and its axis in the parent's axes.
+fn joint(joint: &Joint, scene: &Scene) -> Value {
+    let own =
+        |body: usize, vector| math::rotate(math::inverse(scene.bodies[body].orientation), vector);
+    let end = |body| on_body(body, own(body, math::sub(joint.point, scene.bodies[body].position)));
+    json!({
+        "kind": joint.kind,
+        "ends": [joint.parent.map_or_else(|| json!({ "point": joint.point }), end), end(joint.child)],
+        "axis": joint.parent.map_or(joint.axis, |parent| own(parent, joint.axis)),
     })
 }
 
@@ -187,11 +223,11 @@ fn track(poses: &[[f64; 7]], frames: &[usize]) -> Vec<[f64; 7]> {
 fn tethers(scene: &Scene) -> Vec<[Value; 2]> {
     let ends = scene.springs.iter().flat_map(|spring| {
         let far = match spring.to {
-            SpringEnd::Body(body) => json!({ "body": body }),
+            SpringEnd::Body(body) => on_body(body, spring.points[1]),
             SpringEnd::Point(point) => json!({ "point": point }),
         };
         let near: Vec<Value> = match &spring.target {
-            Target::Body(body) => vec![json!({ "body": body })],
+            Target::Body(body) => vec![on_body(*body, spring.points[0])],
             Target::Particles { soft, particles } => particles
                 .iter()
                 .take(DRAWN_TETHERS)
