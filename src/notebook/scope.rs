@@ -199,7 +199,8 @@ pub(super) fn reads_signals(formula: &Formula, grid: &Grid) -> bool {
     let changes = |signal: Signal<'_>| !signal.field.is_constant() && !signal.field.is_cost();
     formula
         .names()
-        .any(|name| grid.slot(name).is_none() && Signal::parse(name).is_some_and(changes))
+        .filter(|name| grid.slot(name).is_none() && grid.series(name).is_none())
+        .any(|name| Signal::parse(name).is_some_and(changes))
 }
 
 /// Refuses a comparison of `status` or a setting with a word that it never holds.

@@ -67,7 +67,9 @@ impl Grid {
         // A copy's name is its table's, and a number.
         let stem = owner.trim_end_matches(|c: char| c.is_ascii_digit()).len();
         let is_slide = (stem..=owner.len()).rev().find_map(|end| self.slides.get(&owner[..end]));
-        Some(field.unit(is_slide == Some(&true)))
+        // A column of data may be called `q` or `rate` too.
+        let is_known = is_slide.is_some() || !field.is_of_joint() || field.is_of_spring();
+        is_known.then(|| field.unit(is_slide == Some(&true)))
     }
 
     /// A parameter that `find` or `fit` searches has the unit in which the scene takes it, or else that of

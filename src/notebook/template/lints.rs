@@ -49,7 +49,10 @@ impl SceneTemplate {
             let (table, _) = self.names.lookup(&free.name)?;
             let depth = quantity(depth, "m");
             let message = format!("`{}` starts {depth} inside `{}`", free.name, other.name);
-            let hint = "`pos` is a body's centre, and sizes are half-extents and radii";
+            let hint = match a.parts.is_empty() && b.parts.is_empty() {
+                true => "`pos` is a body's centre, and sizes are half-extents and radii",
+                false => "`pos` is the origin of a body's axes, in which its shapes are placed",
+            };
             Some(self.bodies[table].span.warning(message).hint(hint))
         })
     }

@@ -11,6 +11,7 @@ mod joints;
 mod library;
 mod limits;
 mod lints;
+mod mechanisms;
 mod model_files;
 mod parameters;
 mod parts;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::input::{Diagnostic, Span};
 use crate::scene::math::{length, sub};
-use crate::scene::{Action, Joint, Scene, Target};
+use crate::scene::{Action, Body, Joint, Scene, Target};
 use crate::units::{number, quantity};
 
 /// A velocity may miss what a joint allows by this share, as one does that is rounded to three digits.
@@ -21,8 +21,9 @@ fn stray_start(joint: &Joint, scene: &Scene, span: &Span) -> Option<Diagnostic> 
     let (motion, child) = (joint.motion_at_start(scene), &scene.bodies[joint.child]);
     let bodies = || joint.parent.iter().map(|&parent| &scene.bodies[parent]).chain([child]);
     let spin = bodies().map(|body| length(body.spin)).fold(0.0, f64::max);
+    let size = bodies().map(Body::bounding_radius).fold(f64::INFINITY, f64::min);
     let speeds = bodies().map(|body| {
-        let arm = length(sub(joint.point, body.position)).max(child.bounding_radius().min(1.0));
+        let arm = length(sub(joint.point, body.position)).max(size);
         length(body.velocity) + length(body.spin) * arm
     });
     let (key, given, stray) = if length(motion.stray_spin) > HARMLESS_SHARE * spin {
