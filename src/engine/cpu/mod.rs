@@ -7,7 +7,7 @@ mod vector;
 
 use lanes::{InstructionSet, Precision, WIDEST};
 
-use super::rigid::{has_geometry, in_principal_axes};
+use super::rigid::in_principal_axes;
 use super::{Capabilities, Engine, EngineError, EngineInfo, Plan, Simulation};
 use crate::scene::{Geometry, Scene};
 
@@ -45,11 +45,9 @@ impl CpuEngine {
 
 /// What the rigid solver cannot do.
 fn unsupported(scene: &Scene) -> Option<String> {
-    if has_geometry(scene, |own| matches!(own, Geometry::Hull(_))) {
-        return Some("a convex hull".into());
-    }
-    if has_geometry(scene, |own| matches!(own, Geometry::Mesh(_))) {
-        return Some("a mesh or terrain".into());
+    let mut free = scene.bodies.iter().filter(|body| !body.fixed).flat_map(|body| &body.parts);
+    if free.any(|part| matches!(part.geometry, Geometry::Mesh(_))) {
+        return Some("a mesh on a body that is not fixed".into());
     }
     None
 }

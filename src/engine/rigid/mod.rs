@@ -1,6 +1,8 @@
 //! What the CPU and GPU rigid solvers share: the structure of a batch, each world's starting
 //! numbers, and the tolerances. docs/solver.md describes the method.
 
+pub mod convex;
+mod geometries;
 mod joint;
 mod joint_graph;
 mod mechanism;
@@ -9,6 +11,7 @@ mod principal;
 mod start;
 pub mod tuning;
 
+pub use geometries::Detail;
 pub use mechanism::{
     AXIS_ROW, BALL_ROW, BlockModel, JointModel, MechanismModel, MemberModel, too_entangled,
 };

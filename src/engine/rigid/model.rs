@@ -5,6 +5,8 @@ use std::f64::consts::PI;
 use std::ops::Range;
 
 use super::MechanismModel;
+use super::convex::MOST_PATCHES;
+use super::geometries::Geometries;
 use crate::engine::{Channel, Plan, Probe};
 use crate::scene::{
     Cone, ContactFriction, FrictionMode, Geometry, Object, Positions, Scene, Settings, Shape,
@@ -15,11 +17,13 @@ use crate::scene::{
 /// each sheet within a sheet's reach. The limit only bounds the memory of bodies that coincide.
 const CONTACTS_PER_COLLIDER: usize = 64;
 
-/// In a pair of colliders, the one with the earlier type is A.
+/// In a pair of colliders, the one with the earlier type is A. A box and a hull count as one type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ShapeType {
     Plane,
+    Mesh,
     Box,
+    Hull,
     Cylinder,
     Capsule,
     Sphere,
@@ -27,7 +31,11 @@ pub enum ShapeType {
 
 impl ShapeType {
     fn of(geometry: &Geometry) -> Self {
-        let Geometry::Primitive(shape) = geometry else { unreachable!("the engines refuse it") };
+        let shape = match geometry {
+            Geometry::Primitive(shape) => shape,
+            Geometry::Hull(_) => return Self::Hull,
+            Geometry::Mesh(_) => return Self::Mesh,
+        };
         match shape {
             Shape::Plane { .. } => Self::Plane,
             Shape::Box { .. } => Self::Box,
@@ -35,6 +43,12 @@ impl ShapeType {
             Shape::Capsule { .. } => Self::Capsule,
             Shape::Sphere { .. } => Self::Sphere,
         }
+    }
+
+    /// Whether it has a [`Detail`](super::Detail).
+    #[inline]
+    pub fn is_detailed(self) -> bool {
+        matches!(self, Self::Hull | Self::Mesh)
     }
 }
 
@@ -185,6 +199,7 @@ pub struct Model {
     pub colliders: Vec<ColliderModel>,
     /// Some body has parts. Otherwise each collider is the body of its index.
     pub has_parts: bool,
+    pub geometries: Geometries,
     /// One collider of each material.
     pub materials: Vec<ColliderModel>,
     /// As [`Scene::excluded_pairs`].
@@ -240,7 +255,8 @@ impl Model {
                 }
             })
             .collect();
-        let capacity = capacity(&bodies, colliders.len());
+        let geometries = Geometries::new(scenes, colliders.len());
+        let capacity = capacity(&bodies, colliders.len(), geometries.meshes);
         let is_force =
             |probe: &Probe| matches!(probe, Probe::NormalForce(_) | Probe::FrictionForce(_));
         let mechanisms = MechanismModel::all(first, &bodies, plan);
@@ -249,6 +265,7 @@ impl Model {
             mechanisms,
             colliders,
             has_parts: first.bodies.iter().any(|body| !body.parts.is_empty()),
+            geometries,
             materials,
             excluded: first.excluded_pairs(),
             loads: (first.loads.iter().enumerate())
@@ -321,7 +338,11 @@ impl Model {
     /// Two colliders as A and B: by shape type, then the fixed one first, whose face is steadier.
     #[inline]
     pub fn ordered(&self, first: usize, second: usize) -> [usize; 2] {
-        if self.rank(second) < self.rank(first) { [second, first] } else { [first, second] }
+        let rank = |collider| match self.rank(collider) {
+            (ShapeType::Hull, free) => (ShapeType::Box, free),
+            other => other,
+        };
+        if rank(second) < rank(first) { [second, first] } else { [first, second] }
     }
 
     /// The index of two colliders' surface in [`super::Start::surfaces`].
@@ -339,10 +360,12 @@ fn body_of(target: &Target) -> usize {
     }
 }
 
-/// The most contacts of a world: one for each pair of colliders that can touch, up to a limit.
-fn capacity(bodies: &[BodyModel], colliders: usize) -> usize {
+/// The most contacts of a world: one for each pair of colliders that can touch, up to a limit, and
+/// several where one of them is a mesh.
+fn capacity(bodies: &[BodyModel], colliders: usize, meshes: usize) -> usize {
     let counts = || bodies.iter().filter(|body| body.free).map(|body| body.colliders.len());
     let free: usize = counts().sum();
     let among_free = counts().map(|own| own * (free - own)).sum::<usize>() / 2;
     (among_free + free * (colliders - free)).min(CONTACTS_PER_COLLIDER * free + 2 * colliders)
+        + free * meshes * (MOST_PATCHES - 1)
 }

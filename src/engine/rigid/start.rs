@@ -1,6 +1,7 @@
 //! One world's numbers, in the form that the kernels take.
 
 use super::Model;
+use super::convex::{Polytope, Vector};
 use super::joint::JointStart;
 use super::model::ColliderModel;
 use super::tuning::HUGE;
@@ -46,9 +47,9 @@ pub struct ColliderStart {
     pub size: Vec3,
     /// Of the bounding sphere; zero for a plane.
     pub radius: f64,
-    /// The thinnest half-extent.
+    /// The thinnest half-extent. A plane or a mesh is never the thinner of a pair.
     pub thickness: f64,
-    /// Its centre and its axes, in the body's.
+    /// Its centre and its axes, in the body's. A hull's centre is its centroid.
     pub offset: Vec3,
     pub axes: [Vec3; 3],
 }
@@ -78,7 +79,7 @@ impl Start {
         let surface = |a, b| scene.surface_between_parts(side(a), side(b));
         let mut colliders = Vec::with_capacity(model.colliders.len());
         for body in &scene.bodies {
-            colliders.extend(body.colliders().iter().map(ColliderStart::new));
+            colliders.extend(body.colliders().iter().map(|part| ColliderStart::new(model, part)));
         }
         let bodies: Vec<_> = (0..model.bodies.len())
             .map(|body| BodyStart::new(model, scene, body, &colliders, origin))
@@ -167,12 +168,24 @@ impl BodyStart {
 }
 
 impl ColliderStart {
-    fn new(part: &Part) -> Self {
-        let Geometry::Primitive(shape) = part.geometry else {
-            unreachable!("the engines refuse it")
-        };
+    fn new(model: &Model, part: &Part) -> Self {
         let (offset, turn) = (part.position, math::normalized(part.orientation));
         let axes = math::UNIT_AXES.map(|axis| math::rotate(turn, axis));
+        let about = |centre| math::add(offset, math::rotate(turn, centre));
+        let shape = match &part.geometry {
+            Geometry::Primitive(shape) => *shape,
+            Geometry::Hull(hull) => {
+                let &Polytope { half_extents: Vector(size), radius, thickness, .. } =
+                    model.geometries.polytope(hull.digest());
+                return Self { size, radius, thickness, offset: about(hull.centroid()), axes };
+            }
+            Geometry::Mesh(mesh) => {
+                let [low, high] = mesh.bounds();
+                let (size, offset) =
+                    (math::scale(math::sub(high, low), 0.5), about(math::mean(&[low, high])));
+                return Self { size, radius: math::length(size), thickness: HUGE, offset, axes };
+            }
+        };
         let (size, thickness) = match shape {
             Shape::Plane { normal } => {
                 let size = math::scale(normal, 1.0 / math::length(normal));

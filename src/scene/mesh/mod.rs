@@ -24,6 +24,9 @@ pub struct Mesh {
     digest: Digest,
     #[serde(skip)]
     tree: Tree,
+    /// The triangles at each vertex in turn, and where each vertex's begin.
+    #[serde(skip)]
+    fans: [Vec<u32>; 2],
 }
 
 /// What is read of a stored mesh. The rest is worked out again, so it cannot be unsound.
@@ -70,7 +73,7 @@ impl Mesh {
         }
         let (digest, tree) =
             (geometry::digest(&vertices, &triangles), Tree::new(&vertices, &triangles));
-        Ok(Self { vertices, triangles, digest, tree })
+        Ok(Self { fans: fans(vertices.len(), &triangles), vertices, triangles, digest, tree })
     }
 
     /// Its corners, m.
@@ -84,8 +87,10 @@ impl Mesh {
     }
 
     /// The corners of the triangle with this index, m.
+    #[inline]
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        self.triangles[triangle].map(|corner| self.vertices[corner as usize])
+        let [a, b, c] = self.triangles[triangle];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 
     /// The lowest and the highest corner of its bounding box, m.
@@ -98,12 +103,23 @@ impl Mesh {
         let meets = |[from, to]: &[Vec3; 2]| (0..3).all(|n| from[n] <= high[n] && low[n] <= to[n]);
         let mut near = Vec::new();
         self.tree.visit(meets, |triangle| {
-            if meets(&geometry::bounds(self.corners(triangle))) {
+            let [a, b, c] = self.corners(triangle);
+            let is_beside = |n: usize| {
+                (a[n] < low[n] && b[n] < low[n] && c[n] < low[n])
+                    || (a[n] > high[n] && b[n] > high[n] && c[n] > high[n])
+            };
+            if !(0..3).any(is_beside) {
                 near.push(triangle);
             }
         });
         near.sort_unstable();
         near
+    }
+
+    /// The indices of the triangles that have this vertex.
+    pub(crate) fn fan(&self, vertex: u32) -> &[u32] {
+        let [triangles, starts] = &self.fans;
+        &triangles[starts[vertex as usize] as usize..starts[vertex as usize + 1] as usize]
     }
 
     /// The SHA-256 of its numbers. Equal meshes have the same.
@@ -112,8 +128,8 @@ impl Mesh {
     }
 
     pub(super) fn abridged(&self) -> Self {
-        let (vertices, triangles, tree) = Default::default();
-        Self { vertices, triangles, digest: self.digest, tree }
+        let (vertices, triangles, tree, fans) = Default::default();
+        Self { vertices, triangles, digest: self.digest, tree, fans }
     }
 }
 
@@ -140,6 +156,18 @@ fn welded(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3>, Vec<[u32; 3]
         }
     }
     (points, kept)
+}
+
+/// A counting sort of the triangles by their corners.
+fn fans(vertices: usize, triangles: &[[u32; 3]]) -> [Vec<u32>; 2] {
+    let (mut sorted, mut starts) = (vec![0; 3 * triangles.len()], vec![0; vertices + 1]);
+    triangles.as_flattened().iter().for_each(|&corner| starts[corner as usize] += 1);
+    (1..=vertices).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
+    for (index, &corner) in triangles.as_flattened().iter().enumerate() {
+        starts[corner as usize] -= 1;
+        sorted[starts[corner as usize] as usize] = index as u32 / 3;
+    }
+    [sorted, starts]
 }
 
 fn has_area([a, b, c]: [Vec3; 3]) -> bool {

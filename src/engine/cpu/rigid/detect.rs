@@ -3,13 +3,13 @@
 
 use super::body::{Body, Pose};
 use super::collision::{
-    self, CachedContact, Collider, Collision, CollisionPair, Hint, Manifold, Poses, Search, Shape,
-    Shelter,
+    self, CachedContact, Collider, Collision, CollisionPair, Details, Hint, Manifold, Poses,
+    Search, Shape, Shelter, Sources,
 };
 use super::constraint::{self, Inputs};
 use super::reused::{Reused, held};
 use super::scratch::Scratch;
-use super::simd::{Entry, LaneMap, Layout, Neighbours, Pair, PerBody, Register, Seeking};
+use super::simd::{Entry, LaneMap, Layout, Neighbours, Pair, PerBody, Register, Seeking, set_bits};
 use super::worlds::Worlds;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::{Model, Trouble};
@@ -35,6 +35,7 @@ pub fn find_contacts<L: Lanes>(worlds: &mut Worlds<L>, scratch: &mut Scratch<L>,
         let (blank, schedule) = (|| CachedContact::blank(zero), &mut scratch.schedule);
         worlds.layout.review(&mut worlds.cache, blank, schedule, model, L::WIDTH);
     }
+    worlds.marks.begin_step();
     detect(worlds, scratch, model);
 }
 
@@ -45,8 +46,8 @@ pub fn look_further<L: Lanes>(
     scratch: &mut Scratch<L>,
     model: &Model,
 ) -> bool {
-    // Of two colliders, the one that is struck has nothing else to run into.
-    if model.colliders.len() <= 2 && model.joints.is_empty() {
+    // Of two colliders, the one that is struck has nothing else to run into, unless the other is a mesh.
+    if model.colliders.len() <= 2 && model.joints.is_empty() && model.geometries.meshes == 0 {
         return false;
     }
     kernel!(worlds.zero, {
@@ -85,13 +86,17 @@ fn detect<L: Lanes>(worlds: &mut Worlds<L>, scratch: &mut Scratch<L>, model: &Mo
         scratch.contacts.clear();
         scratch.collisions.clear();
         let step = horizon(worlds, model);
-        let Worlds { layout, bodies, shapes, mounts, .. } = worlds;
+        let Worlds { layout, bodies, shapes, mounts, marks, first, .. } = worlds;
         scratch.placed.clear();
         if model.has_parts {
             collision::place(&mut scratch.placed, bodies, (mounts, shapes), model);
         }
         let poses = Poses { bodies, placed: &scratch.placed };
         scratch.broad_phase.find_near(poses, shapes, model, step, worlds.occupied);
+        if model.geometries.meshes > 0 {
+            let near = &mut scratch.broad_phase.near;
+            scratch.meshes.find(near, marks, (shapes, poses), (model, *first), step);
+        }
         // Taken out, so that it can be rewritten while the worlds are borrowed.
         let mut layout = std::mem::replace(layout, Layout::WorldMajor(Vec::new()));
         match &mut layout {
@@ -117,7 +122,8 @@ fn world_major<L: Lanes>(
     touching: &mut Vec<Pair>,
 ) {
     debug_assert_eq!(touching.len(), worlds.cache.len(), "the cache has an item for each contact");
-    let Scratch { placed, broad_phase, collisions, contacts, .. } = scratch;
+    let Scratch { placed, broad_phase, meshes, collisions, contacts, .. } = scratch;
+    let sources = Sources { model, first: worlds.first, contacts: meshes };
     let (zero, step, near) = (worlds.zero, horizon(worlds, model), &mut broad_phase.near);
     let (mut count, mut last, mut doubtful) = (zero, 0, zero.mask(false));
     for pair in near.iter_mut() {
@@ -125,7 +131,8 @@ fn world_major<L: Lanes>(
         let hint = pair.find(touching, &mut last).map_or(Hint::blank(zero), |at| cache[at].hint);
         let colliders = model.ordered(pair.key.1, pair.key.0);
         let lanes = worlds.occupied.with_bits(pair.worlds);
-        let ends = ends_of(colliders, shapes, Poses { bodies, placed });
+        let details = details_of(pair, colliders, sources);
+        let ends = ends_of(colliders, shapes, Poses { bodies, placed }, &details);
         let found = collisions.found.next(|| Collision::blank(zero));
         collision::collide(found, ends, lanes, &hint, forces.gravity, step);
         let (manifold, collision) = found;
@@ -143,7 +150,7 @@ fn world_major<L: Lanes>(
     }
     near.retain(|pair| pair.worlds != 0);
     if doubtful.any() {
-        shelter_world_major(worlds, placed, collisions, model, near);
+        shelter_world_major(worlds, placed, collisions, sources, near);
     }
 
     let mut last = 0;
@@ -178,8 +185,17 @@ fn ends_of<'a, L: Lanes>(
     [a, b]: [usize; 2],
     shapes: &'a [Shape<L>],
     poses: Poses<'a, L>,
+    details: &'a Option<Details<'a>>,
 ) -> [Collider<'a, L>; 2] {
-    Collider::pair([&shapes[a], &shapes[b]], [poses.get(a), poses.get(b)])
+    let ends = Collider::pair([&shapes[a], &shapes[b]], [poses.get(a), poses.get(b)]);
+    Collider::detailed(ends, details)
+}
+
+/// Of a world-major pair, if it has a hull or a mesh.
+#[inline(always)]
+fn details_of<'a>(pair: &Pair, ends: [usize; 2], sources: Sources<'a>) -> Option<Details<'a>> {
+    let mut lanes = set_bits(pair.worlds).map(|world| (world, world, ends, pair.number));
+    sources.details(ends.map(|own| sources.model.colliders[own].shape), &mut lanes)
 }
 
 #[inline(never)]
@@ -187,21 +203,25 @@ fn shelter_world_major<L: Lanes>(
     worlds: &Worlds<L>,
     placed: &[Pose<L>],
     collisions: &mut Collisions<L>,
-    model: &Model,
+    sources: Sources<'_>,
     pairs: &[Pair],
 ) {
+    let model = sources.model;
     kernel!(worlds.zero, {
         let (shapes, poses) = (&worlds.shapes, Poses { bodies: &worlds.bodies, placed });
         let (all, step) = (worlds.occupied, horizon(worlds, model));
         for pair in pairs {
             let colliders = model.ordered(pair.key.1, pair.key.0);
-            let pair = CollisionPair::new(ends_of(colliders, shapes, poses), all, step);
+            let details = details_of(pair, colliders, sources);
+            let pair = CollisionPair::new(ends_of(colliders, shapes, poses, &details), all, step);
             collisions.add_shelters(&pair, LaneMap::of_colliders(colliders, model), model);
         }
         collisions.neighbours.list(model.colliders.len(), &collisions.lanes);
         for (index, pair) in pairs.iter().enumerate() {
             if collisions.lanes[index].asking != [0; 2] {
-                let ends = ends_of(model.ordered(pair.key.1, pair.key.0), shapes, poses);
+                let colliders = model.ordered(pair.key.1, pair.key.0);
+                let details = details_of(pair, colliders, sources);
+                let ends = ends_of(colliders, shapes, poses, &details);
                 collisions.shelter(index, &CollisionPair::new(ends, all, step), model);
             }
         }
@@ -233,7 +253,8 @@ fn contact_major<L: Lanes>(
 ) {
     let (zero, all, step) = (worlds.zero, worlds.occupied, horizon(worlds, model));
     kernel!(zero, {
-        let Scratch { placed, broad_phase, schedule, collisions, contacts, .. } = scratch;
+        let Scratch { placed, broad_phase, meshes, schedule, collisions, contacts, .. } = scratch;
+        let sources = Sources { model, first: worlds.first, contacts: meshes };
         let mut room = None;
         schedule.place_for_narrow_phase(&broad_phase.near, touching, model, L::WIDTH);
         for register in schedule.for_narrow_phase() {
@@ -243,7 +264,9 @@ fn contact_major<L: Lanes>(
             let hint = &register.of_cache(&worlds.cache, |all| &all.hint, Hint::blank(zero));
             let gravity = map.of_worlds(worlds.forces.gravity);
             let step = map.number_of_worlds(step);
-            let ends = Collider::pair(shapes.each_ref(), poses);
+            let kinds = [shapes[0].kind, shapes[1].kind];
+            let details = sources.details(kinds, &mut register.members(lanes.bits()));
+            let ends = Collider::detailed(Collider::pair(shapes.each_ref(), poses), &details);
             let found = collisions.found.next(|| Collision::blank(zero));
             collision::collide(found, ends, lanes, hint, gravity, step);
             let map = if model.has_parts { register.collider_map() } else { map };
@@ -259,7 +282,9 @@ fn contact_major<L: Lanes>(
                 let shapes = register.of_colliders(&worlds.shapes, lanes);
                 let poses =
                     poses_of((&register, map), lanes, (&mut worlds.bodies, placed), &mut room);
-                let ends = Collider::pair(shapes.each_ref(), poses);
+                let kinds = [shapes[0].kind, shapes[1].kind];
+                let details = sources.details(kinds, &mut register.members(lanes.bits()));
+                let ends = Collider::detailed(Collider::pair(shapes.each_ref(), poses), &details);
                 let step = map.number_of_worlds(step);
                 collisions.shelter(index, &CollisionPair::new(ends, lanes, step), model);
             }

@@ -2,7 +2,7 @@
 //! thread, so that it stays in the processor's cache.
 
 use super::body::Pose;
-use super::collision::BroadPhase;
+use super::collision::{BroadPhase, MeshContacts};
 use super::constraint::Contact;
 use super::detect::Collisions;
 use super::reused::{Reused, held};
@@ -14,6 +14,7 @@ pub struct Scratch<L: Lanes> {
     /// The pose of each collider, if any body has parts.
     pub placed: Vec<Pose<L>>,
     pub broad_phase: BroadPhase<L>,
+    pub meshes: MeshContacts,
     /// It serves the contact-major layout.
     pub schedule: Schedule,
     pub collisions: Collisions<L>,
@@ -26,6 +27,7 @@ impl<L: Lanes> Scratch<L> {
         Self {
             placed: Vec::new(),
             broad_phase: BroadPhase::new(),
+            meshes: MeshContacts::default(),
             schedule: Schedule::default(),
             collisions: Collisions::new(),
             contacts: Reused::default(),
@@ -35,6 +37,10 @@ impl<L: Lanes> Scratch<L> {
 
     pub fn bytes(&self) -> usize {
         let collision = self.broad_phase.bytes() + self.schedule.bytes() + self.collisions.bytes();
-        collision + held(&self.placed) + self.contacts.bytes() + self.solver.bytes()
+        collision
+            + self.meshes.bytes()
+            + held(&self.placed)
+            + self.contacts.bytes()
+            + self.solver.bytes()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::audit::Audit;
 use super::body::Body;
-use super::collision::{CachedContact, Mount, Shape};
+use super::collision::{CachedContact, Marks, Mount, Shape};
 use super::constraint::Material;
 use super::forces::Forces;
 use super::integrate;
@@ -36,6 +36,7 @@ pub struct Worlds<L: Lanes> {
     /// What the last step's contacts left behind, and which contacts those were.
     pub cache: Reused<CachedContact<L>>,
     pub layout: Layout,
+    pub marks: Marks,
     pub audit: Audit<L>,
     /// The worst [`Trouble`] so far, by number.
     pub trouble: L,
@@ -73,6 +74,7 @@ impl<L: Lanes> Worlds<L> {
                 .collect(),
             cache: Reused::default(),
             layout: Layout::WorldMajor(Vec::new()),
+            marks: Marks::default(),
             audit: Audit::new(zero),
             trouble: zero,
             steps_taken: 0,
@@ -91,6 +93,7 @@ impl<L: Lanes> Worlds<L> {
         let bodies =
             self.bodies.bytes() + held(&self.mounts) + held(&self.origins) + held(&self.offsets);
         let joints: usize = self.mechanisms.iter().map(Mechanism::bytes).sum();
-        size_of::<Self>() + joints + fixed + bodies + self.cache.bytes() + self.layout.bytes()
+        let contacts = self.cache.bytes() + self.layout.bytes() + self.marks.bytes();
+        size_of::<Self>() + joints + fixed + bodies + contacts
     }
 }

@@ -88,7 +88,8 @@ fn follow<L: Lanes>(
         let nearly = lanes & (least_of(look.gaps) + slack).lt(way);
         // A contact that bears a load and is not parting has its moment of impact behind it.
         let stays = persists & manifold.touching & look.least_after(zero.splat(1.0)).lt(pair.deep);
-        let mut running = lanes & !stays;
+        // A mesh has looked ahead already, to choose its contacts.
+        let mut running = lanes & !stays & zero.mask(pair.a.shape.kind != ShapeType::Mesh);
         let (mut between, mut sag) = (pair.between, look.sag(pair, path, lanes));
         let (mut met, mut arms) = (zero, pair.arms());
         for count in 1..=LOOKS {
@@ -102,7 +103,8 @@ fn follow<L: Lanes>(
             let time = time.min(1.0).keep(running);
             let seconds = time * pair.step;
             let poses = [turned(pair.a, seconds), turned(pair.b, seconds)];
-            let [a, b] = Collider::pair([pair.a.shape, pair.b.shape], [&poses[0], &poses[1]]);
+            let (a, b) =
+                (Collider { pose: &poses[0], ..pair.a }, Collider { pose: &poses[1], ..pair.b });
             let ((moved, path), margin) = (path.later(pair, &poses, time), zero.splat(HUGE));
             let ahead = CollisionPair { a, b, between: moved, near: running, margin, ..*pair };
             let before = look.manifold.normal;

@@ -30,13 +30,13 @@ pub struct Bounds<L> {
 
 impl<L: Lanes> Bounds<L> {
     #[inline(always)]
-    pub fn of(Collider { shape, pose }: Collider<'_, L>) -> Self {
+    pub fn of(Collider { shape, pose, .. }: Collider<'_, L>) -> Self {
         let (rows, size) = (transposed(&pose.axes), shape.size);
         let half = match shape.kind {
             ShapeType::Plane => V3::all(shape.radius.splat(f64::INFINITY)),
             ShapeType::Sphere => V3::all(shape.radius),
             ShapeType::Capsule => pose.axes.z.abs() * size.z + V3::all(size.x),
-            ShapeType::Box | ShapeType::Cylinder => {
+            ShapeType::Box | ShapeType::Cylinder | ShapeType::Hull | ShapeType::Mesh => {
                 v3(rows.x.abs().dot(size), rows.y.abs().dot(size), rows.z.abs().dot(size))
             }
         };
@@ -120,7 +120,7 @@ struct Colliders<'a, L: Lanes> {
 impl<L: Lanes> Colliders<'_, L> {
     #[inline(always)]
     fn get(&self, index: usize) -> Collider<'_, L> {
-        Collider { shape: &self.shapes[index], pose: self.poses.get(index) }
+        Collider::new(&self.shapes[index], self.poses.get(index))
     }
 
     #[inline(never)]
@@ -153,7 +153,7 @@ impl<L: Lanes> Colliders<'_, L> {
             worlds &= gap.lt(margin(plane, other, between, self.step)).bits();
         }
         if worlds != 0 {
-            near.push(Pair { key, worlds });
+            near.push(Pair { key, number: 0, worlds });
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::super::body::Pose;
 use super::super::simd::Fill;
+use super::detail::{Details, LaneDetail};
 use crate::engine::cpu::lanes::{ByLane, Lanes, by_lane};
-use crate::engine::cpu::vector::V3;
+use crate::engine::cpu::vector::{Axes, V3};
 use crate::engine::rigid::tuning::{DEEP_SHARE, GAP_ULPS, PREFERENCE, SKIN_SHARE};
 use crate::engine::rigid::{Model, ShapeType};
 
@@ -42,12 +43,27 @@ impl<L: Lanes> Shape<L> {
 pub struct Collider<'a, L: Lanes> {
     pub shape: &'a Shape<L>,
     pub pose: &'a Pose<L>,
+    /// For each lane of a hull or a mesh, in the narrow phase.
+    pub details: &'a [Option<LaneDetail<'a>>],
 }
 
 impl<'a, L: Lanes> Collider<'a, L> {
     #[inline(always)]
+    pub fn new(shape: &'a Shape<L>, pose: &'a Pose<L>) -> Self {
+        Self { shape, pose, details: &[] }
+    }
+
+    #[inline(always)]
+    pub fn detailed([a, b]: [Self; 2], details: &'a Option<Details<'a>>) -> [Self; 2] {
+        match details {
+            Some([of_a, of_b]) => [Self { details: of_a, ..a }, Self { details: of_b, ..b }],
+            None => [a, b],
+        }
+    }
+
+    #[inline(always)]
     pub fn pair(shapes: [&'a Shape<L>; 2], poses: [&'a Pose<L>; 2]) -> [Self; 2] {
-        [Self { shape: shapes[0], pose: poses[0] }, Self { shape: shapes[1], pose: poses[1] }]
+        [Self::new(shapes[0], poses[0]), Self::new(shapes[1], poses[1])]
     }
 
     /// No point of it is farther from its body's centre, unless it is a plane.
@@ -88,6 +104,8 @@ pub struct CollisionPair<'a, L: Lanes> {
     /// `loaded` in the last step.
     pub load_point: V3<L>,
     pub loaded: L::Mask,
+    /// It is given for a pair with a hull or a mesh, to tell where a new load is likely to act.
+    pub gravity: Option<&'a V3<L>>,
 }
 
 impl<'a, L: Lanes> CollisionPair<'a, L> {
@@ -95,6 +113,12 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
     pub fn new([a, b]: [Collider<'a, L>; 2], near: L::Mask, step: L) -> Self {
         let between = b.pose.position.minus(&a.pose.position);
         let (mut extent, thickness) = (between.abs(), a.shape.thickness.min(b.shape.thickness));
+        if a.shape.kind == ShapeType::Mesh {
+            // Its triangles are placed in f64, so only the rounding of its axes grows with the distance.
+            let Axes { x, y, .. } = a.pose.axes;
+            let turned = x.y.abs() + x.z.abs() + y.z.abs() + a.pose.spin.dot(a.pose.spin);
+            extent = extent * step.splat(f64::EPSILON / L::EPSILON).replace(turned.gt(0.0), 1.0);
+        }
         if let (Some(of_a), Some(of_b)) = (a.pose.arm, b.pose.arm) {
             extent += of_a.abs() + of_b.abs();
         }
@@ -110,6 +134,7 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
             step,
             load_point: between,
             loaded: step.mask(false),
+            gravity: None,
         }
     }
 
@@ -117,6 +142,11 @@ impl<'a, L: Lanes> CollisionPair<'a, L> {
     #[inline(always)]
     pub fn arms(&self) -> Option<[V3<L>; 2]> {
         Some([self.a.pose.arm?, self.b.pose.arm?])
+    }
+
+    #[inline(always)]
+    pub fn is_detailed(&self) -> bool {
+        self.a.shape.kind.is_detailed() || self.b.shape.kind.is_detailed()
     }
 
     /// How much wider the gap along another axis must be for it to replace the preferred one.

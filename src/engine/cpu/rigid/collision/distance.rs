@@ -19,6 +19,7 @@ impl<L: Lanes> Shape<L> {
                 let away = v3(point.x, point.y, point.z - point.z.min(size.z).max(-size.z));
                 (away.length() - size.x, away.direction_or(unit.x))
             }
+            ShapeType::Hull | ShapeType::Mesh => unreachable!("they have searches of their own"),
             ShapeType::Box => {
                 let (beyond, normal) = beyond_box(point.abs() - size);
                 (beyond, normal.times(point.sign()))

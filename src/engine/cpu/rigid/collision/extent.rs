@@ -22,6 +22,7 @@ impl<L: Lanes> Collider<'_, L> {
             }
             ShapeType::Capsule => size.z * axes.z.dot(direction).abs() + size.x,
             ShapeType::Sphere => size.x,
+            ShapeType::Hull | ShapeType::Mesh => self.detailed_extent(&direction),
         }
     }
 
@@ -32,6 +33,7 @@ impl<L: Lanes> Collider<'_, L> {
         match self.shape.kind {
             ShapeType::Box => (x + y).min(y + z).min(z + x).le(UPRIGHT_SINE),
             ShapeType::Cylinder => (x + y).le(UPRIGHT_SINE),
+            ShapeType::Hull | ShapeType::Mesh => self.dimension(&direction).gt(1.0),
             kind => x.mask(kind == ShapeType::Plane),
         }
     }
@@ -39,6 +41,9 @@ impl<L: Lanes> Collider<'_, L> {
     /// The same, but an edge or a round side that lies across the direction also counts.
     #[inline(always)]
     pub fn has_side(self, direction: V3<L>) -> L::Mask {
+        if self.shape.kind.is_detailed() {
+            return self.dimension(&direction).gt(0.0);
+        }
         let V3 { x, y, z } = self.pose.axes.local(direction).abs();
         let along = if self.shape.kind == ShapeType::Box { x.min(y).min(z) } else { z };
         along.le(UPRIGHT_SINE) | self.has_face(direction)
@@ -49,7 +54,9 @@ impl<L: Lanes> Collider<'_, L> {
     #[inline(always)]
     fn foremost(self, direction: V3<L>, point: V3<L>) -> V3<L> {
         let (axes, size) = (&self.pose.axes, self.shape.size);
-        if self.shape.kind >= ShapeType::Capsule {
+        if self.shape.kind.is_detailed() {
+            return self.detailed_foremost(&direction, point);
+        } else if self.shape.kind >= ShapeType::Capsule {
             return axes.z * axes.z.dot(point).min(size.z).max(-size.z) + direction * size.x;
         }
         let (direction, point) = (axes.local(direction), axes.local(point));

@@ -76,6 +76,11 @@ pub fn collide<L: Lanes>(
     if kinds[1] == ShapeType::Cylinder {
         pair.load_point = pairs::weight_point(&pair, gravity).replace(persists, pair.load_point);
     }
+    let down;
+    if pair.is_detailed() {
+        down = gravity;
+        pair.gravity = Some(&down);
+    }
     pairs::collide(&pair, manifold);
     let Outlook { nearly, sag, time, arms } = look_ahead(&mut pair, manifold, persists);
     let doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
@@ -84,7 +89,7 @@ pub fn collide<L: Lanes>(
         pairs::enclose_cap(&pair, manifold, persists);
     }
     let length = match kinds[0] {
-        ShapeType::Plane => b.span(),
+        ShapeType::Plane | ShapeType::Mesh => b.span(),
         _ => a.span().min(b.span()),
     };
     let CollisionPair { between, noise, skin, .. } = pair;

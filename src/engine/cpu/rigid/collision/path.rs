@@ -127,17 +127,17 @@ fn bend<L: Lanes>(turn: V3<L>, arm: V3<L>) -> V3<L> {
 
 /// A spin without the part that leaves the shape where it is.
 #[inline(always)]
-pub fn visible_spin<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, spin: V3<L>) -> V3<L> {
+pub fn visible_spin<L: Lanes>(Collider { shape, pose, .. }: Collider<'_, L>, spin: V3<L>) -> V3<L> {
     match shape.kind {
-        ShapeType::Plane | ShapeType::Box => spin,
         ShapeType::Sphere => spin.zero(),
-        _ => spin - pose.axes.z * pose.axes.z.dot(spin),
+        ShapeType::Cylinder | ShapeType::Capsule => spin - pose.axes.z * pose.axes.z.dot(spin),
+        _ => spin,
     }
 }
 
 /// The pose with the axes and the arm that it has after `seconds` of its spin.
 #[inline(always)]
-pub fn turned<L: Lanes>(Collider { shape, pose }: Collider<'_, L>, seconds: L) -> Pose<L> {
+pub fn turned<L: Lanes>(Collider { shape, pose, .. }: Collider<'_, L>, seconds: L) -> Pose<L> {
     if shape.kind == ShapeType::Sphere && pose.arm.is_none() {
         return *pose;
     }

@@ -29,8 +29,11 @@ pub fn widen_reach<L: Lanes>(
         return struck;
     }
     let (pose, twist) = (&mut body.pose, body.dynamics.twist() + change);
-    let spin =
-        if is_part { twist.angular } else { visible_spin(Collider { shape, pose }, twist.angular) };
+    let spin = if is_part {
+        twist.angular
+    } else {
+        visible_spin(Collider::new(shape, pose), twist.angular)
+    };
     let way = (twist.linear.length() + spin.length() * body.radius) * step;
     let outran = struck & way.gt(pose.reach + deep);
     pose.reach = pose.reach.replace(outran, way * REACH_STEPS);

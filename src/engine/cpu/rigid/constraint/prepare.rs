@@ -88,7 +88,7 @@ pub fn prepare<L: Lanes>(
 
         (law.material, law.softness, law.rim) = (*material, parameters.softness, None);
         law.damping = parameters.damping;
-        if collision.shape == ShapeType::Box {
+        if collision.shape < ShapeType::Cylinder {
             law.material.rolling_friction = zero;
         }
         let Material { rolling_friction, spin_friction, .. } = law.material;

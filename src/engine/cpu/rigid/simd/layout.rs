@@ -23,15 +23,22 @@ const FEWEST: usize = 6;
 pub struct Pair {
     /// The later collider and the earlier. Ascending keys are *pair order*.
     pub key: (usize, usize),
+    /// Which of its contacts this is. Only a pair with a mesh has more than one, in the order of these.
+    pub number: u8,
     pub worlds: u32,
 }
 
 impl Pair {
+    #[inline(always)]
+    pub(super) fn order(&self) -> ((usize, usize), u8) {
+        (self.key, self.number)
+    }
+
     /// Its index in a `list` in pair order. The search goes on from `at`, for ascending pairs.
     #[inline(always)]
     pub fn find(&self, list: &[Self], at: &mut usize) -> Option<usize> {
-        *at += list[*at..].iter().take_while(|old| old.key < self.key).count();
-        list.get(*at).is_some_and(|old| old.key == self.key).then_some(*at)
+        *at += list[*at..].iter().take_while(|old| old.order() < self.order()).count();
+        list.get(*at).is_some_and(|old| old.order() == self.order()).then_some(*at)
     }
 }
 
@@ -66,7 +73,7 @@ impl Layout {
                 for (index, pair) in pairs.iter().enumerate() {
                     entries.extend(set_bits(pair.worlds).map(|world| Entry {
                         place: Place { index: index as u32, lane: world as u8 },
-                        ..Entry::new(pair.key, world, model)
+                        ..Entry::new(pair, world, model)
                     }));
                 }
                 schedule.place_for_solver(&mut entries.clone(), model, width);
@@ -75,7 +82,7 @@ impl Layout {
                 }
             }
             Self::ContactMajor(entries) => {
-                let by_pair = || entries.chunk_by(|one, two| one.key() == two.key());
+                let by_pair = || entries.chunk_by(|one, two| one.order() == two.order());
                 if (cache.len() as f64) < by_pair().count() as f64 * WORTH[1] {
                     return;
                 }
@@ -110,7 +117,8 @@ impl Layout {
 
 /// One pair's entries as a world-major register.
 fn to_world_major<T: ByLane>(entries: &[Entry], cache: &[T], mut item: T) -> (Pair, T) {
-    let mut pair = Pair { key: entries[0].key(), worlds: 0 };
+    let (key, number) = entries[0].order();
+    let mut pair = Pair { key, number, worlds: 0 };
     for Entry { lane, place, .. } in entries {
         pair.worlds |= 1 << lane.world;
         item.copy_lane(lane.world.into(), &cache[place.index as usize], place.lane.into());

@@ -32,7 +32,7 @@ pub use schedule::{Entry, Schedule};
 
 /// The positions of the bits that are set, from the lowest.
 #[inline(always)]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

@@ -56,7 +56,10 @@ impl Neighbours {
                 }
             }
         }
-        self.links.sort_unstable_by_key(|link| (link.slot as u64) << 32 | link.other as u64);
+        // In either layout, the contacts with one mesh lie in the order of their numbers.
+        self.links.sort_unstable_by_key(|link| {
+            ((link.slot as u64) << 32 | link.other as u64, link.register, link.lane)
+        });
     }
 
     /// Calls `visit` with the next other contact of A (`end` 0) or B in each of these lanes, until none
@@ -93,7 +96,7 @@ impl Neighbours {
             for lane in set_bits(left) {
                 let (links, own) = &mut rest[lane];
                 let mut next = links.split_off_first();
-                if next.is_some_and(|link| link.other == *own) {
+                while next.is_some_and(|link| link.other == *own) {
                     next = links.split_off_first();
                 }
                 match next {

@@ -29,6 +29,16 @@ impl Register<'_> {
         LaneMap::new(self.members.free, Kind::ContactMajor(table))
     }
 
+    /// Each of these lanes, with its world, its colliders A and B, and its contact's number.
+    #[inline(always)]
+    pub fn members(&self, lanes: u32) -> impl Iterator<Item = (usize, usize, [usize; 2], u8)> {
+        self.members.table.among(lanes).map(|(index, lane)| {
+            let Entry { colliders, number, .. } =
+                self.entries[self.members.entries[index] as usize];
+            (index, lane.world.into(), colliders.map(usize::from), number)
+        })
+    }
+
     /// The lanes in use.
     #[inline(always)]
     pub fn lanes<M: Mask>(&self, like: M) -> M {

@@ -26,6 +26,8 @@ pub struct Entry {
     pub(super) lane: Lane,
     /// A and B.
     pub(super) colliders: [u16; 2],
+    /// As in [`Pair`].
+    pub(super) number: u8,
     pub(super) free: [bool; 2],
     /// Its shape types and `free`, as one number. The kernels branch on those, so only entries of
     /// one kind share a register.
@@ -40,13 +42,14 @@ pub struct Entry {
 
 impl Entry {
     #[inline(always)]
-    pub(super) fn new((later, earlier): (usize, usize), world: usize, model: &Model) -> Self {
-        let [a, b] = model.ordered(earlier, later);
+    pub(super) fn new(pair: &Pair, world: usize, model: &Model) -> Self {
+        let [a, b] = model.ordered(pair.key.1, pair.key.0);
         let ranks = [model.rank(a), model.rank(b)];
         let bodies = [model.colliders[a].body as u16, model.colliders[b].body as u16];
         Self {
             lane: Lane { world: world as u8, bodies },
             colliders: [a as u16, b as u16],
+            number: pair.number,
             free: ranks.map(|(_, free)| free),
             kind: u16::from_le_bytes(ranks.map(|(shape, free)| shape as u8 * 2 + u8::from(free))),
             cached: None,
@@ -55,9 +58,9 @@ impl Entry {
         }
     }
 
-    pub(super) fn key(&self) -> (usize, usize) {
+    pub(super) fn order(&self) -> ((usize, usize), u8) {
         let [a, b] = self.colliders.map(usize::from);
-        (a.max(b), a.min(b))
+        ((a.max(b), a.min(b)), self.number)
     }
 
     /// Where its two bodies are in a list with an item for each body of each world.
@@ -102,9 +105,9 @@ impl Schedule {
         entries.clear();
         self.clear();
         for pair in near {
-            last = &last[last.iter().take_while(|old| old.key() < pair.key).count()..];
-            let same = &last[..last.iter().take_while(|old| old.key() == pair.key).count()];
-            let mut entry = Entry::new(pair.key, 0, model);
+            last = &last[last.iter().take_while(|old| old.order() < pair.order()).count()..];
+            let same = &last[..last.iter().take_while(|old| old.order() == pair.order()).count()];
+            let mut entry = Entry::new(pair, 0, model);
             for world in set_bits(pair.worlds) {
                 entry.lane.world = world as u8;
                 let old = same.iter().find(|old| old.lane.world == entry.lane.world);

@@ -86,6 +86,7 @@ impl Draw {
             ShapeType::Cylinder => Shape::Cylinder { radius, half_length },
             ShapeType::Capsule => Shape::Capsule { radius, half_length },
             ShapeType::Sphere => Shape::Sphere { radius },
+            ShapeType::Hull | ShapeType::Mesh => unreachable!("the GPU has no twin of them"),
         };
         let mut body = Body::new("body", shape);
         body.orientation = math::from_rotation_vector(self.triple(2.0));

@@ -47,7 +47,7 @@ fn every_pair_of_shapes_collides_alike() {
         },
         twin: |case| {
             let Worlds { shapes, bodies, parameters, .. } = &case.worlds;
-            let bounds = Bounds::of(Collider { shape: &shapes[1], pose: &bodies[1].pose });
+            let bounds = Bounds::of(Collider::new(&shapes[1], &bodies[1].pose));
             let collided = case.collide(parameters.step);
             let ((manifold, _), points) = (collided, collided.0.points);
             let diagonals = [points[2] - points[0], points[3] - points[1]];

@@ -161,7 +161,7 @@ fn from_gpu(snapshot: &Snapshot, model: &Model, scenes: &[Scene], world: usize) 
     }
     orient_all(&mut worlds.bodies, model, ZERO);
     let entry = |(key, numbers): (_, Vec<f32>)| {
-        (Pair { key, worlds: 1 }, Reader(numbers.into_iter()).cached())
+        (Pair { key, number: 0, worlds: 1 }, Reader(numbers.into_iter()).cached())
     };
     let (pairs, cache): (_, Vec<_>) = snapshot.cache(world).into_iter().map(entry).unzip();
     (worlds.layout, worlds.cache) = (Layout::WorldMajor(pairs), cache.into());

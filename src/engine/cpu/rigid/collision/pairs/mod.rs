@@ -1,11 +1,12 @@
 //! The manifold of each pair of shapes. A sphere or a capsule meets every shape in the same way,
-//! through that shape's signed distance, so each has one file.
+//! through that shape's signed distance, so each has one file. So has all that meets a hull or a mesh.
 
 mod box_box;
 mod box_cylinder;
 mod capsule;
 mod cylinder;
 mod cylinder_cylinder;
+mod hull;
 mod plane;
 mod solid_cylinder;
 mod sphere;
@@ -30,11 +31,18 @@ pub fn manifold<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
 #[inline(always)]
 pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>, manifold: &mut Manifold<L>) {
     match (pair.a.shape.kind, pair.b.shape.kind) {
+        _ if pair.is_detailed() => {
+            *manifold = Manifold::none(pair.between);
+            manifold.touching = pair.near.with_bits(hull::collide(pair, manifold));
+        }
         (_, ShapeType::Sphere) => *manifold = sphere::collide(pair),
         (ShapeType::Plane, _) => *manifold = plane::collide(pair),
         (_, ShapeType::Capsule) => *manifold = capsule::collide(pair),
         (_, ShapeType::Cylinder) => *manifold = solid_cylinder::collide(pair),
         _ => box_box::collide(pair, manifold),
+    }
+    if pair.a.shape.kind == ShapeType::Mesh {
+        return;
     }
     manifold.touching = manifold.touching & pair.near & manifold.least_gap().lt(pair.margin);
     let pointless = pair.near & !manifold.touching;
