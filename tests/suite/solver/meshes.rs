@@ -184,6 +184,21 @@ fn fast_bodies_stay_inside_a_closed_mesh() {
 }
 
 #[test]
+fn needles_and_flakes_do_not_slap_through_a_mesh() {
+    let floor = sheet(3.0, 30);
+    for half_extents in [[0.2, 0.01, 0.01], [0.15, 0.1, 0.004]] {
+        let scenes = seeded(31, 16, |random| {
+            let mut own = turned(rock(random, 12, half_extents), random.vector(3.0));
+            (own.position, own.spin) = ([0.0, 0.0, 0.6], random.vector(5.0));
+            scene(0.6, [floor.clone(), own])
+        });
+        for history in on_cpus(&scenes, 240, 240) {
+            history.below("its depth", -history.end(1).position[2], 0.0);
+        }
+    }
+}
+
+#[test]
 fn a_mesh_carries_a_box_as_a_belt_a_lift_and_a_turntable() {
     let scenes = seeded(27, 6, |random| {
         let mut floor = ground();

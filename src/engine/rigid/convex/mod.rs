@@ -18,7 +18,7 @@ mod vector;
 
 pub use mesh::{Approach, MOST_PATCHES, MeshPatch, patches};
 pub use pair::{collide, on_plane};
-pub use patch::{Patch, Quad};
+pub use patch::Patch;
 pub use polytope::Polytope;
 pub use solid::{Form, Solid};
 pub use vector::{Basis, Vector};

@@ -4,6 +4,7 @@
 //! contact for all of them. So triangles in one plane act as one floor, however they are cut, and the solid
 //! never meets an edge between them. That holds whether or not the triangles share their corners.
 
+mod outriggers;
 mod planes;
 mod sheet;
 mod sweep;
@@ -75,7 +76,9 @@ pub fn patches(approach: &Approach<'_>) -> Vec<MeshPatch> {
         for triangle in &plane.triangles {
             window.clip(&triangle.map(|corner| corner - aside), &mut spots);
         }
-        let (level, next) = sheet::split(&spots, *tolerances);
+        let (level, mut next) = sheet::split(&spots, *tolerances);
+        next.retain(|spot| spot.gap < *margin);
+        next.extend(approach.outriggers(&window, &plane.triangles, aside));
         let corners = plane.triangles.into_flattened();
         let raised = (plane.overlap - nearest.gap).max(0.0);
         let patch = |spots| {
@@ -85,9 +88,7 @@ pub fn patches(approach: &Approach<'_>) -> Vec<MeshPatch> {
             MeshPatch { patch, corners: corners.clone(), is_face }
         };
         found.push(patch(level));
-        spare.extend(
-            next.into_iter().filter(|spot| spot.gap < *margin).map(|spot| patch(vec![spot])),
-        );
+        spare.extend(next.into_iter().map(|spot| patch(vec![spot])));
     }
     spare.sort_by(|one, two| one.patch.least_gap().total_cmp(&two.patch.least_gap()));
     found.extend(spare);

@@ -16,11 +16,9 @@ use super::triangle::Triangle;
 
 /// An overlap up to this share of the solid's thickness leaves its centre well on its own side. So a
 /// triangle that it is not expected to meet needs no plane, unless it could go in deeper.
-const SAFE_SHARE: f64 = 0.5;
+pub const SAFE_SHARE: f64 = 0.5;
 /// Passes over the planes that deflect the path, for those that meet in a groove.
 const DEFLECTIONS: usize = 3;
-static EXP: std::sync::LazyLock<f64> =
-    std::sync::LazyLock::new(|| std::env::var("EXP").map_or(0.0, |v| v.parse().unwrap()));
 
 pub struct Plane {
     pub meeting: Meeting,
@@ -167,9 +165,7 @@ impl Room<'_> {
                 (if is_inner { approach.surfacing(triangle, lifted) } else { lifted }, true)
             } else {
                 match approach.sweep(triangle, lifted, path * REACH_STEPS) {
-                    (hit, true) if !approach.is_inner(triangle, &hit) => {
-                        (hit, *EXP == 0.0 || hit.gap_after(path) < -*EXP * approach.tolerances.skin)
-                    }
+                    (hit, true) if !approach.is_inner(triangle, &hit) => (hit, true),
                     _ => (approach.sweep(triangle, lifted, path).0, false),
                 }
             }
