@@ -204,7 +204,7 @@ fn pile(random: &mut Random) -> Scene {
     let falling = |index: usize| -> Body {
         let place =
             [0.15 * (index % 2) as f64, 0.1 * (index % 3) as f64, 0.2 + 0.25 * index as f64];
-        any_body(if index % 2 == 0 { 4 } else { index / 2 }, random, place)
+        any_body(if index.is_multiple_of(2) { 4 } else { index / 2 }, random, place)
     };
     let wall = body(Shape::Plane { normal: [1.0, 0.0, 0.2] }, [-0.2, 0.0, 0.0]);
     scene(0.5, [as_hull(table(1.0)), wall].into_iter().chain((0..10).map(falling)))

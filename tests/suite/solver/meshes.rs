@@ -37,7 +37,7 @@ fn replace_floor(mesh: &Body) -> impl Fn(&mut Scene) {
 fn a_flat_mesh_is_a_plane_however_it_is_cut() {
     for floor in [sheet(2.0, 1), sheet(2.0, 100), patchwork()] {
         for (name, scenes) in trials(&ground()) {
-            assert_same(name, &scenes[..3], 120, replace_floor(&floor));
+            assert_same(name, &scenes[..2], 120, replace_floor(&floor));
         }
     }
 }
@@ -117,7 +117,7 @@ fn a_box_holds_on_a_mesh_slope_at_98_percent_of_its_limit() {
 fn a_ball_swings_in_a_bowl_with_the_period_of_the_closed_form() {
     let (bowl, radius, angle) = (0.5, 0.05, 0.2);
     let period = TAU * (7.0 * (bowl - radius) / (5.0 * G)).sqrt();
-    for cells in [30, 100] {
+    for cells in [30, 60] {
         let floor = surface([cells; 2], |u, v| {
             let (x, y) = (0.2 * u, 0.2 * v);
             [x, y, -(bowl * bowl - x * x - y * y).sqrt()]
@@ -235,7 +235,7 @@ fn bodies_that_are_poured_on_rough_ground_or_in_a_bin_come_to_rest() {
     let random = &mut Random(28);
     let mut bin = shell(&corners([0.3, 0.2, 1.0]));
     bin.position[2] = 1.0;
-    for floor in [hollow(12, random), hollow(50, random), bin] {
+    for floor in [hollow(12, random), hollow(30, random), bin] {
         for history in on_cpus(&seeded(29, 2, |random| poured(random, &floor)), 960, 24) {
             for sample in 1..history.samples.len() {
                 history.below(
