@@ -33,11 +33,13 @@ pub struct Workload {
 const CLOTH: &str = include_str!("studies/cloth.md");
 
 /// Every scene, in the order of the report.
-pub static WORKLOADS: [Workload; 7] = [
+pub static WORKLOADS: [Workload; 9] = [
     steady("stack", include_str!("studies/stack.md"), 2400),
     steady("slope", include_str!("studies/slope.md"), 2400),
     steady("ball", include_str!("studies/ball.md"), 2400),
     Workload { settle: 1, steady: false, ..steady("heap", include_str!("studies/heap.md"), 240) },
+    steady("chain", include_str!("studies/chain.md"), 2400),
+    steady("gripper", include_str!("studies/gripper.md"), 2400),
     steady("jelly", include_str!("studies/jelly.md"), 2000),
     Workload { large: true, ..steady("cloth-50", CLOTH, 2000) },
     Workload { large: true, ..steady("cloth", CLOTH, 2000) },

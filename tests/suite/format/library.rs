@@ -16,5 +16,5 @@ fn every_study_is_built_in_with_its_files_and_draws_no_warning() {
             studies += 1;
         }
     }
-    assert!(studies >= 22);
+    assert!(studies >= 42);
 }
