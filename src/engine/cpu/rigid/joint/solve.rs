@@ -95,18 +95,13 @@ impl<L: Lanes> Mechanism<L> {
         mut lanes: L::Mask,
     ) {
         kernel!(noise, {
-            let most = BLOCK_ROUNDS * (model.joints.len() as u32 + 2);
+            let most = BLOCK_ROUNDS * (model.joints.len() as u32 + 2 * BLOCK_ROUNDS);
             for round in 0..=most {
                 self.linearise(model);
                 self.skyline.factor(model, &mut self.rows, Pivots::Raised);
                 self.skyline.solve(model, &self.rows, noise, &mut self.steps);
                 self.respond(model, bodies);
-                let changed = self.revise(
-                    model,
-                    noise,
-                    lanes & noise.mask(round < most),
-                    round < BLOCK_ROUNDS,
-                );
+                let changed = self.revise(model, noise, lanes & noise.mask(round < most), round);
                 if (lanes & !changed).any() {
                     self.accept(model, bodies, lanes & !changed);
                 }
@@ -146,6 +141,9 @@ impl<L: Lanes> Mechanism<L> {
                         joint.ball.linearise(impulse, spin, inertia_of(rows));
                     (rows[0].residual, rows[1].residual, rows[2].residual) =
                         (residual.x, residual.y, residual.z);
+                    // Where its limit holds it too, that is to bear the load along its own axis.
+                    let give =
+                        joint.length.splat(give).replace(joint.axis.mode.held, L::EPSILON.sqrt());
                     let least = inertia_of(rows).recip() * give;
                     let (xx, yy, zz) = (xx.max(least), yy.max(least), zz.max(least));
                     self.skyline.comply(&mut rows[0], first, &[xx]);
@@ -156,10 +154,10 @@ impl<L: Lanes> Mechanism<L> {
         });
     }
 
-    /// Moves the laws in these lanes to the pieces that the latest solve asks for: `all` of them, or each
-    /// lane's first. Gives the lanes that have to be solved again, and leaves the changes of the rates in `products`.
+    /// Moves the laws in these lanes to the pieces that the latest solve asks for: all of them in an early
+    /// `round`, and then each lane's first. Gives the lanes that have to be solved again, and leaves the changes of the rates in `products`.
     #[inline(never)]
-    fn revise(&mut self, model: &MechanismModel, noise: L, lanes: L::Mask, all: bool) -> L::Mask {
+    fn revise(&mut self, model: &MechanismModel, noise: L, lanes: L::Mask, round: u32) -> L::Mask {
         kernel!(noise, {
             self.multiply(
                 model,
@@ -172,7 +170,7 @@ impl<L: Lanes> Mechanism<L> {
             }
             let noise = (noise + speed * L::EPSILON) * (2.0 * SPEED_ULPS);
             let (steps, products) = (self.steps.as_flattened(), self.products.as_flattened());
-            let (all, mut changed) = (noise.mask(all), noise.mask(false));
+            let (all, mut changed) = (noise.mask(round < BLOCK_ROUNDS), noise.mask(false));
             for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
                 if let Some(index) = own.axis_row {
                     let (row, lanes) = (&self.rows[index], lanes & (all | !changed));
@@ -192,7 +190,7 @@ impl<L: Lanes> Mechanism<L> {
                         impulse,
                         spin,
                         [inertia_of(rows), noise / joint.length],
-                        !all,
+                        noise.mask(round >= BLOCK_ROUNDS * BLOCK_ROUNDS),
                     );
                     joint.ball.adopt(mode, lanes);
                     changed = changed | (leaves & lanes);

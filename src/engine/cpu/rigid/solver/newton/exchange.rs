@@ -7,7 +7,8 @@ use super::super::Solver;
 use super::super::sweeps::Goal;
 use super::cholesky::narrow_order;
 use super::corner::{Corner, Limit, Six};
-use super::joint::{self, JointRow};
+use super::joint::JointTerm;
+use super::mechanism;
 use super::patch::{Block, Face, Patch, add_scaled, dot};
 use super::problem::{SMALL, Scales};
 use super::resistance::{Resistance, Torques};
@@ -110,13 +111,13 @@ impl<L: Lanes> Solver<'_, L> {
         for (&number, model) in mechanisms.iter().zip(models()) {
             let end = |body: usize| free.partition_point(|&other| other < body);
             let own = (number, &self.mechanisms[number], model);
-            joint::gather(&mut problem.joints, own, world, |body| {
+            mechanism::gather(&mut problem.joints, own, world, |body| {
                 (places[end(body)], &roots[end(body)])
             });
         }
         let pairs =
             problem.patches.iter().filter(|own| own.impulse[0] > 0.0).filter_map(Patch::pair);
-        let pairs = pairs.chain(problem.joints.iter().flat_map(JointRow::pairs));
+        let pairs = pairs.chain(problem.joints.iter().flat_map(JointTerm::pairs));
         if problem.matrix.cost(free.len(), pairs) > NEWTON_BLOCKS {
             return;
         }
@@ -160,7 +161,7 @@ impl<L: Lanes> Solver<'_, L> {
         for (member, patch) in members.iter().zip(&problem.patches) {
             scatter(&mut self.contacts[member.contact], member.lane, patch);
         }
-        for row in &problem.joints {
+        for row in problem.joint_rows() {
             let (mechanism, index, scale) = row.source;
             let impulse = &mut self.mechanisms[mechanism].rows[index].impulse;
             impulse.set_lane(world, impulse.lane(world) + row.added() * scale);

@@ -8,6 +8,7 @@ mod cholesky;
 pub mod corner;
 mod exchange;
 mod joint;
+mod mechanism;
 mod patch;
 mod problem;
 pub mod resistance;

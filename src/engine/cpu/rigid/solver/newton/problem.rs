@@ -9,7 +9,7 @@
 use super::super::super::reused::held;
 use super::cholesky::Skyline;
 use super::corner::{Corner, Six, tangential};
-use super::joint::JointRow;
+use super::joint::{JointRow, JointTerm};
 use super::patch::{Block, Patch, add_scaled, dot};
 use super::resistance::Resistance;
 use crate::engine::rigid::tuning::{NEWTON_STEPS, PENALTY, REST_SHARE};
@@ -25,7 +25,7 @@ type Impulses = ([Corner; 4], Option<Resistance>);
 pub struct Problem {
     pub patches: Vec<Patch>,
     /// All have one penalty. It is high, as most of them are equalities, which no penalty slows.
-    pub joints: Vec<JointRow>,
+    pub joints: Vec<JointTerm>,
     joint_penalty: f64,
     /// y. It starts as a second guess beside zero.
     pub velocities: Vec<Six>,
@@ -96,8 +96,7 @@ impl Problem {
                 self.best
                     .1
                     .extend(self.patches.iter().map(|patch| (patch.corners, patch.resistance)));
-                self.best.2.clear();
-                self.best.2.extend(self.joints.iter().map(|row| row.now));
+                self.best.2 = self.joint_rows().map(|row| row.now).collect();
             }
             // Rounds that gain much are cheap, and what they leave the sweeps would have to finish.
             let enough = error * 10.0 <= harmless && error * 10.0 > last_error;
@@ -109,7 +108,7 @@ impl Problem {
                 boost = (boost * PENALTY.sqrt()).min(PENALTY * PENALTY);
             }
             self.patches.iter_mut().for_each(Patch::accept);
-            self.joints.iter_mut().for_each(|row| row.last = row.now);
+            self.joints.iter_mut().flat_map(|own| &mut own.rows).for_each(|row| row.last = row.now);
             self.extrapolate_slips();
             stale = self.set_penalties(scales, boost);
             (last_decrement, moved) = (f64::MAX, false);
@@ -119,7 +118,11 @@ impl Problem {
             for (patch, best) in self.patches.iter_mut().zip(&self.best.1) {
                 (patch.corners, patch.resistance) = *best;
             }
-            self.joints.iter_mut().zip(&self.best.2).for_each(|(row, best)| row.now = *best);
+            self.joints
+                .iter_mut()
+                .flat_map(|own| &mut own.rows)
+                .zip(&self.best.2)
+                .for_each(|(row, best)| row.now = *best);
         }
         least_error
     }
@@ -185,9 +188,9 @@ impl Problem {
             cost += dot(&patch.impulse, &patch.rows(velocities))
                 + squares.sum::<f64>() / (2.0 * patch.penalty);
         }
-        for row in &mut self.joints {
-            row.move_to(velocities, self.joint_penalty);
-            cost += row.cost(self.joint_penalty);
+        for term in &mut self.joints {
+            term.move_to(velocities, self.joint_penalty);
+            cost += term.cost(self.joint_penalty);
         }
         cost
     }
@@ -206,10 +209,12 @@ impl Problem {
                 }
             }
         }
-        for row in &mut self.joints {
-            changed |= row.move_to(&self.velocities, self.joint_penalty);
-            for (body, jacobian) in &row.ends {
-                add_scaled(&mut self.gradient[*body], jacobian, -row.added());
+        for term in &mut self.joints {
+            changed |= term.move_to(&self.velocities, self.joint_penalty);
+            for row in &term.rows {
+                for (body, jacobian) in &row.ends {
+                    add_scaled(&mut self.gradient[*body], jacobian, -row.added());
+                }
             }
         }
         changed
@@ -217,20 +222,11 @@ impl Problem {
 
     fn factor(&mut self) {
         let acting = || self.patches.iter().filter(|patch| patch.acts());
-        let joints = || self.joints.iter().filter(|row| row.inside);
-        let pairs = acting().filter_map(Patch::pair).chain(joints().flat_map(JointRow::pairs));
+        let pairs =
+            acting().filter_map(Patch::pair).chain(self.joints.iter().flat_map(JointTerm::pairs));
         self.matrix.reset(self.velocities.len(), pairs);
-        for row in joints() {
-            let stiffness = row.stiffness(self.joint_penalty);
-            for (other, column) in &row.ends {
-                for (body, own) in row.ends.iter().filter(|end| end.0 >= *other) {
-                    self.matrix.add(
-                        *body,
-                        *other,
-                        &own.map(|part| column.map(|of| of * (part * stiffness))),
-                    );
-                }
-            }
+        for term in &self.joints {
+            term.add_to(&mut self.matrix, self.joint_penalty);
         }
         for patch in acting() {
             let stiffness = patch.stiffness();
@@ -259,9 +255,7 @@ impl Problem {
         for patch in &mut self.patches {
             patch.along = patch.rows(&self.direction);
         }
-        for row in &mut self.joints {
-            row.along = row.rate(&self.direction);
-        }
+        self.joints.iter_mut().for_each(|term| term.aim(&self.direction));
         let pairs = || self.direction.iter().zip(&self.velocities);
         let start: f64 = pairs().map(|(along, at)| dot(along, at)).sum();
         let inertia: f64 = pairs().map(|(along, _)| dot(along, along)).sum();
@@ -301,7 +295,7 @@ impl Problem {
         };
         let of_row =
             |row: &JointRow| (row.now - row.last) * (row.now - row.last) / self.joint_penalty;
-        self.patches.iter().map(of_patch).chain(self.joints.iter().map(of_row)).sum()
+        self.patches.iter().map(of_patch).chain(self.joint_rows().map(of_row)).sum()
     }
 
     fn lightest(&self) -> f64 {
@@ -310,8 +304,12 @@ impl Problem {
     }
 
     fn error(&self) -> f64 {
-        let joints = self.joints.iter().map(|row| (row.now - row.last).abs() / self.joint_penalty);
+        let joints = self.joint_rows().map(|row| (row.now - row.last).abs() / self.joint_penalty);
         self.patches.iter().map(Patch::error).chain(joints).fold(0.0, f64::max)
+    }
+
+    pub fn joint_rows(&self) -> impl Iterator<Item = &JointRow> {
+        self.joints.iter().flat_map(|own| &own.rows)
     }
 
     pub fn bytes(&self) -> usize {
