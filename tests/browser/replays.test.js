@@ -13,7 +13,7 @@ const ran = spawnSync(binary, ["run", "mechanisms", "plain", "--engine", "cpu64"
 assert.equal(ran.status, 0, `${ran.stdout}${ran.stderr}`);
 
 /** The replays of mechanisms.md, in order. */
-const SCENES = ["sticks", "spool", "joints"];
+const SCENES = ["sticks", "spool", "bowl", "arch", "joints"];
 const COLOURS = [[238, 102, 119], [68, 119, 170], [34, 136, 51], [204, 187, 68]];
 
 async function replayOf(t, study, index, options = {}) {
@@ -74,6 +74,8 @@ async function checkAgainstRays(replay, file) {
 const CYCLES = {
   sticks: ["stick0 > stick1", "stick1 > stick2", "stick2 > stick0"],
   spool: ["spool > bar", "bar > spool", "floor > mallet", "mallet > floor"],
+  bowl: ["bowl > straw", "straw > bowl"],
+  arch: ["arch > beam", "beam > arch"],
 };
 
 for (const [name, cycle] of Object.entries(CYCLES)) {
@@ -86,6 +88,16 @@ for (const [name, cycle] of Object.entries(CYCLES)) {
     }
   });
 }
+
+test("the first view looks into a bowl, and Outlines shows the ball through its side", async (t) => {
+  const replay = await sceneOf(t, "bowl");
+  const ball = async () => freeBodyOf((await coloursAt(replay, await project(replay, [[0, 0, 0.09]])))[0]);
+  assert.equal(await ball(), 0);
+  await replay.evaluate((player) => player.turn(0, -1000));
+  assert.equal(await ball(), -1);
+  await replay.getByLabel("Outlines").check();
+  assert.equal(await ball(), 0);
+});
 
 /** The most by which the joints darken any colour of the pixels about a point. */
 async function inkAt(replay, point) {

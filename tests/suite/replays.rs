@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::common::{Folder, assert_near, cells, repository};
@@ -105,4 +106,43 @@ fn parts_joints_and_spring_points_are_placed_from_the_centre_of_mass() {
     assert_numbers(&wrist["axis"], &[0.0, -1.0, 0.0]);
     assert_numbers(&drawn["tethers"][0][0]["at"], &[0.3, 0.0, 0.05]);
     assert_numbers(&drawn["tethers"][0][1]["at"], &[0.0, 0.0, 0.05]);
+}
+
+/// A ball high over a terrain with so many points along a side, in these rows and in two replays.
+fn over_terrain(count: usize, sweep: &str) -> Folder {
+    let scene = format!(
+        "[body.land]\nterrain = {{ size = [1, 1], count = [{count}, {count}], height = 'a * x * y' }}\n\
+         [body.ball]\nsphere = 0.1\npos = [0, 0, 'z']"
+    );
+    let keys = format!("duration = 'dt'\n[sweep]\n{sweep}");
+    let params = ("params", "a = 0.1\nz = 1");
+    run(&cells(&[params, ("scene", &scene), ("run r", &keys), ("replay", ""), ("replay", "")]))
+}
+
+#[test]
+fn a_mesh_that_rows_and_replays_share_is_stored_once() {
+    let folder = over_terrain(5, "a = [0.1, 0.2]\nz = [1, 2, 3]");
+    let places = |replay: &Value| -> Vec<u64> {
+        let place = |own: &Value| own["bodies"][0]["parts"][0]["shape"]["mesh"].as_u64().unwrap();
+        replay["variants"].as_array().unwrap().iter().map(place).collect()
+    };
+    let (file, players, stored) = (file(&folder), players(&folder), stored_meshes(&folder));
+    for replay in [&file, &players[0], &players[1]] {
+        assert_eq!(places(replay), [0, 0, 0, 1, 1, 1]);
+    }
+    assert_eq!(file["meshes"].as_array().unwrap().len(), 2);
+    assert_eq!((stored.len(), stored[0].as_array().unwrap().len()), (1, 2));
+    assert!(!folder.read("reports/s/index.html").contains("triangles each"));
+}
+
+#[test]
+fn a_large_mesh_is_simplified_on_the_page_which_says_so_and_whole_in_the_file() {
+    let folder = over_terrain(151, "z = [1]");
+    let whole = file(&folder)["meshes"][0]["triangles"].as_array().unwrap().len();
+    assert_eq!(whole, 2 * 150 * 150);
+    let stored = stored_meshes(&folder);
+    let drawn = BASE64_STANDARD.decode(stored[0][0]["triangles"].as_str().unwrap()).unwrap();
+    assert!((15_000..=20_000).contains(&(drawn.len() / 6)), "{} triangles", drawn.len() / 6);
+    let note = "at most 20000 triangles each; the largest was simulated with 45000.";
+    assert!(folder.read("reports/s/index.html").contains(note));
 }
