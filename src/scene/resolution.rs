@@ -63,11 +63,6 @@ fn kicked(scene: &Scene) -> Cow<'_, Scene> {
     kicked
 }
 
-/// √(R·t): how far a body may travel in a step, m.
-pub(crate) fn stride(shape: &Shape) -> f64 {
-    (shape.bounding_radius() * shape.inner_radius()).sqrt()
-}
-
 fn springs(scene: &Scene) -> impl Iterator<Item = Limit> {
     scene.springs.iter().enumerate().filter_map(move |(index, spring)| {
         // A spring on particles is judged with the soft body's own springs.

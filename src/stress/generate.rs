@@ -7,6 +7,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
+use super::assemble::Assembly;
 use crate::random::Draws;
 use crate::scene::math::{self, Vec3};
 use crate::scene::{Body, Scene, Shape, Surface};
@@ -44,10 +45,12 @@ pub struct Trial {
     pub fineness: usize,
     /// L, m.
     pub size: f64,
-    /// The room's least and greatest corner. Its floor is at z = 0.
+    /// The room's least and greatest corner. Its floor is at z = 0, or a terrain a little below.
     pub room: [Vec3; 2],
     /// The rotation vector of each free body, from which a study gets the same quaternion.
     pub rotations: Vec<Vec3>,
+    /// Set by [`Trial::with_mechanisms`].
+    pub assembly: Option<Assembly>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -113,7 +116,17 @@ impl Trial {
         scene.bodies = walls(room, family.walls_are_boxes.then_some(size), surface);
         scene.bodies.extend(bodies);
         let steps = (LIFETIME * family.fineness).min(MOST_STEPS);
-        Self { seed, number, scene, steps, fineness: family.fineness, size, room, rotations }
+        Self {
+            seed,
+            number,
+            scene,
+            steps,
+            fineness: family.fineness,
+            size,
+            room,
+            rotations,
+            assembly: None,
+        }
     }
 
     /// The indices of the free bodies.
@@ -128,7 +141,7 @@ impl Trial {
 }
 
 /// Four digits, so that a study which holds the number is easy to read.
-fn rounded(value: f64) -> f64 {
+pub(super) fn rounded(value: f64) -> f64 {
     format!("{value:.3e}").parse().unwrap_or(value)
 }
 

@@ -1,7 +1,7 @@
 //! What must hold in any scene, within which bounds, and how a violation reads.
 
 use super::generate::{LIFETIME, Trial};
-use crate::scene::{Body, Shape, math, resolution};
+use crate::scene::{Body, Geometry, JointKind, math, resolution};
 use crate::units::quantity;
 
 /// Energy may rise by this share of what the bodies start with, counted from the floor.
@@ -11,6 +11,8 @@ pub const LASTING_SHARE: f64 = 0.01;
 /// An overlap lasts if it outlives two windows, and this time too, s: stabilisers work at rates of
 /// some tens of Hz, whatever the scene's size.
 pub const LASTING_TIME: f64 = 0.25;
+/// A joint may come apart by this share of L.
+pub const GAP_SHARE: f64 = 1e-3;
 /// A body rests if no point of it is faster than this share of √(g·L).
 const REST_SHARE: f64 = 1e-3;
 /// Motion is judged in windows of this many τ, about the time of a fall through the room.
@@ -32,6 +34,8 @@ pub enum Invariant {
     LastingOverlap([usize; 2]),
     /// Every centre stays in the room.
     Escape(usize),
+    /// The joint with this index holds together.
+    Gap(usize),
     /// A scene that [must settle](Trial::must_settle) is still in some window of its second half.
     Rest,
     /// A body goes where its velocity says.
@@ -58,6 +62,7 @@ impl Invariant {
             Self::DeepOverlap(_) => "deep overlap",
             Self::LastingOverlap(_) => "lasting overlap",
             Self::Escape(_) => "escape",
+            Self::Gap(_) => "gap",
             Self::Rest => "rest",
             Self::Speed(_) => "speed",
             Self::Spin(_) => "spin",
@@ -90,6 +95,9 @@ impl Violation {
                 format!("`{}` is {figure} inside `{}`", name(a), name(b))
             }
             Invariant::Escape(body) => format!("`{}` is {figure} outside the room", name(body)),
+            Invariant::Gap(joint) => {
+                format!("`{}` is {figure} apart", trial.scene.joints[joint].name)
+            }
             Invariant::Rest => format!("bodies still move at {figure}"),
             Invariant::Speed(body) => format!("`{}` strays {figure} from its velocity", name(body)),
             Invariant::Spin(body) => format!("`{}` strays {figure} from its spin", name(body)),
@@ -104,9 +112,9 @@ impl Violation {
 
 /// Two bodies come out on each other's far sides once they overlap by both their least half-extents,
 /// and a step may carry a body as far as its stride. An overlap may reach half of either, m.
-pub fn deepest_allowed(a: &Shape, b: &Shape) -> f64 {
-    let through = a.inner_radius() + b.inner_radius();
-    through.min(resolution::stride(a)).min(resolution::stride(b)) / 2.0
+pub fn deepest_allowed(a: &Body, b: &Body) -> f64 {
+    let stride = |body: &Body| (body.bounding_radius() * body.inner_radius()).sqrt();
+    (a.inner_radius() + b.inner_radius()).min(stride(a)).min(stride(b)) / 2.0
 }
 
 impl Trial {
@@ -132,8 +140,17 @@ impl Trial {
             let resistance = body.surface.rolling_friction.min(body.surface.spin_friction);
             body.surface.restitution <= 0.5
                 && body.surface.kinetic_friction >= 0.2
-                && body.shape.rolling_radius().is_none_or(|radius| resistance >= 0.1 * radius)
+                && body.colliders().iter().all(|part| match part.geometry {
+                    Geometry::Primitive(shape) => {
+                        shape.rolling_radius().is_none_or(|radius| resistance >= 0.1 * radius)
+                    }
+                    _ => true,
+                })
         };
-        self.steps >= LIFETIME * self.fineness && self.scene.bodies.iter().all(loses_energy)
+        let mut joints = self.scene.joints.iter();
+        let is_braked = joints.all(|joint| joint.friction > 0.0 || joint.kind == JointKind::Weld);
+        self.steps >= LIFETIME * self.fineness
+            && is_braked
+            && self.scene.bodies.iter().all(loses_energy)
     }
 }

@@ -5,10 +5,12 @@ use std::mem::discriminant;
 
 use super::generate::Trial;
 use super::invariant::{
-    ENERGY_SHARE, Invariant, LASTING_SHARE, LASTING_TIME, Steps, Violation, deepest_allowed,
+    ENERGY_SHARE, GAP_SHARE, Invariant, LASTING_SHARE, LASTING_TIME, Steps, Violation,
+    deepest_allowed,
 };
 use crate::scene::math::{self, Quat, Vec3, add, dot, length, scale, sub};
-use crate::scene::penetration::Solid;
+use crate::scene::motion::BodyState;
+use crate::scene::penetration::{Compound, Solid};
 use crate::scene::{Body, Shape};
 
 /// Overlaps cost more to measure than a step to take, so they are measured once in this many.
@@ -118,7 +120,7 @@ impl<'a> Judge<'a> {
         let bodies = &trial.scene.bodies;
         let start: Vec<Motion> = bodies[trial.free()].iter().map(Motion::of).collect();
         let pair = |a: usize, b: usize| {
-            let thinner = bodies[a].shape.inner_radius().min(bodies[b].shape.inner_radius());
+            let thinner = bodies[a].inner_radius().min(bodies[b].inner_radius());
             Pair { bodies: [a, b], harmless: LASTING_SHARE * thinner, depth: 0.0, since: None }
         };
         let energy = energy(trial, &start);
@@ -148,6 +150,7 @@ impl<'a> Judge<'a> {
         let bound = ENERGY_SHARE * self.starting_energy;
         self.hold(Invariant::Energy { earlier }, energy - ceiling, bound, [self.step; 2]);
         self.watch_escapes(motions);
+        self.watch_joints(motions);
         if self.step.is_multiple_of(OVERLAP_STEPS) {
             self.measure_overlaps(motions);
             self.watch_overlaps();
@@ -189,6 +192,19 @@ impl<'a> Judge<'a> {
         }
     }
 
+    fn watch_joints(&mut self, motions: &[Motion]) {
+        let trial = self.trial;
+        let state = |body: usize| {
+            let Motion { position, orientation, velocity, spin } =
+                motions[body - trial.free().start];
+            BodyState { position, orientation, velocity, spin }
+        };
+        for (index, joint) in trial.scene.joints.iter().enumerate() {
+            let gap = joint.motion(&trial.scene, state).gap;
+            self.hold(Invariant::Gap(index), gap, GAP_SHARE * trial.size, [self.step; 2]);
+        }
+    }
+
     fn measure_overlaps(&mut self, motions: &[Motion]) {
         let (bodies, first) = (&self.trial.scene.bodies, self.trial.free().start);
         // A body that has moved by a hundredth of a harmless overlap keeps the depths that it had.
@@ -205,8 +221,15 @@ impl<'a> Judge<'a> {
             None => Solid::of(&bodies[body]),
         };
         for pair in self.pairs.iter_mut().filter(|pair| pair.bodies.iter().any(|&n| has_moved[n])) {
-            let [a, b] = pair.bodies.map(solid);
-            pair.depth = a.depth_beyond(&b, pair.harmless);
+            pair.depth = if pair.bodies.iter().all(|&body| bodies[body].parts.is_empty()) {
+                let [a, b] = pair.bodies.map(solid);
+                a.depth_beyond(&b, pair.harmless)
+            } else {
+                let [a, b] = pair.bodies.map(|body| {
+                    Compound::posed(&bodies[body], solid(body).position, solid(body).orientation)
+                });
+                Some(a.depth_in(&b)).filter(|&depth| depth > pair.harmless).unwrap_or(0.0)
+            };
         }
     }
 
@@ -222,7 +245,7 @@ impl<'a> Judge<'a> {
             let (first, least) = since.map_or((step, depth), |(at, least)| (at, least.min(depth)));
             let has_lasted = step - first >= lasting;
             *since = Some(if has_lasted { (step, depth) } else { (first, least) });
-            let [a, b] = bodies.map(|body| &trial.scene.bodies[body].shape);
+            let [a, b] = bodies.map(|body| &trial.scene.bodies[body]);
             self.hold(Invariant::DeepOverlap(bodies), depth, deepest_allowed(a, b), [step; 2]);
             if has_lasted {
                 self.hold(Invariant::LastingOverlap(bodies), least, harmless, [first, step]);

@@ -3,10 +3,12 @@
 //! | module | job |
 //! |---|---|
 //! | `generate` | draws the scene with a given seed and number |
+//! | `assemble` | gives it hulls, parts, a terrain and joints |
 //! | `invariant` | what must hold, within which bounds, and how a violation reads |
 //! | `judge` | watches one world's samples for violations |
 //! | `study` | writes a scene and its violations as an ordinary study |
 
+mod assemble;
 mod generate;
 mod invariant;
 mod judge;
@@ -21,7 +23,8 @@ use rayon::prelude::*;
 pub use self::generate::Trial;
 pub use self::invariant::Violation;
 use self::judge::{Judge, Motion};
-use crate::engine::{Chunk, Engine, EngineError, Plan, Probe, Samples, WorldStatus};
+use crate::engine::{Chunk, Engine, EngineError, Plan, Probe, Samples, WorldStatus, refusal};
+use crate::input::Diagnostic;
 use crate::runner::{Progress, guarded};
 use crate::scene::Scene;
 
@@ -43,33 +46,39 @@ impl Finding {
     }
 }
 
-/// Runs the scenes with these numbers, on rayon's current thread pool.
+/// Runs the scenes that `draw` gives for these numbers, on rayon's current thread pool.
 pub fn run(
     engine: &dyn Engine,
-    seed: u64,
+    draw: &(dyn Fn(u64) -> Result<Trial, Diagnostic> + Sync),
     numbers: Range<u64>,
     progress: &dyn Progress,
-) -> Vec<Finding> {
+) -> Result<Vec<Finding>, Diagnostic> {
     progress.begin(engine.name(), numbers.end - numbers.start);
     let numbers: Vec<u64> = numbers.collect();
     let families = numbers.chunk_by(|a, b| a / generate::FAMILY == b / generate::FAMILY);
     let run_family = |numbers: &[u64]| {
         let (mut trials, mut findings) = (Vec::new(), Vec::new());
-        for trial in numbers.iter().map(|&number| Trial::draw(seed, number)) {
-            match guarded(|| Ok(engine.unsupported(&trial.scene, &plan(&trial)))) {
+        for &number in numbers {
+            let trial = draw(number)?;
+            match guarded(|| Ok(refusal(engine, &trial.scene, &plan(&trial)))) {
                 Ok(Some(why)) => findings.push(Finding::new(&trial, Err(why))),
                 _ => trials.push(trial),
             }
         }
         let size = |first: &Trial| guarded(|| Ok(engine.batch_size(&first.scene))).ok();
         let size = trials.first().and_then(size).unwrap_or(1).max(1);
-        findings.extend(trials.chunks(size).flat_map(|batch| examine(engine, batch)));
+        let alike = trials.chunk_by(|one, other| one.scene.structure() == other.scene.structure());
+        findings.extend(
+            alike.flat_map(|trials| trials.chunks(size)).flat_map(|batch| examine(engine, batch)),
+        );
         progress.advance(numbers.len() as u64);
-        findings
+        Ok(findings)
     };
-    let mut findings: Vec<Finding> = families.par_bridge().flat_map_iter(run_family).collect();
+    let findings: Result<Vec<Vec<Finding>>, Diagnostic> =
+        families.par_bridge().map(run_family).collect();
+    let mut findings = Vec::from_iter(findings?.into_iter().flatten());
     findings.sort_by_key(|finding| finding.number);
-    findings
+    Ok(findings)
 }
 
 /// A finding for each of some trials of one family.

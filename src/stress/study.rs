@@ -20,6 +20,7 @@ pub fn write(trial: &Trial, engine: &str, violations: &[Violation]) -> String {
     let energy = over_free(trial, " + ", |Body { name, .. }| {
         format!("{name}.kinetic + {name}.rotational + {name}.potential")
     });
+    let flag = if trial.assembly.is_some() { " --mechanisms" } else { "" };
     let rate = (1.0 / trial.scene.dt).round();
     let mut run = format!("dt = \"1/{rate}\"\nduration = \"{} / {rate}\"\n", trial.steps);
     run += &format!("\n[measure]\nenergy = {{ value = \"{energy}\", unit = \"J\" }}\n");
@@ -36,7 +37,7 @@ pub fn write(trial: &Trial, engine: &str, violations: &[Violation]) -> String {
     }
     [
         format!("{OPENING}{number} of seed {seed}\n\n"),
-        format!("`study stress --seed {seed} --scene {number}` draws this scene. {found}"),
+        format!("`study stress{flag} --seed {seed} --scene {number}` draws this scene. {found}"),
         cell("scene", &scene(trial)),
         cell("run thrown", &run),
         checks,
@@ -67,7 +68,9 @@ fn scene(trial: &Trial) -> String {
             }
         };
         let Body { name, position, mass, velocity, spin, surface, .. } = body;
-        text += &format!("\n[body.{name}]\n{} = {sizes}\npos = {position:?}\n", body.shape.name());
+        let shape = trial.assembly.as_ref().and_then(|own| own.shapes[index].clone());
+        let shape = shape.unwrap_or_else(|| format!("{} = {sizes}", body.shape.name()));
+        text += &format!("\n[body.{name}]\n{shape}\npos = {position:?}\n");
         let Some(free) = index.checked_sub(trial.free().start) else {
             text += "fixed = true\n";
             continue;
@@ -79,7 +82,7 @@ fn scene(trial: &Trial) -> String {
             text += &format!("rolling_friction = {rolling:?}\nspin_friction = {spin_friction:?}\n");
         }
     }
-    text
+    text + trial.assembly.as_ref().map_or("", |own| &own.joints)
 }
 
 /// The measures that a violation's figure needs, and the keys of the figure's own.
@@ -115,9 +118,12 @@ fn figure(trial: &Trial, violation: &Violation, energy: &str) -> (String, String
             alone(over(&format!("{}.penetration", name(body)), "mean", [first, last]))
         }
         Invariant::Escape(body) => {
-            let (name, [_, [x, y, z]]) = (name(body), trial.room);
+            let (name, [[_, _, floor], [x, y, z]]) = (name(body), trial.room);
             let sides = format!("abs({name}.x) - {x}, abs({name}.y) - {y}, {name}.z - {z}");
-            alone(at(&format!("max({sides}, -{name}.z)"), last))
+            alone(at(&format!("max({sides}, {floor} - {name}.z)"), last))
+        }
+        Invariant::Gap(joint) => {
+            alone(at(&format!("{}.gap", trial.scene.joints[joint].name), last))
         }
         Invariant::Rest => {
             let speeds = over_free(trial, ", ", |Body { name, shape, .. }| {

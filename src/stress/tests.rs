@@ -8,7 +8,7 @@ use super::*;
 use crate::engine::{EngineInfo, Simulation};
 use crate::results::Verdict;
 use crate::scene::math::{self, IDENTITY};
-use crate::scene::{Body, Shape, Surface, penetration};
+use crate::scene::{Body, Geometry, Joint, JointKind, Shape, Surface, penetration};
 use crate::statistics::extent;
 use crate::{Runner, Study};
 
@@ -219,4 +219,44 @@ fn a_written_study_holds_the_very_scene() {
         let warns = study.warnings.iter().any(|own| own.to_string().contains("too coarse"));
         assert_eq!(warns, !trial.is_resolved());
     }
+}
+
+#[test]
+fn scenes_with_mechanisms_have_every_kind_of_joint_and_shape_and_are_written_as_they_are() {
+    let (mut kinds, mut forms) = (BTreeSet::new(), BTreeSet::new());
+    for number in (0..960).step_by(17) {
+        let trial = Trial::draw(3, number).with_mechanisms().unwrap();
+        let study = Study::embedded("s.md", &study::write(&trial, "", &[]), &[]).unwrap();
+        let written = crate::runner::Worlds::of_run(&study.runs[0], 1).unwrap().scenes.remove(0);
+        assert_eq!(
+            (written.structure(), &written.joints),
+            (trial.scene.structure(), &trial.scene.joints)
+        );
+        assert!(
+            penetration::overlaps(&trial.scene).all(|(.., depth)| depth == 0.0),
+            "scene {number}"
+        );
+        kinds.extend(trial.scene.joints.iter().map(|joint| joint.kind.name()));
+        forms.extend(trial.scene.bodies.iter().flat_map(|body| &body.parts).map(|part| {
+            match part.geometry {
+                Geometry::Primitive(_) => "part",
+                Geometry::Hull(_) => "hull",
+                Geometry::Mesh(_) => "mesh",
+            }
+        }));
+    }
+    assert_eq!((kinds.len(), forms.len()), (4, 3));
+}
+
+#[test]
+fn a_body_that_leaves_its_joint_opens_a_gap() {
+    let mut trial = resting_cube();
+    let pin =
+        Joint::new("pin", JointKind::Ball, None, trial.free().start, [0.0, 0.0, HALF], [0.0; 3]);
+    trial.scene.joints.push(pin);
+    let script = |motion: &mut Motion, time| shift(motion, 0, 0.002, ramp(time, 1.0, 2.0));
+    let engine = Scripted { script, scenes: Vec::new(), step: 0 };
+    let violations = examine(&engine, std::slice::from_ref(&trial)).remove(0).outcome.unwrap();
+    assert_eq!(Vec::from_iter(violations.iter().map(|own| own.invariant.name())), ["gap"]);
+    assert!((violations[0].figure - 0.002).abs() < 1e-9, "{violations:?}");
 }

@@ -12,7 +12,7 @@ use crate::cli::progress::Bar;
 use crate::cli::terminal::{printable, say};
 use crate::cli::{Verdict, options, session};
 use crate::engine::Registry;
-use crate::input::limits;
+use crate::input::{Diagnostic, limits};
 use crate::stress::{self, Finding, Trial, Violation};
 use crate::units::{count, counted, quantity_to};
 use crate::{output, shell};
@@ -21,6 +21,7 @@ const EXAMPLES: &str = "Examples:
   study stress                          500 scenes on cpu
   study stress --count 10000 --seed 7
   study stress --engine cpu64,mujoco
+  study stress --mechanisms             with joints, parts, hulls and terrain
   study stress --scene 1234             one scene, written as a study whether it fails or not";
 
 /// An engine's failures beyond this many get a line, but no study.
@@ -39,6 +40,9 @@ pub struct Arguments {
     /// Draws other scenes
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Gives the scenes joints, bodies of parts, hulls and terrain
+    #[arg(long)]
+    mechanisms: bool,
     /// Only the scene with this number, from 0
     #[arg(long, value_name = "NUMBER", conflicts_with = "count",
         value_parser = clap::value_parser!(u64).range(..limits::RANDOM_SCENES))]
@@ -51,6 +55,13 @@ pub struct Arguments {
     jobs: Option<NonZeroUsize>,
 }
 
+impl Arguments {
+    fn draw(&self, number: u64) -> Result<Trial, Diagnostic> {
+        let trial = Trial::draw(self.seed, number);
+        if self.mechanisms { trial.with_mechanisms() } else { Ok(trial) }
+    }
+}
+
 pub fn run(arguments: Arguments) -> Verdict {
     let threads = arguments.jobs.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
@@ -60,8 +71,10 @@ pub fn run(arguments: Arguments) -> Verdict {
     let mut passes = true;
     for entry in &entries {
         let (bar, started, name) = (Bar::new(), Instant::now(), entry.engine.name());
-        let findings = stress::run(&*entry.engine, arguments.seed, numbers.clone(), &bar);
+        let findings =
+            stress::run(&*entry.engine, &|number| arguments.draw(number), numbers.clone(), &bar);
         bar.clear();
+        let findings = findings?;
         let shown = |finding: &&Finding| arguments.scene.is_some() || has_failed(finding);
         for (index, finding) in findings.iter().filter(shown).enumerate() {
             show(&arguments, name, finding, index < MOST_STUDIES)?;
@@ -89,7 +102,7 @@ fn show(
     finding: &Finding,
     with_study: bool,
 ) -> Result<(), Box<dyn Error>> {
-    let trial = Trial::draw(arguments.seed, finding.number);
+    let trial = arguments.draw(finding.number)?;
     let verdict = match finding {
         Finding { outcome: Err(_), .. } => style("unsupported").yellow(),
         Finding { resolved: false, .. } => style("unresolved").yellow(),
@@ -101,7 +114,8 @@ fn show(
         say(format!("      {}", printable(&violation.describe(&trial))));
     }
     if with_study {
-        let file = format!("seed-{}-scene-{}-{engine}.md", trial.seed, trial.number);
+        let kind = if arguments.mechanisms { "mechanisms-" } else { "" };
+        let file = format!("{kind}seed-{}-scene-{}-{engine}.md", trial.seed, trial.number);
         let path = arguments.out.join(file);
         output::check_replaceable(&path, |head| head.starts_with(stress::study::OPENING))?;
         output::replace(

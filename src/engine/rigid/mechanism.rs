@@ -17,7 +17,7 @@ use crate::scene::{JointKind, Scene};
 const MOST_BLOCKS: usize = 1 << 15;
 
 /// In a joint's block: the row of a hinge's or slide's free axis, and the first of a ball's three.
-pub const AXIS_ROW: usize = 5;
+const AXIS_ROW: usize = 5;
 pub const BALL_ROW: usize = 3;
 
 #[derive(Default)]
