@@ -47,7 +47,7 @@ describe("Tint", { skip }, () => {
 
   test("accepts every form of the rigid shader, and the other shaders", async () => {
     const names = readdirSync(folder);
-    assert.equal(names.filter((name) => name.startsWith("rigid-")).length, 8);
+    assert.equal(names.filter((name) => name.startsWith("rigid-")).length, 10);
     assert.ok(names.includes("particles.wgsl"));
     for (const name of names) assert.equal(await complaints(source(name)), "", name);
   });

@@ -17,7 +17,7 @@ use crate::scene::{JointKind, Scene};
 const MOST_BLOCKS: usize = 1 << 15;
 
 /// In a joint's block: the row of a hinge's or slide's free axis, and the first of a ball's three.
-const AXIS_ROW: usize = 5;
+pub const AXIS_ROW: usize = 5;
 pub const BALL_ROW: usize = 3;
 
 #[derive(Default)]
@@ -223,17 +223,22 @@ impl MechanismModel {
 
 /// Why the solvers refuse a scene's joints, if they do.
 pub fn too_entangled(scene: &Scene) -> Option<String> {
+    entangled_beyond(scene, MOST_BLOCKS)
+}
+
+/// The same for a solver whose matrices may have at `most` this many blocks.
+pub fn entangled_beyond(scene: &Scene, most: usize) -> Option<String> {
     // Fewer joints than this could not fill the matrix, even with a sum for each.
-    if 2 * (scene.joints.len() + 1).pow(2) < MOST_BLOCKS {
+    if 2 * (scene.joints.len() + 1).pow(2) < most {
         return None;
     }
     let graph = Graph::new(&scene.joints, |body| !scene.bodies[body].fixed, scene.bodies.len());
     let (on_loop, plan) = (vec![false; scene.joints.len()], Plan::default());
     let size = |order: &Vec<usize>| MechanismModel::new(&graph, order, &on_loop, &plan).size;
     let size: usize = graph.groups().iter().map(size).sum();
-    (size > MOST_BLOCKS).then(|| {
+    (size > most).then(|| {
         format!(
-            "the joints' matrix has {size} blocks, and the limit is {MOST_BLOCKS}: too many joints \
+            "the joints' matrix has {size} blocks, and the limit is {most}: too many joints \
              meet on one free body, or form a net"
         )
     })

@@ -12,7 +12,10 @@ mod start;
 pub mod tuning;
 
 pub use geometries::Detail;
-pub use mechanism::{BALL_ROW, BlockModel, JointModel, MechanismModel, MemberModel, too_entangled};
+pub use mechanism::{
+    AXIS_ROW, BALL_ROW, BlockModel, JointModel, MechanismModel, MemberModel, entangled_beyond,
+    too_entangled,
+};
 pub use model::{BodyModel, FrictionModel, Law, Model, Pyramid, ShapeType, SpringModel};
 pub use principal::in_principal_axes;
 pub use start::{EventStart, Start};

@@ -24,7 +24,10 @@ fn encode(probe: &Probe) -> ([usize; 2], usize) {
         Probe::NormalForce(Object::Body(body)) => ([4, body], 3),
         Probe::FrictionForce(Object::Body(body)) => ([5, body], 3),
         Probe::Residual => ([6, 0], 1),
-        _ => ([7, 0], 0),
+        Probe::JointPosition(joint) => ([7, joint], 1),
+        Probe::JointFriction(joint) => ([8, joint], 1),
+        Probe::JointForce(joint) => ([9, joint], 3),
+        _ => ([10, 0], 0),
     }
 }
 
@@ -105,10 +108,11 @@ impl Exchange {
                     let mut value = [0.0; 4];
                     for (index, value) in value[..count].iter_mut().enumerate() {
                         *value = match *probe {
-                            Probe::NormalForce(_) | Probe::FrictionForce(_) => {
-                                number(index) / self.dts[world]
-                            }
-                            Probe::Residual => number(index),
+                            Probe::NormalForce(_)
+                            | Probe::FrictionForce(_)
+                            | Probe::JointFriction(_)
+                            | Probe::JointForce(_) => number(index) / self.dts[world],
+                            Probe::Residual | Probe::JointPosition(_) => number(index),
                             Probe::Position(body) => {
                                 number(index)
                                     + number(count + index)

@@ -26,9 +26,17 @@ pub fn variants() -> Vec<(String, String)> {
         for (extras, kind) in [(false, "plain"), (true, "extras")] {
             for (point_friction, law) in [(false, "patch"), (true, "point")] {
                 let name = format!("rigid-{mapping:?}-{kind}-{law}").to_lowercase();
-                all.push((name, Variant { mapping, extras, point_friction }.source()));
+                all.push((
+                    name,
+                    Variant { mapping, extras, point_friction, joints: false }.source(),
+                ));
             }
         }
+    }
+    for (point_friction, law) in [(false, "patch"), (true, "point")] {
+        let own =
+            Variant { mapping: Mapping::Invocation, extras: true, point_friction, joints: true };
+        all.push((format!("rigid-invocation-joints-{law}"), own.source()));
     }
     all
 }
@@ -38,7 +46,8 @@ pub fn variants() -> Vec<(String, String)> {
 /// fields. Gives the names of the numbers in a `Found`, and those of each case.
 pub fn call(model: &Model, wgsl: &str, cases: &[Vec<f32>]) -> (Vec<String>, Vec<Vec<f32>>) {
     let (mapping, point_friction) = (Mapping::Invocation, model.friction.at_points);
-    let mut source = Variant { mapping, extras: true, point_friction }.source() + wgsl;
+    let mut source =
+        Variant { mapping, extras: true, point_friction, joints: false }.source() + wgsl;
     let (given, found) = (words(&source, "given", "Given"), words(&source, "found", "Found"));
     assert_eq!(cases[0].len(), given.len(), "the numbers in a `Given`");
     source += &entry_point(&given, &found);

@@ -33,7 +33,7 @@ macro_rules! regions {
 
 regions! {
     /// The buffer `structure` holds what all worlds share.
-    BODY_MODELS = structure.body_models: "body_model: BodyModel";
+    BODY_MODELS = structure.body_models: "body_model: BodyModel, jointed: bool";
     COLLIDER_MODELS = structure.collider_models: "collider_model: ColliderModel";
     /// Laid out as `NEAR`, with a bit for each pair of colliders that may make a contact.
     ELIGIBLE = structure.eligible: "eligible: u32";
@@ -41,6 +41,14 @@ regions! {
     SPRING_MODELS = structure.spring_models: "spring_model: SpringModel";
     PYRAMID = structure.pyramid: "pyramid: Pyramid";
     PYRAMID_NORMALS = structure.pyramid_normals: "pyramid_normal: vec2f";
+    MECHANISM_MODELS = structure.mechanism_models: "mechanism_model: MechanismModel";
+    MEMBER_MODELS = structure.member_models: "member_model: MemberModel";
+    /// `joint_place` is where the scene's joint with this index lies in the list.
+    JOINT_MODELS = structure.joint_models: "joint_model: JointModel, joint_place: u32";
+    SUM_MODELS = structure.sum_models: "sum_model: SumModel";
+    BLOCK_MODELS = structure.block_models: "block_model: BlockModel";
+    /// The members' lists of joints, and the sums' lists of neighbours.
+    LINKS = structure.links: "link: u32";
     /// One item for each world. The host reads `progress` alone, so that comes first.
     HEADER = state.header: "progress: Progress, parameters: Parameters, cursor: Cursor,
         gravity: vec3f, newton: Newton";
@@ -65,6 +73,23 @@ regions! {
     EVENTS = state.events: "event: Event";
     /// For each channel, by how much it changed over the last substep.
     SLOPES = state.slopes: "slope: vec3f";
+    /// The first item holds the world's `joint_job`, and `grasps` is that of the island with this number.
+    MECHANISMS = state.mechanisms: "mechanism: Mechanism, joint_job: JointJob, grasps: bool";
+    MEMBERS = state.members: "member_scales: MemberScales, member_impulse: Twist,
+        member_response: Twist, repayment: Twist, member_stiffness: vec3f";
+    JOINTS = state.joints: "joint_mounts: JointMounts, coefficients: Coefficients, joint_length: f32,
+        joint_frame: JointFrame, actuation: Actuation, axis: Axis, ball: Ball, kept_modes: Modes,
+        inelastic_modes: Modes, joint_position: f32, joint_mobility: f32, sticks: bool,
+        joint_anchor: JointAnchor, joint_impulses: JointImpulses";
+    /// Six rows of a mechanism. `redundant` has a bit for each, and `weights` are those of a sum.
+    BLOCKS = state.blocks: "row_scale: Rows, row_last: Rows, row_start: Rows, row_rate: Rows,
+        row_gap: Rows, row_impulse: Rows, row_kept: Rows, row_inelastic: Rows, row_diagonal: Rows,
+        row_mobility: Rows, row_residual: Rows, compliance: Compliance, redundant: u32, steps: Rows,
+        products: Rows, weights: mat2x3f, found_mobility: f32, scaled: Square, first_terms: Terms,
+        second_terms: Terms, row_along: Rows, row_stiffness: Rows, row_normal: vec3f,
+        swept_impulse: Rows";
+    /// The blocks of the mechanisms' matrices. Only those on the diagonal use `inverses`.
+    SKYLINES = state.skylines: "entries: Square, factors: Square, inverses: Inverses";
     /// Every list that is at most as long as that of the contacts. It grows when a world needs room.
     CONTACTS = contact_list.contacts: "contact: Contact, cached: CachedContact, island_number: u32,
         level: Level, by_level: u32, held: Held, outcome: Outcome, pending: bool, before: Before | bounce: Work,
@@ -87,6 +112,10 @@ const PARTIAL_STORES: &[(&str, &str, &[&str])] = &[
     ("contact", "targets", &["constraint.targets", "constraint.correction"]),
     ("contact", "anchor", &["constraint.correction", "anchor"]),
     ("contact", "resists", &["law.resists"]),
+    ("axis", "mode", &["mode"]),
+    ("axis", "loaded", &["loaded"]),
+    ("ball", "mode", &["mode"]),
+    ("ball", "loaded", &["loaded"]),
     ("patch", "now", &["now", "states"]),
     ("patch", "along", &["along"]),
     ("patch", "slip", &["slip"]),

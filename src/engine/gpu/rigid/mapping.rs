@@ -23,10 +23,11 @@ pub enum Mapping {
 
 impl Mapping {
     /// A software adapter has no idle lanes for a workgroup to fill, and pays for every invocation.
+    /// Joints are the work of one.
     pub fn for_batch(model: &Model, worlds: usize, software_device: bool) -> Self {
         let pays =
             model.free_bodies() >= FEWEST_BODIES && worlds <= MOST_WORLDS && !software_device;
-        if pays { Self::Workgroup } else { Self::Invocation }
+        if pays && model.joints.is_empty() { Self::Workgroup } else { Self::Invocation }
     }
 
     /// For each world.

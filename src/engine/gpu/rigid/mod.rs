@@ -5,6 +5,7 @@
 mod exchange;
 #[cfg(test)]
 pub mod harness;
+mod joints;
 mod layout;
 mod mapping;
 mod pace;
@@ -19,7 +20,7 @@ use std::collections::BTreeMap;
 
 use super::device::Gpu;
 use super::stream::Stream;
-use crate::engine::rigid::{Model, has_geometry};
+use crate::engine::rigid::{Model, entangled_beyond, has_geometry};
 use crate::engine::{Chunk, EngineError, Faults, Plan, Samples, Simulation, WorldStatus};
 use crate::scene::{Geometry, Scene};
 use mapping::Mapping;
@@ -32,6 +33,10 @@ use subchunk::Subchunk;
 const MAX_BODIES: usize = 256;
 /// For the same reason, the most contacts of a world: those of a solid block of that many cubes.
 const MAX_CONTACTS: usize = 13 * MAX_BODIES;
+/// Nor is a pass over the joints, or a substitution with their matrix. A chain takes two blocks of that
+/// for each joint, and 44 joints on one free body take 990.
+const MAX_JOINTS: usize = 128;
+const MAX_JOINT_BLOCKS: usize = 1024;
 
 /// A batch holds about this many bodies: enough to fill a large card.
 const BATCH_BODIES: usize = 1 << 17;
@@ -47,8 +52,12 @@ pub fn unsupported(scene: &Scene) -> Option<String> {
     if has_geometry(scene, |own| matches!(own, Geometry::Mesh(_))) {
         return Some("a mesh or terrain, which `cpu` and `cpu64` take".into());
     }
-    if !scene.joints.is_empty() {
-        return Some("a joint, which `cpu` and `cpu64` take".into());
+    if scene.joints.len() > MAX_JOINTS {
+        let count = scene.joints.len();
+        return Some(format!("the scene has {count} joints, and `gpu` takes up to {MAX_JOINTS}"));
+    }
+    if let Some(why) = entangled_beyond(scene, MAX_JOINT_BLOCKS) {
+        return Some(why);
     }
     let count = colliders(scene);
     let things = if count == scene.bodies.len() { "bodies" } else { "bodies and parts" };

@@ -9,8 +9,8 @@ use super::super::kernel::Kernel;
 use super::layout::{self, REGIONS};
 use super::mapping::Mapping;
 use crate::engine::EngineError;
-use crate::engine::rigid::{Law, Model, ShapeType, Trouble, tuning};
-use crate::scene::{Scene, Surface};
+use crate::engine::rigid::{AXIS_ROW, BALL_ROW, Law, Model, ShapeType, Trouble, tuning};
+use crate::scene::{JointKind, Scene, Surface};
 
 /// An absent channel or body.
 pub const NONE: u32 = u32::MAX;
@@ -28,7 +28,7 @@ pub const BUFFERS: [Access; 7] = [Read, ReadWrite, ReadWrite, Read, Read, ReadWr
 macro_rules! numbers {
     ($($(#[$doc:meta])* $name:ident,)+) => {
         /// A dispatch's uniform.
-        #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+        #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
         #[repr(C)]
         pub struct Job {
             $($(#[$doc])* pub $name: u32,)+
@@ -47,6 +47,7 @@ numbers! {
     load_count,
     spring_count,
     event_count,
+    mechanism_count,
     gravity_channel,
     channels,
     iterations,
@@ -94,10 +95,12 @@ pub const FILES: &str = files! {
     "constraint/": "anchor" "cone" "contact" "curvature" "feasible" "frame" "law" "prepare" "rim" "rows"
         "state" "support";
     "constraint/friction/": "anchors" "convex" "corners" "coupled" "patch" "point" "rolling";
-    "solver/": "arrival" "elimination" "energy" "footing" "island" "lead" "mobility" "position"
-        "restitution" "sweeps" "tree" "warm_start";
-    "solver/newton/": "mod" "cholesky" "corner" "exchange" "patch" "phases" "problem"
-        "resistance";
+    "joint/": "axis" "ball" "energy" "folded" "geometry" "inertia" "phases" "prepare" "project"
+        "skyline" "solve" "state" "system";
+    "solver/": "arrival" "elimination" "energy" "footing" "island" "lead" "mechanisms" "mobility"
+        "position" "restitution" "roots" "sweeps" "tree" "warm_start";
+    "solver/newton/": "mod" "cholesky" "corner" "exchange" "joint" "mechanism" "patch" "phases"
+        "problem" "resistance";
     "workgroup/": "dispatch" "drives" "gather" "invocation" "islands" "levels";
 };
 
@@ -118,6 +121,8 @@ static GENERATED: LazyLock<String> = LazyLock::new(|| {
         ("contact_room", CONTACT_ROOM),
         ("matrix_room", MATRIX_ROOM),
         ("max_bodies", super::MAX_BODIES as u32),
+        ("axis_row", AXIS_ROW as u32),
+        ("ball_row", BALL_ROW as u32),
         ("mantissa_digits", f32::MANTISSA_DIGITS),
     ]
     .map(|(name, value)| (name.into(), value));
@@ -126,6 +131,9 @@ static GENERATED: LazyLock<String> = LazyLock::new(|| {
     }
     for law in Law::ALL {
         _ = writeln!(text, "const {}_LAW = {}u;", format!("{law:?}").to_uppercase(), law as u32);
+    }
+    for kind in [JointKind::Hinge, JointKind::Slide, JointKind::Ball, JointKind::Weld] {
+        _ = writeln!(text, "const {}_JOINT = {}u;", kind.name().to_uppercase(), kind as u32);
     }
     text
 });
@@ -139,6 +147,8 @@ pub struct Variant {
     pub extras: bool,
     /// It has the laws that keep an impulse for each corner, of which `Job::law` picks one.
     pub point_friction: bool,
+    /// It has joints. Such a form always has the extras, and one invocation for each world.
+    pub joints: bool,
 }
 
 impl Variant {
@@ -146,14 +156,16 @@ impl Variant {
         let special = |own: &Surface| {
             own.restitution > 0.0 || own.rolling_friction > 0.0 || own.spin_friction > 0.0
         };
-        let extras = model.friction.pyramid.is_some()
+        let joints = !model.joints.is_empty();
+        let extras = joints
+            || model.friction.pyramid.is_some()
             || (model.colliders.iter())
                 .any(|own| matches!(own.shape, ShapeType::Capsule | ShapeType::Cylinder))
             || scenes.iter().any(|scene| {
                 model.materials.iter().any(|own| special(own.surface(scene)))
                     || scene.pairs.iter().any(|pair| special(&pair.surface))
             });
-        Self { mapping, extras, point_friction: model.friction.at_points }
+        Self { mapping, extras, point_friction: model.friction.at_points, joints }
     }
 
     /// One of its two entry points.
@@ -162,9 +174,10 @@ impl Variant {
     }
 
     pub fn source(self) -> String {
-        let Self { mapping, extras, point_friction } = self;
-        let switches =
-            format!("const EXTRAS = {extras};\nconst POINT_FRICTION = {point_friction};\n");
+        let Self { mapping, extras, point_friction, joints } = self;
+        let switches = format!(
+            "const EXTRAS = {extras};\nconst POINT_FRICTION = {point_friction};\nconst JOINTS = {joints};\n"
+        );
         switches + &mapping.wgsl() + &GENERATED + FILES
     }
 }

@@ -5,7 +5,8 @@ use super::harness::{Inspected, gpu};
 use super::*;
 use crate::engine::{Channel, Probe};
 use crate::scene::{
-    Action, Body, Cone, Event, Load, Object, Pair, Part, Shape, Spring, SpringEnd, Target, math,
+    Action, Body, Cone, Event, Joint, JointKind, Load, Object, Pair, Part, Shape, Spring,
+    SpringEnd, Target, math,
 };
 
 fn ground() -> Body {
@@ -160,6 +161,59 @@ fn newtons_method_holds_a_slab_on_light_legs_with_the_same_bits_however_often_it
     assert!(sunk.abs() < 1e-7, "{sunk}");
     assert!((first.get(5, 0, 0) / weight - 1.0).abs() < 1e-4, "{}", first.get(5, 0, 0));
     others.iter().for_each(|other| assert_eq!(format!("{other:?}"), format!("{first:?}")));
+}
+
+/// Cubes in a row along x, each hinged to the one that `parent` gives.
+fn linked(links: usize, parent: impl Fn(usize) -> Option<usize>) -> Scene {
+    let mut scene = Scene::default();
+    for link in 0..links {
+        let [middle, end] = [0.05, 0.0].map(|x| [0.1 * link as f64 + x, 0.0, 0.0]);
+        let cube = Body::new("link", Shape::Box { half_extents: [0.02; 3] });
+        scene.bodies.push(Body { position: middle, ..cube });
+        let axis = [0.0, 1.0, 0.0];
+        scene.joints.push(Joint::new("pin", JointKind::Hinge, parent(link), link, end, axis));
+    }
+    scene
+}
+
+/// Each joint's position after three steps.
+fn joints_after(scenes: &[Scene], budget: u32) -> Samples {
+    let probes = (0..scenes[0].joints.len()).map(Probe::JointPosition).collect();
+    let (plan, mut samples) = (Plan { probes, ..Plan::default() }, Samples::default());
+    let model = Model::new(scenes, &plan);
+    let mut batch = Batch::new(model, scenes, &plan, Mapping::Invocation, budget).unwrap();
+    batch.advance(&Chunk::new(3, &plan.probes, &[3]), &mut samples).unwrap();
+    samples
+}
+
+#[test]
+fn the_largest_mechanisms_have_the_same_bits_however_often_they_pause() {
+    let Some(_) = gpu() else { return };
+    let chain = linked(MAX_JOINTS, |link| link.checked_sub(1));
+    let star = linked(44, |link| (link > 0).then_some(0));
+    let pendulums = linked(MAX_JOINTS, |_| None);
+    for scene in [chain, star, pendulums] {
+        assert_eq!(unsupported(&scene), None);
+        // Their frictions take the worlds through different rounds.
+        let scenes = [0.0, 1e-3, 1e-2].map(|friction| {
+            let mut own = scene.clone();
+            for joint in own.joints.iter_mut().take(3) {
+                (joint.friction, joint.kinetic_friction) = (friction, friction);
+            }
+            own
+        });
+        let whole = joints_after(&scenes, BUDGET);
+        assert!(whole.get(0, 0, 0) > 1e-5, "the first link falls");
+        assert!(format!("{whole:?}") == format!("{:?}", joints_after(&scenes, 1000)));
+    }
+}
+
+#[test]
+fn a_larger_mechanism_is_refused() {
+    let chain = unsupported(&linked(MAX_JOINTS + 1, |link| link.checked_sub(1))).unwrap();
+    assert_eq!(chain, "the scene has 129 joints, and `gpu` takes up to 128");
+    let star = unsupported(&linked(45, |link| (link > 0).then_some(0))).unwrap();
+    assert!(star.contains("1035 blocks, and the limit is 1024"), "{star}");
 }
 
 #[test]

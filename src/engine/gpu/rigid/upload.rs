@@ -1,5 +1,6 @@
 //! A batch's starting numbers, in the layout of the buffers.
 
+use super::joints;
 use super::layout::{self, Region, Slot};
 use super::mapping::Mapping;
 use super::shader::{Job, NONE};
@@ -14,26 +15,30 @@ pub fn split<const N: usize>(values: [f64; N]) -> [[f64; N]; 2] {
     [high, std::array::from_fn(|index| values[index] - high[index])]
 }
 
-fn index(index: Option<usize>) -> f64 {
+pub fn index(index: Option<usize>) -> f64 {
     index.map_or(f64::from(NONE), |index| index as f64)
 }
 
 /// One region's items, one after another.
-struct Items {
+pub struct Items {
     region: &'static Region,
     slots: Vec<Slot>,
 }
 
 impl Items {
-    fn new(region: &'static Region) -> Self {
+    pub fn new(region: &'static Region) -> Self {
         Self { region, slots: Vec::new() }
     }
 
-    fn blank(region: &'static Region, count: usize) -> Self {
+    pub fn blank(region: &'static Region, count: usize) -> Self {
         Self { region, slots: region.item().blank(count) }
     }
 
-    fn push(&mut self, records: &[(&str, &[&[f64]])]) {
+    pub fn count(&self) -> usize {
+        self.slots.len() / self.region.item().slots
+    }
+
+    pub fn push(&mut self, records: &[(&str, &[&[f64]])]) {
         self.region.item().push(&mut self.slots, records);
     }
 }
@@ -52,6 +57,7 @@ impl Writer {
             load_count: model.loads.len() as u32,
             spring_count: model.springs.len() as u32,
             event_count: model.events.len() as u32,
+            mechanism_count: model.mechanisms.len() as u32,
             gravity_channel: index(model.gravity) as u32,
             channels: model.channels as u32,
             iterations: model.iterations,
@@ -63,7 +69,7 @@ impl Writer {
             law: model.friction.law as u32,
             records_forces: model.records_forces.into(),
             capacity: model.capacity as u32,
-            ..Job::default()
+            ..bytemuck::Zeroable::zeroed()
         };
         Self { mapping, job }
     }
@@ -71,7 +77,9 @@ impl Writer {
     /// What all worlds share.
     pub fn structure(&mut self, model: &Model) -> Vec<Slot> {
         let mut structure = Vec::new();
-        for Items { region, slots } in shared_items(model) {
+        for Items { region, slots } in
+            shared_items(model).into_iter().chain(joints::shared_items(model))
+        {
             self.job.regions[region.index()] = structure.len() as u32;
             structure.extend(slots);
         }
@@ -83,7 +91,10 @@ impl Writer {
         let (worlds, mut state) = (scenes.len(), Vec::new());
         for (world, (scene, start)) in scenes.iter().zip(starts).enumerate() {
             let mut first = 0;
-            for Items { region, slots } in world_items(model, scene, start) {
+            let joints = joints::world_items(model, scene, start);
+            for Items { region, slots } in
+                world_items(model, scene, start).into_iter().chain(joints)
+            {
                 let (item, tile) = (region.item(), region.tile(self.mapping));
                 let end = first + slots.len().next_multiple_of(tile * item.slots);
                 state.resize(state.len().max(end * worlds), [0; 4]);
@@ -121,7 +132,10 @@ fn shared_items(model: &Model) -> [Items; 7] {
         let kind = [body.free.into(), locked.into(), body.moves.into()];
         let channels = [body.velocity, body.spin, body.belt].map(index);
         let colliders = [body.colliders.start as f64, body.colliders.end as f64];
-        bodies.push(&[("body_model", &[&kind, &channels, &colliders])]);
+        bodies.push(&[
+            ("body_model", &[&kind, &channels, &colliders]),
+            ("jointed", &[&[body.jointed.into()]]),
+        ]);
     }
     let mut colliders = Items::new(&layout::COLLIDER_MODELS);
     for (at, collider) in model.colliders.iter().enumerate() {

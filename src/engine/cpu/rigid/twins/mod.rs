@@ -11,6 +11,7 @@ mod cases;
 mod collision;
 mod constraint;
 mod coulomb;
+mod joint;
 mod lockstep;
 mod newton;
 mod real;

@@ -232,7 +232,8 @@ fn bodies_move_and_turn_alike_in_compensated_sums() {
         body.orientation = draw.pick(&[body.orientation, math::IDENTITY]);
         (body.locked, body.fixed) = ([(); 6].map(|()| draw.chance(0.1)), draw.chance(0.1));
         let scenes = [Scene { bodies: vec![body], ..Scene::default() }];
-        let model = Model { lead: draw.pick(&LEADS), ..Model::new(&scenes, &Plan::default()) };
+        let mut model = Model { lead: draw.pick(&LEADS), ..Model::new(&scenes, &Plan::default()) };
+        model.bodies[0].jointed = draw.chance(0.2);
         let Worlds { bodies, parameters, .. } = Worlds::new(ZERO, &model, &scenes, 0);
         let (position, change) = (draw.triple(10.0), speed * draw.size(-9.0, 0.0));
         let mut body = Body { deltas: deltas(&mut draw, change), ..bodies[0] };
@@ -267,8 +268,8 @@ fn bodies_move_and_turn_alike_in_compensated_sums() {
             let (kind, own) = (&model.bodies[0], &body.dynamics);
             let locked: usize = (0..6).map(|axis| usize::from(kind.locked[axis]) << axis).sum();
             let pose = words![body.pose.position, body.orientation, body.orientation_low];
-            let leading = words![model.lead as f32, first, body.pose.disturbed, body.owed];
-            let model = words![kind.free, locked, kind.moves, [0_usize; 3]];
+            let leading = words![model.lead as f32, first, body.pose.disturbed, body.owed, kind.jointed];
+            let model = words![kind.free, locked, kind.moves, [0_usize; 5]];
             let inertia = words![body.inertia, own.pivot_scale[0], body.inverse_moments, body.radius];
             words![pose, own.velocity, own.spin, model, inertia, body.coupling, body.deltas, leading, step]
         },

@@ -8,6 +8,8 @@ use super::super::constraint::rows::has_lock;
 use super::super::constraint::state::ContactLaw;
 use super::super::constraint::support::{Bearing, Pressure, Support};
 use super::super::constraint::{Contact, ContactFrame, FeasibleStep, Material};
+use super::super::joint::axis::{Coefficients, Mode, Moment};
+use super::super::joint::ball::{Ball, BallMode};
 use super::super::parameters::Parameters;
 use super::super::solver::elimination::Subtree;
 use super::super::solver::mobility::Mobility;
@@ -83,6 +85,11 @@ fields! {
     Audit: gained, lasting, residual, surplus, overlap, staying, clock;
     Mobility: linear, mixed, angular;
     Subtree: carried, mobility;
+    Coefficients: static_friction, kinetic_friction, load_friction, damping, stiffness, rest, armature, drive_stiffness, drive_damping, drive_limit, limits;
+    Mode: held, side, saturation, heading;
+    Moment: step, position, rate, mobility;
+    BallMode: held, direction, speed, heading;
+    Ball: mode, offset, slope, friction, loaded, rough;
 }
 
 layouts! {

@@ -49,6 +49,7 @@ fn apply_forces() {
         store_solver_body(body, SolverBody(change, FIRST_SWEEP * u32(load_body_model(body).free)));
     }
     spent += 2u * share_of(job.body_count);
+    if JOINTS { take_forces(); }
     cursor.attempts = 0u;
     enter(BOUNDS);
 }
@@ -108,7 +109,11 @@ fn forcing_or(knot: u32, channel: u32, constant: vec3f) -> vec3f {
     let slope = drive(knot + 1u, channel).high - now;
     let last = load_slope(channel);
     store_slope(channel, slope);
-    return now + (max(min(slope, last), vec3f()) + min(max(slope, last), vec3f())) * lead();
+    return now + minmod(slope, last) * lead();
+}
+
+fn minmod(one: vec3f, other: vec3f) -> vec3f {
+    return max(min(one, other), vec3f()) + min(max(one, other), vec3f());
 }
 
 fn apply_load(index: u32, knot: u32) {

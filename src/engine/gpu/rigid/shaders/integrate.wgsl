@@ -1,7 +1,7 @@
 // Advances poses and velocities by the leapfrog rule, in compensated sums.
 
 // What a step does besides: the first gives a pose its lead, and one after an event restores it.
-struct Leading { lead: f32, first: bool, disturbed: bool, owed: Twist }
+struct Leading { lead: f32, first: bool, disturbed: bool, owed: Twist, jointed: bool }
 
 fn advance() {
     while uniformly(may_go_on() && cursor.at < job.body_count) {
@@ -12,6 +12,15 @@ fn advance() {
     }
     if cursor.at < job.body_count { return; }
     if is_first() { audit_step(); }
+    if JOINTS {
+        enter(END_PROJECTION);
+        begin_task(PROJECTION);
+    } else {
+        end_substep();
+    }
+}
+
+fn end_substep() {
     cursor.substep += 1u;
     if cursor.substep == job.substeps {
         cursor.substep = 0u;
@@ -21,7 +30,8 @@ fn advance() {
 }
 
 fn advance_body(index: u32) {
-    let leading = Leading(lead(), is_first_substep(), load_belt(index).disturbed, load_owed(index));
+    let jointed = JOINTS && load_jointed(index);
+    let leading = Leading(lead(), is_first_substep(), load_belt(index).disturbed, load_owed(index), jointed);
     let body =
         integrate(load_body(index), load_inertia(index), load_deltas(index), leading, parameters.step);
     store_body(index, body);
@@ -29,6 +39,33 @@ fn advance_body(index: u32) {
         || !is_finite(body.velocity.angular.high) {
         report(DIVERGED);
     }
+}
+
+// Gives the jointed bodies their lead, once they have been launched or projected.
+fn lead_jointed() {
+    let projected = cursor.stage == END_PROJECTION;
+    if projected || (cursor.stage == FORCES && is_after(LAUNCH)) { drift_jointed(lead() * parameters.step); }
+    if projected { end_substep(); }
+    spent += 50u;
+}
+
+fn drift_jointed(time: f32) {
+    for (var index = 0u; index < job.body_count; index++) {
+        if !load_jointed(index) || !load_body_model(index).moves { continue; }
+        let body = load_body(index);
+        let rotor = drift(Rotor(body.orientation, body.velocity.angular, load_inertia(index).coupling), time);
+        let position = accumulate(body.position, body.velocity.linear.high * time);
+        store_body(index, Body(position, rotor.orientation, Velocity(body.velocity.linear, rotor.spin)));
+        if !is_finite(position.high) || !is_finite(rotor.spin.high) { report(DIVERGED); }
+    }
+    spent += 5u * job.body_count;
+}
+
+fn displace(body: Body, inertia: Inertia, by: Twist) -> Body {
+    var rotor = Rotor(body.orientation, body.velocity.angular, inertia.coupling);
+    let turn = by[ANGULAR] * 0.5;
+    if dot(turn, turn) > 0.0 { rotor = shift_rotor(rotor, inertia, turn, false); }
+    return Body(accumulate(body.position, by[LINEAR]), rotor.orientation, Velocity(body.velocity.linear, rotor.spin));
 }
 
 // By its bits, as a compiler may assume that no number is NaN.
@@ -57,6 +94,7 @@ fn integrate(body: Body, inertia: Inertia, deltas: Deltas, leading: Leading, ste
     } else if leading.disturbed {
         extra += leading.owed;
     }
+    if leading.jointed { time -= step * leading.lead; }
     let linear = accumulate(body.velocity.linear, deltas.change[LINEAR]);
     let travel = opaque(linear.high * time) + opaque(linear.low * time + extra[LINEAR] * step);
     let spin = accumulate(body.velocity.angular, deltas.change[ANGULAR]);

@@ -9,6 +9,9 @@ const SPIN = 3u;
 const NORMAL_FORCE = 4u;
 const FRICTION_FORCE = 5u;
 const RESIDUAL = 6u;
+const JOINT_POSITION = 7u;
+const JOINT_FRICTION = 8u;
+const JOINT_FORCE = 9u;
 
 // The place of the next number among this world's samples.
 var<private> written: u32;
@@ -38,7 +41,15 @@ fn record_if_due() {
     cursor.sampled += 1u;
 }
 
+fn record_joint(kind: u32, joint: u32) {
+    if kind == JOINT_POSITION { put(load_joint_position(joint)); }
+    if kind == JOINT_FRICTION { put(load_joint_impulses(joint).friction); }
+    if kind == JOINT_FORCE { put3(load_joint_impulses(joint).force); }
+}
+
+// In a joint's probe, `body` is the joint's index in the scene.
 fn record(kind: u32, body: u32) {
+    if JOINTS && kind > RESIDUAL { record_joint(kind, load_joint_place(body)); }
     if kind == RESIDUAL { put(load_audit(0u).residual); }
     if kind >= RESIDUAL { return; }
     let back = select(0.0, -lead() * parameters.step, progress.steps > 0u);

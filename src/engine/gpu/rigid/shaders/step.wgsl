@@ -22,17 +22,22 @@ const INTEGRATE = 12u;
 // the kernel of Newton's method.
 const SOLVE_LOOPS = 13u;
 const NEWTON = 14u;
+// With joints, a substep ends here.
+const END_PROJECTION = 15u;
+// Any stage may give way to this one for a while: see joint/phases.wgsl.
+const MECHANISMS = 16u;
 
 // Takes the world as far through a substep as it can. The long stages pause when the
 // dispatch's budget is spent. Each test of the stage is also a barrier.
 fn substep() {
+    if JOINTS && is_at(FORCES) { prepare_mechanisms(); }
     if is_at(FORCES) { apply_forces(); }
     if is_at(BOUNDS) { find_bounds(); }
     if is_at(BROAD_PHASE) { find_near(); }
     if is_at(NARROW_PHASE) { find_contacts(); }
     if is_at(WARM_START) { plan_levels(); warm_start(); }
     // A compiler inlines every call, so the later solves come back here, on the next round.
-    if is_at_a_solve() { solve(); }
+    if JOINTS { solve_with_mechanisms(); } else if is_at_a_solve() { solve(); }
     if is_at(SOLVE_LOOPS) { solve_loops(); }
     if is_at(RESTITUTION) { apply_restitution(); }
     if is_at(END_BOUNCE) { end_bounce(); }
@@ -40,6 +45,18 @@ fn substep() {
     if is_at(STORE) { store_contacts(); correct_positions(); }
     if is_at(END_CORRECTION) { end_correction(); }
     if is_at(INTEGRATE) { advance(); }
+    if JOINTS { lead_jointed(); }
+}
+
+// The two take turns, for as long as either has work.
+fn solve_with_mechanisms() {
+    loop {
+        if is_at(MECHANISMS) { run_mechanisms(); }
+        if is_at(SOLVE_VELOCITIES) && is_after(FIRST_SOLVE) { end_warm_start(); }
+        if is_at_a_solve() { solve(); }
+        spent += 50u;
+        if !uniformly(cursor.stage == MECHANISMS && spent < job.budget) { break; }
+    }
 }
 
 fn is_at(stage: u32) -> bool {

@@ -42,6 +42,10 @@ fn forbid_gain() {
         if !load_island(number).bounced { continue; }
         store_excess(number, load_excess(number) + excess_of(load_bounce(index), load_contact(index)));
     }
+    if JOINTS {
+        add_joints_excess();
+        take_joints_excess();
+    }
     for (var index = 0u; index < cursor.contacts; index++) {
         let excess = excess_in(load_island_number(index));
         if !(excess > 0.0) { continue; }

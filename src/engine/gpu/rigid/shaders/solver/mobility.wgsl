@@ -17,6 +17,16 @@ fn mobility_of(body: InverseMass) -> Mobility {
     return Mobility(diagonal(body.linear), mat3x3f(), body.angular);
 }
 
+// The Rust `response`.
+fn answer_of(w: Mobility, impulse: Twist) -> Twist {
+    let linear = w.linear * impulse[LINEAR] + w.mixed * impulse[ANGULAR];
+    return Twist(linear, impulse[LINEAR] * w.mixed + w.angular * impulse[ANGULAR]);
+}
+
+fn is_stiffer(w: Mobility, body: InverseMass) -> bool {
+    return any(diagonal_of(w.linear) != body.linear) || any(diagonal_of(w.angular) != diagonal_of(body.angular));
+}
+
 // Jᵀ
 fn jacobian(frame: ContactFrame, arm: vec3f) -> Blocks {
     let n = frame.normal;

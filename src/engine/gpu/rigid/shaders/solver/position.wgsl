@@ -7,6 +7,7 @@ fn correct_positions() {
         store_motion(body, change);
         store_solver_body(body, SolverBody(change, 0u));
     }
+    if JOINTS { forget_grasps(); }
     let needed = mark_displaced();
     for (var index = invocation; needed && index < cursor.contacts; index += INVOCATIONS) {
         var contact = load_contact(index);
@@ -73,9 +74,11 @@ fn move_anchors() {
         let own = contact.constraint;
         let a = load_motion(own.bodies.a) - load_change(own.bodies.a);
         let b = load_motion(own.bodies.b) - load_change(own.bodies.b);
-        let moved = relative(own.frame, a, b)[FRICTION] * parameters.step;
+        var slip = relative(own.frame, a, b)[FRICTION];
+        let number = load_island_number(index);
+        if is_jointed(number) && load_grasps(number) { slip = own.correction[FRICTION]; }
         var cached = load_cached(index);
-        cached.anchor = add_to_anchor(cached.anchor, own.frame, moved);
+        cached.anchor = add_to_anchor(cached.anchor, own.frame, slip * parameters.step);
         let torn = is_torn(contact) || (island_of(index).exact && !contact.law.stuck);
         if torn { cached.anchor = Anchor(cached.anchor.holds, vec3f(), 0.0); }
         cached.on_face = cached.on_face && (lies_flat(contact) || !island_of(index).exact);

@@ -37,6 +37,7 @@ fn bounce() {
         store_inelastic(body, change);
         store_solver_body(body, SolverBody(change, FIRST_SWEEP * u32(load_body_model(body).free)));
     }
+    if JOINTS { keep_inelastic_joints(); }
     barrier();
     for (var index = invocation; index < cursor.contacts; index += INVOCATIONS) {
         if !island_of(index).bounced { continue; }
@@ -84,6 +85,7 @@ fn end_bounce() {
 
 // A workgroup leaves this to its first invocation.
 fn undo_failed_islands() {
+    if JOINTS { undo_joints_bounce(); }
     for (var body = 0u; body < job.body_count; body++) {
         let number = island_number_of_body(body);
         if number != NONE && load_island(number).failed {

@@ -7,16 +7,28 @@ fn next_sweep() -> u32 {
 }
 
 // Solves the chosen islands, for velocities or for positions as the stage says, from the sweep with
-// the index `cursor.at` on.
+// the index `cursor.at` on. It gives way to the mechanisms within a sweep and within a direct solve.
 fn solve() {
     let positions = cursor.stage == SOLVE_POSITIONS;
     let most = select(job.iterations, min(job.iterations, CORRECTION_SWEEPS), positions);
-    if cursor.at == 0u { start_islands(); }
+    if cursor.at == 0u && !is_after(SWEEP_SOLVE) { start_islands(); }
     while uniformly(may_go_on()) {
-        sweep(positions);
-        if uniformly(end_sweep(positions, 2u * cursor.at >= most) && !positions) { break_away(); }
-        let plan = plan_next_sweep(cursor.at > 0u && cursor.at + 1u < most);
-        if plan.trees && is_first() { solve_trees(); }
+        if !(JOINTS && uniformly(is_after(SWEEP_SOLVE) || is_after(ROOT_SOLVE))) {
+            sweep(positions);
+            if JOINTS {
+                begin_task(SWEEP_SOLVE);
+                break;
+            }
+        }
+        var plan = SweepPlan(true, true, false);
+        if !(JOINTS && uniformly(is_after(ROOT_SOLVE))) {
+            if uniformly(end_sweep(positions, 2u * cursor.at >= most) && !positions) { break_away(); }
+            plan = plan_next_sweep(cursor.at > 0u && cursor.at + 1u < most);
+            if plan.trees && is_first() { fold_trees(); }
+            if JOINTS && is_at(MECHANISMS) { break; }
+        }
+        if plan.trees && is_first() { correct_trees(); }
+        if JOINTS { joint_job.task = NO_TASK; }
         if uniformly(!plan.running || cursor.at + 1u == most) {
             cursor.solving = cursor.stage;
             let loops = plan.unsure && has_direct_solves() && job.has_newton != 0u;
@@ -43,6 +55,11 @@ fn start_islands() {
     spent += 3u * share_of(cursor.islands);
 }
 
+// The Rust `Island::rounding`.
+fn island_rounding(number: u32, island: Island) -> f32 {
+    return island.tolerance * select(1.0, NOISE_FACTOR, is_jointed(number));
+}
+
 // Takes in what the sweep found, and says whether any island is `due` to be judged.
 fn end_sweep(positions: bool, late: bool) -> bool {
     var due = false;
@@ -53,7 +70,7 @@ fn end_sweep(positions: bool, late: bool) -> bool {
         if island.running { island.change = found.x; }
         island.tolerance = max(island.tolerance, found.y);
         island.coarse = island.coarse || found.z > 0.0;
-        let converged = island.running && !(island.change > island.tolerance);
+        let converged = island.running && !(island.change > island_rounding(number, island));
         if island.running && !positions {
             let slowness = select(1.0, POINT_SLOWNESS, POINT_FRICTION);
             island.error = select(island.change * slowness, island.tolerance, converged);
@@ -132,6 +149,7 @@ fn break_away() {
         if index != NONE && breaks_away(index) { flag_island(index); }
         barrier();
     }
+    if JOINTS { break_joints_away(); }
     spent += levels;
     island_barrier();
 }

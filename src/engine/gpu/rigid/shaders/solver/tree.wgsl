@@ -6,12 +6,22 @@ struct Node { degree: i32, share: f32, subtree: Subtree }
 // The length of the list of eliminations.
 var<private> eliminations: u32;
 
-// For the islands that are `due`.
-fn solve_trees() {
+// The first half of the Rust `solve`, for the islands that are `due`. The roots are solved after it.
+fn fold_trees() {
     initialise();
+    if JOINTS { mark_roots(); }
     eliminate_leaves();
+    if JOINTS {
+        joint_job.eliminations = eliminations;
+        if find_roots() { begin_task(ROOT_SOLVE); }
+    }
+}
+
+fn correct_trees() {
+    if JOINTS { eliminations = joint_job.eliminations; }
     substitute();
     find_shares();
+    if JOINTS { correct_roots(); }
     correct();
     spent += 2u * job.body_count + cursor.contacts + 3u * eliminations;
 }
@@ -44,11 +54,13 @@ fn kept_and_leaf(bodies: BodyPair, keeps_b: bool) -> vec2u {
     return select(vec2u(bodies.a, bodies.b), vec2u(bodies.b, bodies.a), keeps_b);
 }
 
+// With joints, one more round is the Rust `fold_grasped`.
 fn eliminate_leaves() {
-    for (var round = 0u; round <= TREE_ROUNDS; round++) {
+    for (var round = 0u; round <= TREE_ROUNDS + u32(JOINTS); round++) {
         let before = eliminations;
+        let grasping = JOINTS && round > TREE_ROUNDS;
         for (var position = 0u; position < cursor.contacts; position++) {
-            let index = select(cursor.contacts - 1u - position, position, round % 2u == 1u);
+            let index = select(cursor.contacts - 1u - position, position, round % 2u == 1u || grasping);
             if !load_pending(index) { continue; }
             let bodies = load_body_pair(index);
             if (bodies.a_free && bodies.b_free) != (round > 0u) { continue; }
@@ -61,13 +73,26 @@ fn eliminate_leaves() {
                 let unsettled = dirty >= next_sweep();
                 ready = unsettled || select(degrees.x, degrees.y, keeps_b) > 0;
             }
+            if grasping {
+                keeps_b = is_root(degrees.y);
+                ready = keeps_b != is_root(degrees.x) && min(degrees.x, degrees.y) > 0;
+            }
             if !ready { continue; }
             eliminate(index, keeps_b);
             store_pending(index, false);
             add_degrees(bodies, -1);
+            if grasping {
+                var leaf = load_node(kept_and_leaf(bodies, keeps_b).y);
+                leaf.degree = 0;
+                store_node_counts(kept_and_leaf(bodies, keeps_b).y, leaf);
+                store_grasps(load_island_number(index), true);
+            }
         }
         spent += cursor.contacts + 1u;
-        if round > 0u && eliminations == before { break; }
+        if round > 0u && eliminations == before {
+            if !JOINTS { break; }
+            round = max(round, TREE_ROUNDS);
+        }
     }
 }
 
@@ -87,6 +112,7 @@ fn substitute() {
     for (var body = 0u; body < job.body_count; body++) {
         store_node_carried(body, Node(0, 1.0, Subtree()));
     }
+    if JOINTS { pass_down(); }
     for (var left = eliminations; left > 0u; left--) {
         var elimination = load_elimination(left - 1u);
         let own = load_contact(elimination.contact).constraint;

@@ -13,9 +13,15 @@ fn warm_start() {
         }
         barrier();
     }
-    if !POINT_FRICTION && job.shares_loads != 0u && is_first() { share_loads(); }
     spent += levels;
     enter(SOLVE_VELOCITIES);
+    if JOINTS { begin_task(FIRST_SOLVE); } else { end_warm_start(); }
+}
+
+// What follows the mechanisms' first solve.
+fn end_warm_start() {
+    if !POINT_FRICTION && job.shares_loads != 0u && is_first() { share_loads(); }
+    if JOINTS { joint_job.task = NO_TASK; }
 }
 
 fn store_contacts() {
@@ -37,6 +43,7 @@ fn store_contacts() {
     let largest = largest_of_all(vec2f(overlap, residual));
     if is_first() { audit_solve(largest.x, largest.y); }
     if job.records_forces != 0u && is_first() { record_forces(); }
+    if JOINTS { store_mechanisms(); }
     cursor.cached = cursor.contacts;
     spent += share_of(cursor.contacts) + share_of(cursor.islands);
 }

@@ -54,6 +54,7 @@ fn resume_world() {
     progress = load_progress(0u);
     parameters = load_parameters(0u);
     cursor = load_cursor(0u);
+    if JOINTS { joint_job = load_joint_job(0u); }
     if cursor.full_room != room_for(progress.needs_room) { progress.needs_room = 0u; }
 }
 
@@ -73,6 +74,7 @@ fn loops_still_run() -> bool {
 fn save_world() {
     store_progress(0u, progress);
     store_cursor(0u, cursor);
+    if JOINTS { store_joint_job(0u, joint_job); }
 }
 
 fn run_world() {

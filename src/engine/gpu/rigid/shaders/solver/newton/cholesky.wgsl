@@ -103,11 +103,7 @@ fn factor_matrix() {
             newton.at += 1u;
             newton.column = 0u;
         } else {
-            let l = load_square(block_index(other, column));
-            block = Square(
-                forward6(l, block[0]), forward6(l, block[1]), forward6(l, block[2]),
-                forward6(l, block[3]), forward6(l, block[4]), forward6(l, block[5]),
-            );
+            block = forward_rows(load_square(block_index(other, column)), block);
             newton.column += 1u;
         }
         store_square(block_index(row, column), block);

@@ -23,6 +23,7 @@ fn gather_next_island() {
     // The Rust `choose_start`: by how much the guess costs more than the sweeps' velocities.
     var cost = gather_bodies();
     cost += gather_patches(is_strain(scales.load));
+    if JOINTS { cost += gather_joints(); }
     let most_motion = (newton.problem.most_motion + scales.error) * CORRECTION_GAIN;
     newton.problem.most_motion = select(HUGE, most_motion, is_for_positions() && scales.restless);
     newton.problem.line.distance = f32(cost < 0.0);
@@ -202,6 +203,7 @@ fn scatter_island() {
             store_contact_anchor(own.contact, contact);
         }
     }
+    if JOINTS { scatter_joints(); }
     let error = newton.problem.least_error;
     var island = load_island(newton.island);
     island.change = error;

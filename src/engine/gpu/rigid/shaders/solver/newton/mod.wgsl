@@ -50,12 +50,14 @@ fn choose_islands() -> bool {
         let residual = load_residual(contact.constraint);
         store_island_scales(number, measure(load_island_scales(number), contact, residual, masses));
     }
+    if JOINTS { measure_mechanisms(); }
     var needed = false;
     for (var number = 0u; number < cursor.islands; number++) {
         var island = load_island(number);
         let scales = load_island_scales(number);
         let worth = f32(scales.contacts) <= NEWTON_CONTACTS * sqrt(scales.error / most_error_of(scales));
-        island.due = is_unsure(island) && scales.error > harmless_error(scales, island.tolerance) && worth;
+        let harmless = harmless_error(scales, island_rounding(number, island));
+        island.due = is_unsure(island) && scales.error > harmless && worth;
         if is_unsure(island) { island.change = scales.error; }
         store_island(number, island);
         needed = needed || island.due;
@@ -78,6 +80,29 @@ fn harmless_error(scales: IslandScales, tolerance: f32) -> f32 {
         rounding = max(scales.length * parameters.rate * CORRECTION_SHARE, shallow);
     }
     return max(min(passing, most_error_of(scales) / max(scales.mass_ratio, 1.0)) / slowness, rounding);
+}
+
+fn measure_mechanisms() {
+    for (var index = 0u; index < job.mechanism_count; index++) {
+        open_mechanism(index);
+        spent += 2u + count_in(outline.members);
+        if !is_active() || !is_unsure(load_island(mechanism.island)) { continue; }
+        var mass = 0.0;
+        var most_inverse = 0.0;
+        for (var member = outline.members.x; member < outline.free_end; member++) {
+            let inverse = load_inertia(body_of(member)).inverse_mass;
+            mass += 1.0 / inverse;
+            most_inverse = max(most_inverse, inverse);
+        }
+        let size = load_member_scales(outline.members.x).length;
+        var scales = load_island_scales(mechanism.island);
+        scales.error = max(scales.error, mechanism.last_error);
+        scales.speed = max(scales.speed, mechanism.speed + mechanism.forced);
+        scales.thinness = max(scales.thinness, 1.0 / size);
+        scales.length = max(scales.length, size);
+        scales.mass_ratio = max(scales.mass_ratio, mass * most_inverse);
+        store_island_scales(mechanism.island, scales);
+    }
 }
 
 // Takes in one contact, whose bodies have these `inverse_masses`.

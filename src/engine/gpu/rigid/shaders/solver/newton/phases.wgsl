@@ -5,12 +5,13 @@ const GATHER = 0u;
 const EVALUATE = 1u;
 const CLEAR = 2u;
 const ASSEMBLE = 3u;
-const FACTOR = 4u;
-const FORWARD = 5u;
-const BACKWARD = 6u;
-const DECIDE = 7u;
-const LINE_SEARCH = 8u;
-const FINISHED = 9u;
+const ASSEMBLE_JOINTS = 4u;
+const FACTOR = 5u;
+const FORWARD = 6u;
+const BACKWARD = 7u;
+const DECIDE = 8u;
+const LINE_SEARCH = 9u;
+const FINISHED = 10u;
 
 struct Newton {
     phase: u32,
@@ -35,15 +36,18 @@ fn run_newton() {
         if is_in(EVALUATE) { evaluate(); }
         if is_in(CLEAR) { clear_matrix(); }
         if is_in(ASSEMBLE) { assemble_matrix(); }
+        if JOINTS && is_in(ASSEMBLE_JOINTS) { assemble_joints(); }
         if is_in(FACTOR) { factor_matrix(); }
         if is_in(FORWARD) { substitute_forward(); }
         if is_in(BACKWARD) { substitute_backward(); }
         if is_in(DECIDE) { decide(); }
         if is_in(LINE_SEARCH) { search_line(); }
-        spent += 30u;
+        spent += select(30u, 70u, JOINTS);
     }
     store_newton(0u, newton);
-    if newton.phase == FINISHED { enter(cursor.solving + 1u); }
+    if newton.phase != FINISHED { return; }
+    enter(cursor.solving + 1u);
+    if JOINTS { begin_task(LAST_SOLVE); }
 }
 
 fn has_budget() -> bool {

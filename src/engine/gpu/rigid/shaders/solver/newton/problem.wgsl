@@ -80,6 +80,7 @@ fn evaluate() {
     }
     newton.problem.found = Evaluation();
     for (var index = 0u; index < newton.problem.patches; index++) { evaluate_patch(index, distance); }
+    if JOINTS { evaluate_joints(distance); }
     spent += newton.problem.bodies + newton.problem.patches;
     newton.problem.decrement = 0.0;
     newton.problem.line = LineSearch(1.0, 0.0, HUGE, 0.0, 0.0);
@@ -189,7 +190,7 @@ fn assemble_matrix() {
         let index = block_index(load_skyline(places.x), places.y);
         store_square(index, add_product(load_square(index), select(-1.0, 1.0, item < 2u), answers, k));
     }
-    if newton.at == 3u * newton.problem.patches { enter_phase(FACTOR); }
+    if newton.at == 3u * newton.problem.patches { enter_phase(select(FACTOR, ASSEMBLE_JOINTS, JOINTS)); }
 }
 
 // With the direction found: goes along it, starts another round, or ends.
@@ -249,6 +250,10 @@ fn start_round() {
         }
         store_patch(index, own);
     }
+    if JOINTS {
+        accept_terms();
+        if outgrown { joint_job.penalty = PENALTY * newton.problem.mass * newton.problem.boost; }
+    }
     spent += newton.problem.patches;
     newton.problem.stale = outgrown;
     newton.problem.last_decrement = HUGE;
@@ -270,6 +275,7 @@ fn search_line() {
             }
             sums += on_line(own, load_corners(own), line.distance);
         }
+        if JOINTS { sums += joints_on_line(line.distance, newton.at == 0u); }
         spent += newton.problem.patches + 2u;
         newton.at += 1u;
         let found = !(abs(sums.x) > SMALL * newton.problem.decrement + sums.z * EPSILON);
