@@ -185,8 +185,10 @@ fn fast_bodies_stay_inside_a_closed_mesh() {
 
 #[test]
 fn needles_and_flakes_do_not_slap_through_a_mesh() {
-    let floor = sheet(3.0, 30);
-    for half_extents in [[0.2, 0.01, 0.01], [0.15, 0.1, 0.004]] {
+    let mut random = Random(32);
+    let uneven = surface([30; 2], |u, v| [3.0 * u, 3.0 * v, random.between(0.0, 1e-3)]);
+    let (needle, flake) = ([0.2, 0.01, 0.01], [0.15, 0.1, 0.004]);
+    for (floor, half_extents) in [(&sheet(3.0, 30), flake), (&uneven, needle), (&uneven, flake)] {
         let scenes = seeded(31, 16, |random| {
             let mut own = turned(rock(random, 12, half_extents), random.vector(3.0));
             (own.position, own.spin) = ([0.0, 0.0, 0.6], random.vector(5.0));

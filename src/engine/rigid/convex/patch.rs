@@ -45,6 +45,11 @@ impl Patch {
         Self { basis: window.basis, ring, is_cap }
     }
 
+    pub(super) fn point(normal: Vector, point: Vector, gap: f64) -> Self {
+        let basis = Basis::around(normal);
+        Self { basis, ring: vec![Spot::new(basis.local(point), gap)], is_cap: false }
+    }
+
     pub fn normal(&self) -> Vector {
         self.basis.0[2]
     }

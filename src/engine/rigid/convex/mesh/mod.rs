@@ -66,8 +66,10 @@ impl MeshPatch {
 /// The most pressing first.
 pub fn patches(approach: &Approach<'_>) -> Vec<MeshPatch> {
     let Approach { solid, margin, tolerances, .. } = approach;
-    let (mut found, mut spare, mut spots) = (Vec::new(), Vec::new(), Vec::new());
-    for plane in planes::around(approach).into_iter().take(MOST_PATCHES) {
+    let mut planes = planes::around(approach);
+    planes.truncate(MOST_PATCHES);
+    let (mut found, mut spare, mut spots) = (Vec::new(), approach.outriggers(&planes), Vec::new());
+    for plane in planes {
         let (nearest, is_face) = (plane.meeting.nearest, plane.meeting.is_face);
         let mut window = Window::new(solid.feature(-nearest.normal), *tolerances);
         // The triangles are put under the solid as they will be when it meets them.
@@ -78,7 +80,6 @@ pub fn patches(approach: &Approach<'_>) -> Vec<MeshPatch> {
         }
         let (level, mut next) = sheet::split(&spots, *tolerances);
         next.retain(|spot| spot.gap < *margin);
-        next.extend(approach.outriggers(&window, &plane.triangles, aside));
         let corners = plane.triangles.into_flattened();
         let raised = (plane.overlap - nearest.gap).max(0.0);
         let patch = |spots| {

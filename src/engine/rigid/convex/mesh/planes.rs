@@ -29,6 +29,14 @@ pub struct Plane {
     pub triangles: Vec<[Vector; 3]>,
 }
 
+impl Plane {
+    /// Whether a triangle stands out of it by no more than this.
+    #[inline]
+    pub fn hides(&self, triangle: &Triangle, proud: f64) -> bool {
+        triangle.is_below(self.meeting.nearest.normal, self.height + proud)
+    }
+}
+
 /// A triangle, and where it is nearest to the solid now.
 struct Candidate<'a> {
     triangle: &'a Triangle,
@@ -130,10 +138,8 @@ fn within_margin(approach: &Approach<'_>) -> Vec<(f64, Triangle)> {
 }
 
 impl Room<'_> {
-    /// The first plane that a triangle stands out of by no more than this.
     fn plane_before(&self, triangle: &Triangle, proud: f64) -> Option<usize> {
-        let hides = |own: &Plane| triangle.is_below(own.meeting.nearest.normal, own.height + proud);
-        self.planes.iter().position(hides)
+        self.planes.iter().position(|plane| plane.hides(triangle, proud))
     }
 
     fn joins(&mut self, triangle: &Triangle) -> bool {
