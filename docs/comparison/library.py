@@ -18,15 +18,19 @@ PRESETS = ROOT / "src/engine/external/presets.json"
 # Long enough that a request to an adapter is lost among its steps, s.
 TIMED_FOR = 10
 
+# The kinds of cell that a run may depend on.
+SETTING = ("params", "scene", "ode")
+
 
 class Cell(NamedTuple):
     kind: str
     # The run that it is, or that it follows.
     run: str
     body: str
+    name: str = ""
 
     def __str__(self) -> str:
-        name = f" {self.run}" if self.kind == "run" else ""
+        name = f" {self.name}" if self.name else ""
         return f"```toml {self.kind}{name}\n{self.body}```\n"
 
 
@@ -36,7 +40,7 @@ def cells(study: str, dt: float | None = None) -> list[Cell]:
     found, run = [Cell("params", "", f"dt = {dt}\n")] if dt else [], ""
     for kind, name, body in re.findall(r"^```toml (\w+) ?(\S*)\n(.*?)^```", text, re.M | re.S):
         run = name if kind == "run" else run
-        found.append(Cell(kind, run, body))
+        found.append(Cell(kind, run, body, name))
     return found
 
 
@@ -47,7 +51,7 @@ def runs_of(study: str) -> list[str]:
 def excerpt(study: str, runs: Iterable[str], dt: float | None = None) -> str:
     """Those runs and their checks. Plots and replays would each cost another simulation."""
     wanted = {(kind, run) for run in runs for kind in ("run", "check")}
-    kept = (c for c in cells(study, dt) if c.kind in ("params", "scene") or c[:2] in wanted)
+    kept = (c for c in cells(study, dt) if c.kind in SETTING or c[:2] in wanted)
     return "\n".join([f"# {study}\n", *map(str, kept)])
 
 
@@ -56,8 +60,8 @@ def timing(study: str, run: str, case: str, dt: float | None = None) -> str:
     all_cells = cells(study, dt)
     above = all_cells[: [cell[:2] for cell in all_cells].index(("run", run))]
     measures = 'cost = "cost.step_time / dt"\n'
-    timed = Cell("run", "cost", f"duration = {TIMED_FOR}\n{case}\n[measure]\n{measures}")
-    kept = [cell for cell in above if cell.kind in ("params", "scene")]
+    timed = Cell("run", "cost", f"duration = {TIMED_FOR}\n{case}\n[measure]\n{measures}", "cost")
+    kept = [cell for cell in above if cell.kind in SETTING]
     return "\n".join([f"# {study}\n", *map(str, [*kept, timed])])
 
 

@@ -202,6 +202,88 @@ ELASTIC = Figure(
 )
 COIN = Figure("Tilt of a wobbling coin", "rad", "rocking", "It keeps its tilt")
 
+PERIOD = Figure(
+    "Period of a pendulum", "s", "pendulum", "The period is 4 √(I / m g l) · K(sin²(θ₀/2))"
+)
+SWINGS = Figure(
+    "Its energy over 100 swings, relative",
+    "",
+    "pendulum",
+    "It keeps its energy to 0.1% over 100 swings",
+)
+STUCK = Figure(
+    "Creep of a stuck hinge in 10 s",
+    "rad",
+    "pendulum",
+    "It then moves less than a nanoradian in 10 s",
+)
+BRAKE = Figure(
+    "Friction of a moving joint, relative",
+    "",
+    "joint-friction",
+    "Beyond it, they move against that much friction",
+)
+BOTTLE = Figure(
+    "Creep of a gripped bottle in 10 s",
+    "m",
+    "gripper",
+    "At 90% of the limit the bottle does not creep",
+)
+FOUR_BAR = Figure(
+    "Tip of the double four-bar",
+    "m",
+    "linkages",
+    "The tip follows 3 θ″ = −3.5 g cos θ through the flat poses",
+)
+CHAIN = Figure(
+    "Heavy ball on a chain",
+    "m",
+    "linkages",
+    "Under that load it hangs and swings as a rigid pendulum",
+)
+SPOOL = Figure(
+    "Acceleration of a spool",
+    "m/s²",
+    "compound-bodies",
+    "It accelerates as the lever about its contact says",
+)
+SPOKES = Figure(
+    "Share of speed that a rimless wheel keeps",
+    "",
+    "compound-bodies",
+    "A rimless wheel keeps cos 2α of its speed at each spoke",
+)
+STOOL = Figure(
+    "Turn of a stool below its limit",
+    "rad",
+    "compound-bodies",
+    "A three-legged stool stands still below μ m g R",
+)
+ARCH = Figure(
+    "Sinking of an arch 2% above its limit",
+    "m",
+    "arch",
+    "The arch stands at 2% above its least thickness",
+)
+RAMP = Figure(
+    "Acceleration of a hull, or on a mesh",
+    "m/s²",
+    "meshes",
+    "Box or hull, on a plane or a mesh, it slides as Coulomb's law says",
+)
+EDGES = Figure(
+    "Jolt at a mesh's inner edges, over the speed",
+    "",
+    "meshes",
+    "A ball crosses a flat mesh's inner edges untouched",
+)
+BOWL = Figure(
+    "Period of a ball in a mesh bowl",
+    "s",
+    "meshes",
+    "A ball swings in a mesh bowl with the period 2π √(7 (R − r) / 5 g)",
+)
+
 HARD_HEADLINE = [HOUSE, TOWER, SHIM, TILES, ROCKING, DRAWER]
 HEADLINE = [CREEP, SINKING, STACK, STOPPING, ROLLING]
 GROUPS = {
@@ -211,6 +293,9 @@ GROUPS = {
     "standing": [HOUSE, COARSE_HOUSE, TOWER, PINCH, PAPER, SHIM],
     "passing": [POST, TILES, ROLLERS, DRAWER, WEDGE],
     "rocking": [ROCKING, ELASTIC, COIN],
+    "joints": [PERIOD, SWINGS, STUCK, BRAKE, BOTTLE, FOUR_BAR, CHAIN],
+    "parts": [SPOOL, SPOKES, STOOL],
+    "meshes": [ARCH, RAMP, EDGES, BOWL],
 }
 FIGURES = [figure for group in GROUPS.values() for figure in group]
 TIMED = [figure for figure in FIGURES if figure.run]

@@ -27,6 +27,9 @@ class Measured:
             sys.exit(f"the record has no {study} for {engine}: run with `{engine} --only {study}`")
         return self.kept[part][key]
 
+    def has(self, figure: Figure) -> bool:
+        return figure.title in self.kept["errors"]
+
     def verdict(self, figure: Figure) -> str:
         return str(self.entry("errors", figure.title, figure.study)[0])
 

@@ -67,6 +67,8 @@ def table(head: list[str], rows: Iterable[list[str]]) -> str:
 
 def errors_table(everyone: list[Measured], figures: list[Figure]) -> str:
     def cell(own: Measured, figure: Figure) -> str:
+        if not own.has(figure):
+            return "not measured"
         verdict, error = own.verdict(figure), quantity(own.error(figure), figure.unit)
         if verdict in ("unsupported", "skipped"):
             return verdict
@@ -82,7 +84,7 @@ def errors_table(everyone: list[Measured], figures: list[Figure]) -> str:
 
 def losses_table(ours: Measured, peers: list[Measured]) -> str:
     def resolved(own: Measured, figure: Figure) -> float | None:
-        error = own.error(figure)
+        error = own.error(figure) if own.has(figure) else None
         return None if error is None else max(error, figure.resolution)
 
     def winners(values: dict[str, float | None], our_value: float | None) -> str:
@@ -98,7 +100,7 @@ def losses_table(ours: Measured, peers: list[Measured]) -> str:
             if figure.run
             else "not timed",
         ]
-        for figure in FIGURES
+        for figure in filter(ours.has, FIGURES)
     )
     head = ["", "more exact than `cpu`, the best first", "cheaper than `cpu`"]
     return table(head, (row for row in rows if set(row[1:]) - {"none", "not timed"}))

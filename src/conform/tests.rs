@@ -176,7 +176,10 @@ fn each_trial_of_shapes_catches_its_feature_being_ignored() {
         (&["own friction"], InBodies(one_surface)),
         (&["excluded"], InScene(|scene| scene.pairs.clear())),
         (&["principal"], InBodies(|b| b.products = [0.0; 3])),
-        (&["its points"], InScene(|s| s.springs.iter_mut().for_each(|own| own.points.reverse()))),
+        (
+            &["its points"],
+            InScene(|s| s.springs.iter_mut().for_each(|own| own.points = [[0.0; 3]; 2])),
+        ),
     ];
     catches(&STUDIES[3..4], &mistakes);
 }
@@ -202,8 +205,8 @@ fn each_trial_of_joints_catches_its_feature_being_ignored() {
         "friction is",
     ];
     let other_kind = |joint: &mut Joint| {
-        joint.kind = if joint.kind == JointKind::Weld { JointKind::Slide } else { JointKind::Weld };
-        (joint.follows, joint.axis) = (None, [0.0, 0.0, 1.0]);
+        let kind = if joint.kind == JointKind::Weld { JointKind::Slide } else { JointKind::Weld };
+        *joint = Joint::new("other", kind, joint.parent, joint.child, joint.point, [0.0, 0.0, 1.0]);
     };
     let lesser = |joint: &mut Joint| {
         (joint.kinetic_friction, joint.load_friction) = (joint.friction, 0.0);

@@ -10,8 +10,7 @@ use super::peers::folder_for;
 use crate::solver::rig::{Random, add, cross, length, rotate, scale, sub};
 
 const DURATION: f64 = 0.4;
-const OUR_STEPS: usize = 1000;
-const THEIR_STEPS: usize = 4000;
+const MUJOCO_STEPS: usize = 4000;
 /// Of each kind. `LINKAGES` in the environment asks for more.
 const LINKAGES: u64 = 8;
 
@@ -169,7 +168,7 @@ fn reference() -> Plan {
     let words = [
         ("integrator", "RK4"),
         ("drive_integrator", "same"),
-        ("solref", "-1e5 -1e4"),
+        ("solref", "-1e6 -1e4"),
         ("solimp", "0.9999 0.9999"),
     ];
     plan.options.extend(words.map(|(name, word)| (name.into(), Value::Word(word.into()))));
@@ -189,7 +188,7 @@ fn plainer(mut scene: Scene) -> Scene {
 }
 
 /// Each linkage moves some tenths of a metre, and the two engines end within `tolerance`, m.
-fn agrees_with_mujoco(engine: &str, extra: Extra, tolerance: f64) {
+fn agrees_with_mujoco(engine: &str, extra: Extra, (steps, tolerance): (usize, f64)) {
     let Some(folder) = folder_for(engine).and_then(|_| folder_for("mujoco")) else { return };
     let registry = Registry::load(&folder.path("")).unwrap();
     let [tested, mujoco] = [engine, "mujoco"].map(|name| &*registry.get(name).unwrap().engine);
@@ -198,8 +197,8 @@ fn agrees_with_mujoco(engine: &str, extra: Extra, tolerance: f64) {
     let usual = if is_ours { LINKAGES } else { LINKAGES / 4 };
     let count = std::env::var("LINKAGES").map_or(usual, |count| count.parse().unwrap());
     let distance = |seed: u64| {
-        let ours = points(tested, &linkage(seed), Plan::default(), OUR_STEPS);
-        let theirs = points(mujoco, &linkage(seed), reference(), THEIR_STEPS);
+        let ours = points(tested, &linkage(seed), Plan::default(), steps);
+        let theirs = points(mujoco, &linkage(seed), reference(), MUJOCO_STEPS);
         let distances = ours.into_iter().zip(theirs).map(|(a, b)| length(sub(a, b)));
         distances.max_by(f64::total_cmp).unwrap()
     };
@@ -211,42 +210,44 @@ fn agrees_with_mujoco(engine: &str, extra: Extra, tolerance: f64) {
     }
 }
 
-/// Implicit forces and impacts are of first order: a point at 5 m/s is off by a step's travel.
-const FIRST_ORDER: f64 = 5.0 * DURATION / OUR_STEPS as f64;
+/// Steps and a tolerance. Smooth motion is of second order: at 5 rad/s, (ω h)² of a metre.
+const SMOOTH: (usize, f64) = (200, 1e-4);
+/// An impact or a stop falls anywhere in its step: a point at 5 m/s is off by a step's travel.
+const ABRUPT: (usize, f64) = (1000, 2e-3);
 
 #[test]
 fn trees_of_ideal_joints_move_as_in_mujoco() {
-    agrees_with_mujoco("cpu64", Extra::Nothing, FIRST_ORDER / 20.0);
+    agrees_with_mujoco("cpu64", Extra::Nothing, SMOOTH);
 }
 
 #[test]
 fn dampers_springs_armature_efforts_and_drives_act_as_in_mujoco() {
-    agrees_with_mujoco("cpu64", Extra::Forces, FIRST_ORDER);
+    agrees_with_mujoco("cpu64", Extra::Forces, SMOOTH);
 }
 
 #[test]
 fn coupled_joints_move_as_in_mujoco() {
-    agrees_with_mujoco("cpu64", Extra::Gears, FIRST_ORDER);
+    agrees_with_mujoco("cpu64", Extra::Gears, SMOOTH);
 }
 
 #[test]
 fn limits_stop_joints_as_in_mujoco() {
-    agrees_with_mujoco("cpu64", Extra::Limits, FIRST_ORDER);
+    agrees_with_mujoco("cpu64", Extra::Limits, ABRUPT);
 }
 
 #[test]
 fn dry_friction_holds_and_brakes_joints_as_in_mujoco() {
-    agrees_with_mujoco("cpu64", Extra::Friction, FIRST_ORDER);
+    agrees_with_mujoco("cpu64", Extra::Friction, ABRUPT);
 }
 
 #[test]
 fn loops_move_as_in_mujoco() {
-    agrees_with_mujoco("cpu64", Extra::Loop, FIRST_ORDER);
+    agrees_with_mujoco("cpu64", Extra::Loop, SMOOTH);
 }
 
 /// Their steps are of first order throughout.
 fn translates_linkages(engine: &str, extras: &[Extra]) {
-    extras.iter().for_each(|&extra| agrees_with_mujoco(engine, extra, 2.0 * FIRST_ORDER));
+    extras.iter().for_each(|&extra| agrees_with_mujoco(engine, extra, (1000, 4e-3)));
 }
 
 #[test]
