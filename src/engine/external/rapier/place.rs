@@ -100,7 +100,7 @@ impl Place {
             for (number, part) in scene.bodies[index].colliders().iter().enumerate() {
                 let material = body.parts.get(number).map_or(body.material, |own| own.material);
                 let tag = Tag { place: others.len(), body: index, material };
-                match translate::collider(part, scene.combine) {
+                match translate::collider(body, part, scene.combine) {
                     Some(own) => {
                         physics.insert_collider(
                             own.active_hooks(hooks).user_data(tag.packed()),

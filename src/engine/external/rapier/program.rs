@@ -134,8 +134,9 @@ fn of_body(body: &RigidBody) -> String {
     ])
 }
 
-fn of_collider(collider: &Collider) -> String {
-    let shape = match collider.shape().as_typed_shape() {
+/// The call of `ColliderBuilder` that makes it.
+fn of_shape(shape: TypedShape<'_>) -> String {
+    match shape {
         TypedShape::HalfSpace(plane) => {
             format!("new(SharedShape::halfspace({}))", vector(plane.normal))
         }
@@ -155,14 +156,29 @@ fn of_collider(collider: &Collider) -> String {
             let flags = format!("TriMeshFlags::from_bits_retain({})", mesh.flags().bits());
             format!("trimesh_with_flags({corners}, vec!{triangles:?}, {flags}).unwrap()")
         }
+        TypedShape::Compound(compound) => {
+            let part = |(place, own): &(Pose, SharedShape)| {
+                format!(
+                    "({}, ColliderBuilder::{}.shape)",
+                    pose(place),
+                    of_shape(own.as_typed_shape())
+                )
+            };
+            let parts: Vec<_> = compound.shapes().iter().map(part).collect();
+            format!("compound(vec![{}])", parts.join(", "))
+        }
         other => format!("new({other:?})"),
-    };
+    }
+}
+
+fn of_collider(collider: &Collider) -> String {
+    let shape = of_shape(collider.shape().as_typed_shape());
     let filter = collider.active_hooks() & ActiveHooks::FILTER_CONTACT_PAIRS;
     let rule = collider.friction_combine_rule();
     chain(&[
         format!("ColliderBuilder::{shape}"),
         format!("position({})", pose(collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY))),
-        "density(0.0)".into(),
+        "mass_properties(MassProperties::default())".into(),
         format!("active_hooks(ActiveHooks::from_bits_retain({}))", filter.bits()),
         format!("friction({:?})", collider.friction()),
         format!("friction_combine_rule(CoefficientCombineRule::{rule:?})"),

@@ -67,7 +67,7 @@ fn primitive(shape: Shape) -> ColliderBuilder {
 }
 
 /// A massless collider: the body holds the mass. `None` if Rapier refuses the shape.
-pub(super) fn collider(part: &Part, combine: Combine) -> Option<ColliderBuilder> {
+pub(super) fn collider(body: &Body, part: &Part, combine: Combine) -> Option<ColliderBuilder> {
     let points = |vertices: &[Vec3]| vertices.iter().copied().map(vector).collect::<Vec<_>>();
     let builder = match &part.geometry {
         Geometry::Primitive(shape) => primitive(*shape),
@@ -84,6 +84,14 @@ pub(super) fn collider(part: &Part, combine: Combine) -> Option<ColliderBuilder>
     };
     let pose =
         Pose::from_parts(vector(part.position), rotation(part.orientation)) * builder.position;
+    // Rapier adds even a massless collider to a body's inertia if it has a pose of its own, and
+    // finds the principal axes anew, at times wrongly. So the pose goes inside a compound shape.
+    let builder =
+        match body.motion == Motion::Free && (!body.parts.is_empty() || body.tensor.is_some()) {
+            true => ColliderBuilder::compound(vec![(pose, builder.shape)])
+                .mass_properties(MassProperties::default()),
+            false => builder.position(pose).density(0.0),
+        };
     let rule = match combine {
         Combine::Geometric => CoefficientCombineRule::GeometricMean,
         Combine::Min => CoefficientCombineRule::Min,
@@ -92,8 +100,6 @@ pub(super) fn collider(part: &Part, combine: Combine) -> Option<ColliderBuilder>
         Combine::Product => CoefficientCombineRule::Multiply,
     };
     let builder = builder
-        .position(pose)
-        .density(0.0)
         .friction(part.surface.friction as f32)
         .friction_combine_rule(rule)
         .restitution(part.surface.restitution as f32)
