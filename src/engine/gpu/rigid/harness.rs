@@ -28,14 +28,26 @@ pub fn variants() -> Vec<(String, String)> {
                 let name = format!("rigid-{mapping:?}-{kind}-{law}").to_lowercase();
                 all.push((
                     name,
-                    Variant { mapping, extras, point_friction, joints: false }.source(),
+                    Variant {
+                        mapping,
+                        extras,
+                        point_friction,
+                        joints: false,
+                        group_worlds: WORKGROUP,
+                    }
+                    .source(),
                 ));
             }
         }
     }
     for (point_friction, law) in [(false, "patch"), (true, "point")] {
-        let own =
-            Variant { mapping: Mapping::Invocation, extras: true, point_friction, joints: true };
+        let own = Variant {
+            mapping: Mapping::Invocation,
+            extras: true,
+            point_friction,
+            joints: true,
+            group_worlds: WORKGROUP,
+        };
         all.push((format!("rigid-invocation-joints-{law}"), own.source()));
     }
     all
@@ -47,7 +59,9 @@ pub fn variants() -> Vec<(String, String)> {
 pub fn call(model: &Model, wgsl: &str, cases: &[Vec<f32>]) -> (Vec<String>, Vec<Vec<f32>>) {
     let (mapping, point_friction) = (Mapping::Invocation, model.friction.at_points);
     let mut source =
-        Variant { mapping, extras: true, point_friction, joints: false }.source() + wgsl;
+        Variant { mapping, extras: true, point_friction, joints: false, group_worlds: WORKGROUP }
+            .source()
+            + wgsl;
     let (given, found) = (words(&source, "given", "Given"), words(&source, "found", "Found"));
     assert_eq!(cases[0].len(), given.len(), "the numbers in a `Given`");
     source += &entry_point(&given, &found);

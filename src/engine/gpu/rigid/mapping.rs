@@ -1,6 +1,5 @@
 //! How worlds are mapped to invocations.
 
-use super::super::kernel::WORKGROUP;
 use crate::engine::rigid::Model;
 
 /// In a world's workgroup: the lanes that most cards run in step, and the bits of the shader's ballot.
@@ -41,13 +40,6 @@ impl Mapping {
     /// The next count of items that gives each of a world's invocations equally many.
     pub fn padded(self, items: usize) -> usize {
         items.next_multiple_of(self.invocations())
-    }
-
-    pub fn workgroups(self, worlds: usize) -> usize {
-        match self {
-            Self::Invocation => worlds.div_ceil(WORKGROUP),
-            Self::Workgroup => worlds,
-        }
     }
 
     /// The shader's entry point, its barrier and its reductions.

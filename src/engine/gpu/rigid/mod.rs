@@ -102,7 +102,7 @@ impl Batch {
         budget: u32,
     ) -> Result<Self, EngineError> {
         let gpu = Gpu::shared()?;
-        let variant = Variant::for_batch(&model, scenes, mapping);
+        let variant = Variant::for_batch(&model, scenes, mapping, gpu.info().software_device);
         let stream = Stream::new(&gpu)?;
         let partitions = Partition::split(&stream, variant, &model, scenes, budget)?;
         Ok(Self { model, plan: plan.clone(), worlds: scenes.len(), mapping, stream, partitions })

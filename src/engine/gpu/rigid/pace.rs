@@ -26,8 +26,11 @@ pub struct Pace {
 impl Pace {
     pub fn new(model: &Model, worlds: usize, budget: u32) -> Self {
         let work = WORK_PER_BODY * (model.colliders.len().max(1) * model.substeps) as f64;
+        // With joints, each substep takes a round of dispatches, which counts as one here.
+        let most =
+            if model.joints.is_empty() { f64::INFINITY } else { 1.0 / model.substeps as f64 };
         Self {
-            steps_per_dispatch: f64::from(budget) / work,
+            steps_per_dispatch: (f64::from(budget) / work).min(most),
             tallies: vec![Tally::default(); worlds],
         }
     }

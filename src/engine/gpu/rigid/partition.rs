@@ -5,14 +5,15 @@
 //! then reads back how far each world got. By then it has submitted the next subchunk too, which a
 //! world that fell short skips.
 //!
-//! Once some world has asked for Newton's method, a dispatch of that kernel follows each of the others.
+//! Dispatches come in rounds: of one kernel or, with joints, of several. Once some world has asked for
+//! Newton's method, a dispatch of that kernel ends each round.
 
 use std::collections::VecDeque;
 
 use wgpu::Buffer;
 
 use super::super::device::BINDING_LIMIT;
-use super::super::kernel::{Kernel, WORKGROUP};
+use super::super::kernel::Kernel;
 use super::super::stream::{Readback, Stream, cut_short};
 use super::exchange::{Exchange, sample_size, schedule};
 use super::layout::{AUDITS, CONTACTS, MATRIX, Region, Slot, UNKNOWNS};
@@ -29,7 +30,7 @@ use crate::scene::Scene;
 const DENSE_CONTACTS: usize = 13;
 
 /// Newton's method comes in bursts, which say little of the pace to come. So the host looks again
-/// after this many pairs of dispatches.
+/// after this many rounds.
 const MOST_WITH_NEWTON: usize = 128;
 
 /// A subchunk on the device.
@@ -50,7 +51,7 @@ pub struct Partition {
     /// Each world's.
     pub troubles: Vec<u32>,
     variant: Variant,
-    kernel: Kernel,
+    round: Vec<Kernel>,
     newton: Option<Kernel>,
     /// That of the latest subchunk.
     pub job: Job,
@@ -76,7 +77,7 @@ impl Partition {
         scenes: &[Scene],
         budget: u32,
     ) -> Result<Vec<Self>, EngineError> {
-        let (mapping, kernel) = (variant.mapping, variant.kernel("main")?);
+        let (mapping, round) = (variant.mapping, variant.round()?);
         let mut writer = Writer::new(model, mapping);
         let structure = stream.upload(&writer.structure(model))?;
         let first = &scenes[..1];
@@ -101,7 +102,7 @@ impl Partition {
             partitions.push(Self {
                 troubles: vec![0; scenes.len()],
                 variant,
-                kernel: kernel.clone(),
+                round: round.clone(),
                 newton: None,
                 job: Job { worlds, room, capacity, budget, ..writer.job },
                 structure: structure.clone(),
@@ -195,15 +196,18 @@ impl Partition {
             &work.samples,
             &self.matrix,
         ];
-        let binding = stream.bind(&self.kernel, &buffers)?;
+        let round = self.round.iter().map(|kernel| stream.bind(kernel, &buffers));
+        let round = round.collect::<Result<Vec<_>, _>>()?;
         let job = Job { room: self.job.room, matrix_room: self.job.matrix_room, ..work.job };
         let steps = job.last_step.saturating_sub(self.pace.slowest().max(job.first_step));
         let newton = self.newton.as_ref().map(|own| stream.bind(own, &buffers)).transpose()?;
         let most = if newton.is_some() { MOST_WITH_NEWTON } else { usize::MAX };
         for _ in 0..self.pace.dispatches_for(steps).min(most) {
-            stream.dispatch(&binding, &job, self.variant.mapping.workgroups(self.worlds()))?;
+            for binding in &round {
+                stream.dispatch(binding, &job, self.variant.workgroups(self.worlds()))?;
+            }
             if let Some(newton) = &newton {
-                stream.dispatch(newton, &job, self.worlds().div_ceil(WORKGROUP))?;
+                stream.dispatch(newton, &job, self.worlds().div_ceil(self.variant.group_worlds))?;
             }
         }
         let numbers = sample_numbers(&job);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::super::device::Gpu;
 use super::super::kernel::Access::{self, Read, ReadWrite};
-use super::super::kernel::Kernel;
+use super::super::kernel::{Kernel, WORKGROUP};
 use super::layout::{self, REGIONS};
 use super::mapping::Mapping;
 use crate::engine::EngineError;
@@ -149,10 +149,16 @@ pub struct Variant {
     pub point_friction: bool,
     /// It has joints. Such a form always has the extras, and one invocation for each world.
     pub joints: bool,
+    /// The worlds in a workgroup, in a kernel that has one invocation for each.
+    pub group_worlds: usize,
 }
 
+/// A software adapter runs every invocation of a workgroup through a whole kernel, with a world or
+/// without, one register at a time. Joints take several kernels in each substep, so it adds up.
+const SOFTWARE_GROUP_WORLDS: usize = 8;
+
 impl Variant {
-    pub fn for_batch(model: &Model, scenes: &[Scene], mapping: Mapping) -> Self {
+    pub fn for_batch(model: &Model, scenes: &[Scene], mapping: Mapping, software: bool) -> Self {
         let special = |own: &Surface| {
             own.restitution > 0.0 || own.rolling_friction > 0.0 || own.spin_friction > 0.0
         };
@@ -165,19 +171,38 @@ impl Variant {
                 model.materials.iter().any(|own| special(own.surface(scene)))
                     || scene.pairs.iter().any(|pair| special(&pair.surface))
             });
-        Self { mapping, extras, point_friction: model.friction.at_points, joints }
+        let group_worlds = if joints && software { SOFTWARE_GROUP_WORLDS } else { WORKGROUP };
+        Self { mapping, extras, point_friction: model.friction.at_points, joints, group_worlds }
     }
 
-    /// One of its two entry points.
+    /// The kernels of one round of dispatches, in order and without Newton's method. With joints, a
+    /// round takes at most one substep. The second solve is its projection.
+    pub fn round(self) -> Result<Vec<Kernel>, EngineError> {
+        let jointed = ["main", "solve_main", "follow_main", "solve_main"];
+        let entries = if self.joints { &jointed[..] } else { &["main"] };
+        entries.iter().map(|entry| self.kernel(entry)).collect()
+    }
+
+    /// For a dispatch of a kernel of the round.
+    pub fn workgroups(self, worlds: usize) -> usize {
+        match self.mapping {
+            Mapping::Invocation => worlds.div_ceil(self.group_worlds),
+            Mapping::Workgroup => worlds,
+        }
+    }
+
+    /// One of its entry points.
     pub fn kernel(self, entry: &'static str) -> Result<Kernel, EngineError> {
         Gpu::shared()?.kernel(&self.source(), entry, &BUFFERS)
     }
 
     pub fn source(self) -> String {
-        let Self { mapping, extras, point_friction, joints } = self;
+        let Self { mapping, extras, point_friction, joints, group_worlds } = self;
         let switches = format!(
-            "const EXTRAS = {extras};\nconst POINT_FRICTION = {point_friction};\nconst JOINTS = {joints};\n"
+            "const EXTRAS = {extras};\nconst POINT_FRICTION = {point_friction};\n\
+             const JOINTS = {joints};\nconst GROUP_WORLDS = {group_worlds}u;\n"
         );
-        switches + &mapping.wgsl() + &GENERATED + FILES
+        let jointed = if joints { include_str!("shaders/workgroup/jointed.wgsl") } else { "" };
+        switches + &mapping.wgsl() + &GENERATED + FILES + jointed
     }
 }

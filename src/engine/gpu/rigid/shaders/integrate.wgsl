@@ -41,12 +41,10 @@ fn advance_body(index: u32) {
     }
 }
 
-// Gives the jointed bodies their lead, once they have been launched or projected.
-fn lead_jointed() {
-    let projected = cursor.stage == END_PROJECTION;
-    if projected || (cursor.stage == FORCES && is_after(LAUNCH)) { drift_jointed(lead() * parameters.step); }
-    if projected { end_substep(); }
-    spent += 50u;
+// Gives the jointed bodies their lead, once they have been projected.
+fn end_jointed_substep() {
+    drift_jointed(lead() * parameters.step);
+    end_substep();
 }
 
 fn drift_jointed(time: f32) {

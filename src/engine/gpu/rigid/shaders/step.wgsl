@@ -36,8 +36,15 @@ fn substep() {
     if is_at(BROAD_PHASE) { find_near(); }
     if is_at(NARROW_PHASE) { find_contacts(); }
     if is_at(WARM_START) { plan_levels(); warm_start(); }
-    // A compiler inlines every call, so the later solves come back here, on the next round.
-    if JOINTS { solve_with_mechanisms(); } else if is_at_a_solve() { solve(); }
+    // With joints, the rest is the work of other kernels: see workgroup/jointed.wgsl.
+    if !JOINTS {
+        // A compiler inlines every call, so the later solves come back here, on the next round.
+        if is_at_a_solve() { solve(); }
+        follow_solve();
+    }
+}
+
+fn follow_solve() {
     if is_at(SOLVE_LOOPS) { solve_loops(); }
     if is_at(RESTITUTION) { apply_restitution(); }
     if is_at(END_BOUNCE) { end_bounce(); }
@@ -45,18 +52,6 @@ fn substep() {
     if is_at(STORE) { store_contacts(); correct_positions(); }
     if is_at(END_CORRECTION) { end_correction(); }
     if is_at(INTEGRATE) { advance(); }
-    if JOINTS { lead_jointed(); }
-}
-
-// The two take turns, for as long as either has work.
-fn solve_with_mechanisms() {
-    loop {
-        if is_at(MECHANISMS) { run_mechanisms(); }
-        if is_at(SOLVE_VELOCITIES) && is_after(FIRST_SOLVE) { end_warm_start(); }
-        if is_at_a_solve() { solve(); }
-        spent += 50u;
-        if !uniformly(cursor.stage == MECHANISMS && spent < job.budget) { break; }
-    }
 }
 
 fn is_at(stage: u32) -> bool {

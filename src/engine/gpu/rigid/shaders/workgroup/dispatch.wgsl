@@ -83,10 +83,11 @@ fn run_world() {
     if is_first() { expect_to_be_cut_short(); }
 
     progress.dispatches += u32(has_steps_to_take() || job.first_step == job.last_step);
+    if JOINTS && is_at(END_PROJECTION) && has_steps_to_take() { end_jointed_substep(); }
     loop {
         // Before the test, so that a world that reports a step has also written its sample.
         record_if_due();
-        if !uniformly(may_go_on() && has_steps_to_take()) { break; }
+        if !uniformly(may_go_on() && has_steps_to_take() && (!JOINTS || cursor.stage <= WARM_START)) { break; }
         spent += 80u;
         substep();
         barrier();
@@ -100,7 +101,7 @@ fn run_world() {
 
 // Newton's method is a kernel of its own, with one invocation for each world. Most batches never
 // compile it, and a software adapter compiles two shaders far sooner than their sum.
-@compute @workgroup_size(WORKGROUP)
+@compute @workgroup_size(GROUP_WORLDS)
 fn newton_main(@builtin(global_invocation_id) id: vec3u) {
     world = id.x;
     if world >= job.worlds { return; }
@@ -108,6 +109,11 @@ fn newton_main(@builtin(global_invocation_id) id: vec3u) {
     if cursor.stage != NEWTON { return; }
     expect_to_be_cut_short();
     run_newton();
+    leave_world();
+}
+
+// The end of a kernel that has one invocation for each world.
+fn leave_world() {
     if !loops_still_run() { progress.trouble = CUT_SHORT; }
     save_world();
 }

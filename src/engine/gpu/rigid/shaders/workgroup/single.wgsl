@@ -1,6 +1,6 @@
 // A single invocation for each world: the functions of whole.wgsl, with no barrier.
 
-@compute @workgroup_size(WORKGROUP)
+@compute @workgroup_size(GROUP_WORLDS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     world = id.x;
     if world < job.worlds { run_world(); }
