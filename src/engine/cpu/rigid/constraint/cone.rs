@@ -62,10 +62,11 @@ impl<L: Lanes> Friction<'_, L> {
                 None => self.on_ball(guess, self.limit.abs().max(now), bound, lanes),
                 Some(pyramid) => self.on_pyramid(pyramid, guess, bound),
             };
+            // The solve rounds in units of the guess's load, which may be far above the limit.
             debug_assert!(
                 !(lanes
                     & (self.need(force) - force.length() * DISK_TOLERANCE)
-                        .gt(self.limit.max(0.0) + TINY.sqrt()))
+                        .gt(self.limit.max(0.0) + now.max(0.0) * (4.0 * L::EPSILON) + TINY.sqrt()))
                 .any(),
                 "friction is outside its cone"
             );

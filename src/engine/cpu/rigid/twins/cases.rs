@@ -127,6 +127,10 @@ pub struct Encounter {
 impl Encounter {
     /// Half of the pairs meet squarely, or nearly so, as resting bodies do.
     pub fn new(draw: &mut Draw, shapes: [ShapeType; 2], settings: &Settings) -> Self {
+        Self::drawn(draw, shapes, settings, true)
+    }
+
+    fn drawn(draw: &mut Draw, shapes: [ShapeType; 2], settings: &Settings, parts: bool) -> Self {
         let [mut a, mut b] = shapes.map(|shape| draw.body(shape));
         let square = draw.chance(0.5);
         if square {
@@ -164,7 +168,7 @@ impl Encounter {
         forces.apply(bodies, &model, parameters, &drives.at(0, 0, origins), None);
         bodies[0].pose.disturbed = draw.chance(0.05);
         bodies[1].dynamics.belt_change = draw.vector(1e-3);
-        if draw.chance(0.3) {
+        if parts && draw.chance(0.3) {
             // Each stands for a part, whose body has its centre elsewhere.
             for (body, shape) in bodies.iter_mut().zip(shapes) {
                 body.pose.arm = Some(draw.vector(0.3).keep(shape != ShapeType::Plane));
@@ -253,11 +257,20 @@ pub struct Touching {
 impl Touching {
     /// Most are between flat sides, since those have the most branches.
     pub fn many(draw: &mut Draw, count: usize, settings: &Settings) -> Vec<Self> {
+        Self::drawn(draw, count, settings, true)
+    }
+
+    /// The same, with no shape that stands for a part.
+    pub fn of_whole_bodies(draw: &mut Draw, count: usize, settings: &Settings) -> Vec<Self> {
+        Self::drawn(draw, count, settings, false)
+    }
+
+    fn drawn(draw: &mut Draw, count: usize, settings: &Settings, parts: bool) -> Vec<Self> {
         use ShapeType::{Box, Capsule, Cylinder, Plane, Sphere};
         let mut one = || {
             let shapes = [&[Plane, Box][..], &[Box, Box, Box, Cylinder, Capsule, Sphere]];
             let shapes = shapes.map(|choices| draw.pick(choices));
-            let mut pair = Encounter::new(draw, shapes, settings);
+            let mut pair = Encounter::drawn(draw, shapes, settings, parts);
             let collision = pair.collide(pair.worlds.parameters.step);
             collision.0.touching.then(|| {
                 let corners = pair.prepare(&collision).law.support.corners;

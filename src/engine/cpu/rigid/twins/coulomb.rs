@@ -72,9 +72,10 @@ impl<'a> Lone<'a> {
     }
 }
 
-/// With locked axes K is singular, and its rounding would pass for energy.
+/// With locked axes K is singular, and its rounding would pass for energy. It is nearly so for a
+/// random part, whose arm is far longer than its body's inertia could have.
 fn cases(settings: &Settings) -> Vec<Touching> {
-    let mut cases = Touching::many(&mut Draw(3), 2000, settings);
+    let mut cases = Touching::of_whole_bodies(&mut Draw(3), 2000, settings);
     cases.retain(|case| case.pair.model.bodies.iter().all(|body| body.locked == [false; 6]));
     cases
 }
