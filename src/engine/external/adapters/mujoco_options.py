@@ -35,8 +35,8 @@ OPTIONS: Json = {
     "drive_integrator": option(
         OFFERED[-1],
         "Of our adapter: replaces `integrator` in a scene whose joints have drives, which Euler "
-        "and RK4 take explicitly. implicitfast takes their damping implicitly, and discrete their "
-        "stiffness too.",
+        "and RK4 take explicitly. implicitfast takes their damping implicitly"
+        + (", and discrete their stiffness too." if "discrete" in OFFERED else "."),
         choices=[*OFFERED[2:], "same"],
     ),
     "solref": option(
