@@ -205,7 +205,11 @@ fn state(
         let shape = model.colliders[model.ordered(key.1, key.0)[1]].shape;
         let (loaded, at_points) = (own.hint.loaded, model.friction.at_points);
         let anchored = matches!(model.friction.law, Law::Patch | Law::Anchors);
-        let corners = [4, 4, 4, 2, 1][shape as usize];
+        let corners = match shape {
+            ShapeType::Sphere => 1,
+            ShapeType::Capsule => 2,
+            _ => 4,
+        };
         put(format_args!("pair {key:?} touching and loaded"), words![found.is_some(), loaded]);
         for (name, numbers, used) in [
             ("flags", words![own.sliding, own.bounced, own.on_face, own.anchor.holds], true),
