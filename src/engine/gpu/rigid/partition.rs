@@ -91,7 +91,9 @@ impl Partition {
         let most_slots = own_slots.max(slots(&CONTACTS, mapping, dense)).max(matrix_slots);
         let binding = BINDING_LIMIT / size_of::<Slot>();
         let size = (binding / most_slots).max(1);
-        let room = model.capacity.min(mapping.padded(model.colliders.len() + 1));
+        // What rests takes about one contact for each free collider, and the room grows on demand.
+        let loose = model.colliders.iter().filter(|own| model.bodies[own.body].free).count();
+        let room = model.capacity.min(mapping.padded(loose + 1));
         let mut partitions = Vec::new();
         for (index, scenes) in scenes.chunks(size).enumerate() {
             let starts: Vec<_> = scenes.iter().map(|scene| Start::new(model, scene)).collect();
