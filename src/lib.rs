@@ -39,6 +39,7 @@ mod publish;
 mod random;
 mod report;
 pub mod results;
+mod robot;
 mod runner;
 pub mod scene;
 mod shell;

@@ -132,7 +132,7 @@ fn halved(body: &mut Body) {
 #[test]
 fn each_trial_catches_the_mistake_that_it_is_for() {
     use Mistake::{InBodies, InScene};
-    let mistakes: [(&[&str], Mistake); 21] = [
+    let mistakes: [(&[&str], Mistake); 22] = [
         (
             &["starting state", "keeps turning"],
             InBodies(|b| b.spin = math::rotate(b.orientation, b.spin)),
@@ -150,6 +150,7 @@ fn each_trial_catches_the_mistake_that_it_is_for() {
         (&["rolling friction"], InBodies(|b| b.surface.rolling_friction *= 0.1)),
         (&["spin friction"], InBodies(|b| b.surface.spin_friction *= 0.1)),
         (&["contact forces"], Mistake::NormalForFriction),
+        (&["its slip"], Mistake::Samples(|force| force / 240.0)),
         (&["force at a point"], InScene(|s| s.loads.iter_mut().for_each(|l| l.point = [0.0; 3]))),
         (&["follows its drive"], Mistake::DrivesRestart),
         (&["spring"], InScene(|s| s.springs.iter_mut().for_each(|own| own.length = Some(0.9)))),

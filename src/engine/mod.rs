@@ -43,7 +43,8 @@ pub(crate) fn refusal(engine: &dyn Engine, scene: &Scene, plan: &Plan) -> Option
                 .into(),
         );
     }
-    engine.unsupported(scene, plan)
+    let untranslated = scene.untranslated().filter(|_| !engine.runs_files(scene));
+    untranslated.or_else(|| engine.unsupported(scene, plan))
 }
 
 /// A simulator.
@@ -95,6 +96,12 @@ pub trait Engine: Send + Sync {
         None
     }
 
+    /// Whether it runs the files of the scene's `[model]` tables themselves, and so also those that
+    /// cannot be translated to bodies and joints.
+    fn runs_files(&self, _scene: &Scene) -> bool {
+        false
+    }
+
     /// How many worlds like this one make a good batch. Batches may run side by side.
     fn batch_size(&self, _scene: &Scene) -> usize {
         1
@@ -121,6 +128,11 @@ pub trait Simulation: Send {
     /// What the solver knows to be wrong with each world's motion so far. Empty if it cannot tell.
     fn faults(&mut self) -> Result<Vec<Faults>, EngineError> {
         Ok(Vec::new())
+    }
+
+    /// For each world, how the engine's own reading of a model's file differs from the scene.
+    fn remarks(&self) -> Vec<Option<String>> {
+        Vec::new()
     }
 
     /// The memory that the solver holds for the batch, if the engine can tell.

@@ -29,6 +29,9 @@ pub enum Channel {
     SurfaceVelocity(usize),
     /// The effort of the joint with this index, and its drive's position and velocity.
     Actuation(usize),
+    /// In x, an input of a model's file. Only an engine that runs the file itself reads it: for the
+    /// others it is part of an `Actuation`.
+    Control(usize),
 }
 
 /// A part of a world's state to record, in world axes.
@@ -63,13 +66,16 @@ pub enum Probe {
     /// The force that a joint exerts on its child, as a mean over the last step. A slide's has no
     /// part along its axis.
     JointForce(usize),
+    /// Four sums over a rigid body's contacts with one other, or with all, as means over the last step:
+    /// of the normal force N, of μ·N, of the size of the friction force, and of N times the speed of slip.
+    Contact { body: usize, other: Option<usize> },
 }
 
 impl Probe {
     /// How many numbers it records.
     pub fn components(&self) -> usize {
         match *self {
-            Self::Orientation(_) => 4,
+            Self::Orientation(_) | Self::Contact { .. } => 4,
             Self::Residual | Self::JointPosition(_) | Self::JointFriction(_) => 1,
             Self::ParticlePositions { count, .. } | Self::ParticleVelocities { count, .. } => {
                 3 * count

@@ -10,6 +10,8 @@ pub const STEPS: usize = 100_000_000;
 pub const BODIES: usize = 1024;
 /// Joints in one world.
 pub const JOINTS: usize = 2048;
+/// The `[contact]` tables of one scene.
+pub const CONTACTS: usize = 4096;
 /// Parts of all bodies in one world.
 pub const PARTS: usize = 4096;
 /// Triangles of one mesh, terrain, or OBJ or STL file.
@@ -45,6 +47,20 @@ pub const FORMULA_TERMS: usize = 10_000;
 pub const LATEX_NESTING: usize = 64;
 /// Bytes of a study, or of engines.toml.
 pub const STUDY_BYTES: u64 = 16 << 20;
+/// Bytes of a model's XML, with all that it includes.
+pub const XML_BYTES: u64 = 32 << 20;
+/// Its elements, the attributes of one, and how deep they nest.
+pub const XML_ELEMENTS: usize = 100_000;
+pub const XML_ATTRIBUTES: usize = 256;
+pub const XML_NESTING: usize = 400;
+/// The size of a number in it, far below where a product of a few overflows.
+pub const XML_NUMBER: f64 = 1e50;
+/// The defaults of one of its classes, and its explicit pairs of geoms.
+pub const CLASS_DEFAULTS: usize = 256;
+pub const GEOM_PAIRS: usize = 4096;
+/// Files that one model reads, and the bytes of all but its XML.
+pub const MODEL_FILES: usize = 4096;
+pub const ASSET_BYTES: u64 = 1 << 30;
 /// Bytes of a CSV, OBJ or STL file.
 pub const DATA_BYTES: u64 = 256 << 20;
 /// Cells of a CSV file of cases, or of all files of a `data` cell: 8 bytes each, they stay under

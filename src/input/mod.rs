@@ -12,6 +12,7 @@ mod stl;
 mod suggest;
 mod text;
 pub(crate) mod toml;
+pub(crate) mod xml;
 
 pub use diagnostic::Diagnostic;
 pub(crate) use digest::{hash_file, sha256};

@@ -7,10 +7,12 @@ use super::toml::Word;
 use super::{Diagnostic, Origin, Result, SourceText, limits, obj, stl};
 
 /// As the file has them: points may repeat, and triangles may have no area.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Triangles {
     pub points: Vec<[f64; 3]>,
     pub corners: Vec<[u32; 3]>,
+    /// The indices into `corners` at which an OBJ file starts an object or a group.
+    pub groups: Vec<usize>,
 }
 
 #[derive(Debug)]

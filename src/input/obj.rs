@@ -58,10 +58,11 @@ pub(super) fn read_triangles(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Triangles> {
     let reader = Reader::new(source, 3 * limits::TRIANGLES, warnings)?;
-    let (mut corners, mut earcut) = (Vec::new(), Earcut::new());
+    let (mut corners, mut groups, mut earcut) = (Vec::new(), Vec::new(), Earcut::new());
     let (mut flat, mut cut) = (Vec::new(), Vec::<usize>::new());
     reader.read_elements(|keyword, face| {
         match face[..] {
+            [] => groups.push(corners.len()),
             _ if keyword != "f" => {}
             [a, b, c] => corners.push([a, b, c]),
             _ if face.len() > limits::FACE_CORNERS => {
@@ -79,7 +80,7 @@ pub(super) fn read_triangles(
         let is_within = corners.len() <= limits::TRIANGLES;
         if is_within { Ok(()) } else { Err(too_many(limits::TRIANGLES, "triangles")) }
     })?;
-    Ok(Triangles { points: reader.points, corners })
+    Ok(Triangles { points: reader.points, corners, groups })
 }
 
 struct Reader<'a> {
@@ -158,7 +159,7 @@ impl<'a> Reader<'a> {
         Ok(point)
     }
 
-    /// Hands over the keyword and the points of each face, line and point.
+    /// Hands over the keyword and the points of each face, line and point. An object or a group has none.
     fn read_elements(&self, mut take: impl FnMut(&str, Vec<u32>) -> Result<()>) -> Result<()> {
         let mut above = 0;
         for (keyword, words) in statements(&self.source.text) {
@@ -166,6 +167,10 @@ impl<'a> Reader<'a> {
                 "f" => ("face", 3),
                 "l" => ("line", 2),
                 "p" => ("point", 1),
+                "o" | "g" => {
+                    take(keyword, Vec::new())?;
+                    continue;
+                }
                 other => {
                     above += usize::from(other == "v");
                     continue;
@@ -285,7 +290,7 @@ mod tests {
                 Err(error) => warnings.push(error),
             }
             match read_triangles(&source, &mut warnings) {
-                Ok(Triangles { points, corners }) => {
+                Ok(Triangles { points, corners, .. }) => {
                     prop_assert!(corners.as_flattened().iter().all(|&n| (n as usize) < points.len()));
                 }
                 Err(error) => warnings.push(error),

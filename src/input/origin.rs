@@ -61,6 +61,24 @@ impl Origin {
         }
     }
 
+    pub fn exists(&self) -> bool {
+        match self {
+            Self::File(path) => path.exists(),
+            Self::Library(name) => Self::library_files().any(|own| own == name),
+        }
+    }
+
+    /// The file as another program can find it, from any folder.
+    pub fn whole_path(&self) -> String {
+        std::path::absolute(self.path())
+            .map_or_else(|_| self.name(), |path| path.display().to_string())
+    }
+
+    /// The same for every way to name one file.
+    pub fn identity(&self) -> String {
+        self.path().canonicalize().map_or_else(|_| self.name(), |path| path.display().to_string())
+    }
+
     /// Reads and decodes the file, unless it has more than `limit` bytes.
     pub fn read(&self, limit: u64) -> Result<Arc<SourceText>> {
         let (bytes, path) = (self.read_binary(limit)?, self.name());

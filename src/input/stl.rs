@@ -31,7 +31,7 @@ pub(super) fn read(bytes: &[u8], path: &str) -> Result<Triangles> {
         return Err(unreadable(path, "it has no triangles").hint("export the model again"));
     }
     let corners = (0..points.len() as u32).step_by(3).map(|n| [n, n + 1, n + 2]).collect();
-    Ok(Triangles { points, corners })
+    Ok(Triangles { points, corners, groups: Vec::new() })
 }
 
 fn binary(announced: usize, records: &[u8], path: &str) -> Result<Vec<[f64; 3]>> {

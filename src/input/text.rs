@@ -23,11 +23,14 @@ pub(super) fn decode(bytes: &[u8], path: &str) -> Result<String> {
     // A byte order mark overrules the guess.
     let (text, encoding, damaged) =
         detector.guess(Some(WESTERN), Utf8Detection::Allow).decode(bytes);
+    // DOS editors end a file with Ctrl-Z, and some exporters with a zero.
+    let mut text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').to_owned();
+    if text.ends_with("\n\0") || text.ends_with(">\0") {
+        text.pop();
+    }
     if text.contains('\0') {
         return Err(not_text(path));
     }
-    // DOS editors end a file with Ctrl-Z.
-    let mut text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').to_owned();
     if text.contains('\r') {
         text = text.replace("\r\r\n", "\n");
         text = text.replace("\r\n", "\n");

@@ -30,4 +30,4 @@ pub(crate) use reference::{Data, References, RowSeries, Series, TRIAL};
 pub(crate) use signal::{Field, Signal};
 pub use study::Study;
 pub(crate) use study::{Block, Cell, CellKind};
-pub(crate) use template::{Drive, Marker, SceneTemplate, World};
+pub(crate) use template::{Contact, Drive, Marker, SceneTemplate, World};

@@ -58,7 +58,9 @@ struct Call {
 pub(super) struct Surroundings<'a> {
     /// The parameters of the `params` cells above, made on demand.
     pub params: &'a dyn Fn() -> Result<Arc<Grid>>,
-    pub run: Option<(usize, &'a mut Run)>,
+    pub runs: &'a mut [Run],
+    /// The one that reductions read: the nearest above, unless the value names one.
+    pub run: Option<usize>,
 }
 
 impl Prose {
@@ -133,7 +135,14 @@ impl Inline {
         let keyword = words(text).find(|at| &text[at.clone()] == "where");
         let end = text.len() - 1;
         let filter = keyword.as_ref().map(|at| parse(text, at.end..end)).transpose()?;
-        let value = 2..keyword.map_or(end, |at| at.start);
+        let mut value = 2..keyword.map_or(end, |at| at.start);
+        let mut run = around.run;
+        if let Some((formula_end, name)) = named_run(&text[..value.end]) {
+            let runs: Vec<_> = around.runs.iter().map(|run| &*run.name).zip(0..).collect();
+            run = Some(span.part(name.clone()).choose("run", &text[name], &runs)?);
+            value.end = formula_end;
+        }
+        let around = &mut Surroundings { params: around.params, runs: around.runs, run };
         // Each reduction is replaced by a name of the same length, so that error spans stay right.
         let (mut outer, mut aggregates, mut holes) = (text.to_owned(), Vec::new(), Vec::new());
         for Call { reduce, whole, gives, value } in reductions(&text[..value.end], span)? {
@@ -158,10 +167,10 @@ impl Inline {
             filter,
         };
         inline.attach(span, around)?;
-        let unit_of = |name: &str| match (holes.iter().position(|hole| hole == name), &around.run) {
-            (Some(hole), Some((_, run))) => {
+        let unit_of = |name: &str| match (holes.iter().position(|hole| hole == name), around.run) {
+            (Some(hole), Some(run)) => {
                 let Aggregate { value, gives, .. } = &inline.aggregates[hole];
-                run.unit(gives.as_ref().unwrap_or(value))
+                around.runs[run].unit(gives.as_ref().unwrap_or(value))
             }
             _ => parameters.first().filter(|_| outer.as_name().is_some()).map_or("", |p| p.1),
         };
@@ -169,7 +178,7 @@ impl Inline {
         Ok(inline)
     }
 
-    /// Checks the aggregates and the filter against the nearest run.
+    /// Checks the aggregates and the filter against the run.
     fn attach(&mut self, span: &Span, around: &mut Surroundings<'_>) -> Result<()> {
         if self.aggregates.is_empty() {
             let hint = "take the `min`, `max` or `mean` of a column";
@@ -178,11 +187,12 @@ impl Inline {
                 Some(_) => span.refuse("`where` has no rows to choose from", hint),
             };
         }
-        let Some((index, run)) = &mut around.run else {
-            return span.refuse("there is no run above this value", "move it below one");
+        let Some(run) = around.run else {
+            let hint = "move it below one, or name one, as in `{= max(x) from NAME}`";
+            return span.refuse("there is no run above this value", hint);
         };
-        self.run = Some(*index);
-        run.with_scope(|scope| {
+        self.run = Some(run);
+        around.runs[run].with_scope(|scope| {
             for Aggregate { value, gives, .. } in &mut self.aggregates {
                 if let Some(gives) = gives {
                     // Text has no least value, so it is what is asked for, wherever it stands.
@@ -204,7 +214,7 @@ fn parameter(
     around: &Surroundings<'_>,
 ) -> Result<(f64, &'static str)> {
     let (name, params) = (&expr.text()[at.clone()], (around.params)()?);
-    let run = around.run.as_ref().map(|(_, run)| &**run);
+    let run = around.run.map(|run| &around.runs[run]);
     let unvarying = run
         .map(|run| &run.grid)
         .filter(|grid| grid.parameter(name).is_some_and(|p| !p.varies.at_all()));
@@ -219,6 +229,17 @@ fn parameter(
         return expr.part(at).refuse(format!("`{name}` has a value in each row"), hint);
     }
     Err(params.unknown(expr, at, &[]))
+}
+
+/// If a formula ends in `) from NAME`: where it ends without that, and the name's place.
+fn named_run(text: &str) -> Option<(usize, Range<usize>)> {
+    let is_keyword = |at: &Range<usize>| {
+        &text[at.clone()] == "from" && text[..at.start].trim_end().ends_with(')')
+    };
+    let keyword = words(text).filter(is_keyword).last()?;
+    let name = text[keyword.end..].trim();
+    let start = text.trim_end().len() - name.len();
+    Some((keyword.start, start..start + name.len()))
 }
 
 /// The places of the words that stand outside quotes.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::markdown::{Document, Fence, Kind, Piece};
 use super::parameters::{Declaration, Declarations, Override, PREDEFINED, read_params};
-use super::template::ShapeStore;
+use super::template::{LoadedModel, ShapeStore};
 use super::{References, TRIAL};
 use crate::input::model::Model;
 use crate::input::toml::Word;
 use crate::input::{Diagnostic, Origin, Result, SourceText, limits};
+use crate::robot::ModelFile;
 use crate::scene::settings::Setting;
 
 /// What reading a study gathers besides its cells.
@@ -17,24 +18,28 @@ pub(super) struct Reading {
     origin: Origin,
     files: Vec<(Origin, Arc<SourceText>)>,
     models: Vec<(Origin, Arc<Model>)>,
+    robots: Vec<(Origin, Arc<ModelFile>)>,
     pub shapes: Arc<ShapeStore>,
     pub warnings: Vec<Diagnostic>,
 }
 
 impl Reading {
     pub fn new(origin: &Origin) -> Self {
-        let (files, models, shapes, warnings) = Default::default();
-        Self { origin: origin.clone(), files, models, shapes, warnings }
+        let (files, models, robots, shapes, warnings) = Default::default();
+        Self { origin: origin.clone(), files, models, robots, shapes, warnings }
     }
 
     /// The files that have been read.
     pub fn files(&self) -> Vec<Arc<SourceText>> {
         let models =
             self.models.iter().filter(|model| self.files.iter().all(|file| file.0 != model.0));
+        let mut seen = HashSet::new();
+        let of_robots = self.robots.iter().flat_map(|own| own.1.sources());
         self.files
             .iter()
             .map(|file| &file.1)
             .chain(models.map(|model| &model.1.source))
+            .chain(of_robots.filter(|own| seen.insert(&own.path)))
             .cloned()
             .collect()
     }
@@ -57,6 +62,17 @@ impl Reading {
         Ok(model)
     }
 
+    /// The MJCF or URDF file of a `[model]`.
+    pub fn robot_file(&mut self, name: &Word) -> Result<Arc<ModelFile>> {
+        let origin = self.origin.beside(&name.text);
+        if let Some((_, file)) = self.robots.iter().find(|own| own.0 == origin) {
+            return Ok(Arc::clone(file));
+        }
+        let file = Arc::new(ModelFile::load(&origin, &name.span)?);
+        self.robots.push((origin, Arc::clone(&file)));
+        Ok(file)
+    }
+
     /// A CSV or OBJ file that the study names.
     pub fn file(&mut self, name: &Word) -> Result<Arc<SourceText>> {
         let origin = self.origin.beside(&name.text);
@@ -74,6 +90,8 @@ pub(super) struct Declared {
     pub params: Vec<Declaration>,
     /// For each piece, how many of `params` it sees.
     pub params_above: Vec<usize>,
+    /// For each piece, the models of the scene above it, or else of the first scene.
+    pub models: Vec<Arc<[Arc<LoadedModel>]>>,
     pub runs: Vec<Declarations>,
     pub names: HashSet<String>,
     pub references: Arc<References>,
@@ -97,6 +115,13 @@ impl Declared {
             }
             params_above.push(params.len());
         }
+        let mut models: Vec<Arc<[_]>> = Vec::new();
+        for (piece, scene) in document.cells().filter(|cell| cell.1.kind == Kind::Scene) {
+            let own: Arc<[_]> = LoadedModel::all(&scene.table, reading)?.into();
+            models.resize(piece, Arc::clone(models.last().unwrap_or(&own)));
+            models.push(own);
+        }
+        models.resize(document.pieces.len() + 1, models.last().cloned().unwrap_or_default());
         for fence in fences().filter(|fence| fence.kind == Kind::Run) {
             runs.push(Declarations::read(&fence.table, &params, &references, reading)?);
         }
@@ -115,7 +140,15 @@ impl Declared {
             .check_names(|name| known.contains(&name) || Setting::named(name).is_some(), &known)?;
         let series = named_series(&references, overrides.iter().map(Override::text).chain([text]));
         let names = own.into_iter().map(String::from).chain(series.iter().cloned()).collect();
-        Ok(Self { params, params_above, runs, names, references: Arc::new(references), series })
+        Ok(Self {
+            params,
+            params_above,
+            models,
+            runs,
+            names,
+            references: Arc::new(references),
+            series,
+        })
     }
 }
 

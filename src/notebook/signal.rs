@@ -1,13 +1,17 @@
 //! The names of signals, such as `crate.vx`.
 
+use crate::scene::Scene;
+
 /// A signal's name, taken apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Signal<'a> {
-    /// A body, a soft body, a joint, a spring, a marker, `solver` or `cost`.
+    /// A body, a soft body, a joint, a spring, a marker, a contact, `solver` or `cost`.
     pub owner: &'a str,
     /// The 3 of `jelly.p3.x`.
     pub particle: Option<usize>,
     pub field: Field,
+    /// All but the field.
+    path: &'a str,
 }
 
 /// A quantity of a body. An index is an axis, or a quaternion's component.
@@ -41,6 +45,9 @@ pub(crate) enum Field {
     JointFriction,
     JointLoad,
     JointGap,
+    Coefficient,
+    Share,
+    Slip,
     Residual,
     StepTime,
     SolverBytes,
@@ -92,6 +99,9 @@ pub(super) const FIELDS: &[(&str, Field, &str)] = &[
     ("friction", Field::JointFriction, "N*m"),
     ("load", Field::JointLoad, "N"),
     ("gap", Field::JointGap, "m"),
+    ("mu", Field::Coefficient, ""),
+    ("share", Field::Share, ""),
+    ("slip", Field::Slip, "m/s"),
     ("residual", Field::Residual, "m/s"),
     ("step_time", Field::StepTime, "s"),
     ("solver_bytes", Field::SolverBytes, "B"),
@@ -124,6 +134,19 @@ impl Field {
             || matches!(self, Kinetic | Potential | Mass | Self::Penetration)
     }
 
+    pub fn is_of_body(self) -> bool {
+        let is_of_gauge =
+            matches!(self, Self::Coefficient | Self::Share | Self::Slip | Self::Residual);
+        !(self.is_cost() || self.is_of_spring() || self.is_of_joint() || is_of_gauge)
+    }
+
+    pub fn is_of_contact(self) -> bool {
+        matches!(
+            self,
+            Self::NormalForce | Self::FrictionForce | Self::Coefficient | Self::Share | Self::Slip
+        )
+    }
+
     pub fn is_of_marker(self) -> bool {
         matches!(self, Self::Position(_) | Self::Velocity(_) | Self::Speed)
     }
@@ -145,14 +168,26 @@ impl Field {
 impl<'a> Signal<'a> {
     /// Takes a name apart, without asking whether a scene has such an owner.
     pub fn parse(name: &'a str) -> Option<Self> {
-        let (owner, field) = name.rsplit_once('.')?;
+        let (path, field) = name.rsplit_once('.')?;
         let field = FIELDS.iter().find(|entry| entry.0 == field)?.1;
-        match owner.split_once('.') {
-            None => Some(Self { owner, particle: None, field }),
-            Some((owner, particle)) => {
-                let particle = particle.strip_prefix('p')?.parse().ok()?;
-                Some(Self { owner, particle: Some(particle), field })
-            }
+        let of_soft = path
+            .split_once(".p")
+            .and_then(|(soft, digits)| Some((soft, Some(digits.parse().ok()?))));
+        let (owner, particle) = of_soft.unwrap_or((path, None));
+        Some(Self { owner, particle, field, path })
+    }
+
+    /// As the signal of a model's body or joint, even if that is called `p3`.
+    pub fn of_model(self) -> Self {
+        Self { owner: self.path, particle: None, ..self }
+    }
+
+    /// The same, if the scene has such a model.
+    pub fn in_scene(self, scene: &Scene) -> Self {
+        if scene.models.iter().any(|model| &*model.name == self.owner) {
+            self.of_model()
+        } else {
+            self
         }
     }
 }

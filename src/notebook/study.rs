@@ -27,7 +27,7 @@ pub struct Study {
     /// The `-P` values that it was loaded with and has a use for, as written.
     pub(crate) overrides: Vec<String>,
     pub(crate) source: Arc<SourceText>,
-    /// The CSV, OBJ and STL files that it names.
+    /// The CSV, OBJ and STL files that it names, and all that its models read.
     pub(crate) files: Vec<Arc<SourceText>>,
     pub(crate) references: Arc<References>,
     pub(crate) blocks: Vec<Block>,
@@ -78,6 +78,11 @@ impl Study {
     /// Reads a study and the files that it names. Overrides of parameters that it lacks are ignored.
     pub(crate) fn load(origin: &Origin, overrides: &[Override]) -> Result<Self> {
         load(origin, origin.read(limits::STUDY_BYTES)?, overrides)
+    }
+
+    /// A study that is not saved, but names files as if it stood at `origin`.
+    pub(crate) fn from_text(origin: &Origin, text: &str) -> Result<Self> {
+        load(origin, SourceText::new(origin.name(), text), &[])
     }
 
     /// A study whose text is compiled into the program, but is not in the library. `name` is such

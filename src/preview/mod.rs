@@ -161,7 +161,7 @@ fn watcher(shared: &Arc<Shared>, origin: &Origin) -> Result<impl Watcher + use<>
         let matters = |path: &std::path::PathBuf| {
             let end = path.extension().unwrap_or_default();
             path.file_name() == name.as_deref()
-                || ["csv", "tsv", "obj", "stl", "parquet"]
+                || ["csv", "tsv", "obj", "stl", "parquet", "xml", "urdf"]
                     .iter()
                     .any(|data| end.eq_ignore_ascii_case(data))
                 || shared.lock().extensions.contains(end)

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::Subject;
 use super::controls::{self, Chosen, Control};
+use crate::Diagnostic;
 use crate::locate::check_engines;
 use crate::notebook::Study;
 use crate::report::template::{Layout, STUDY_SCRIPT};
@@ -25,6 +26,8 @@ pub(super) struct RenderedPage {
     pub results: Option<Arc<Results>>,
     /// How the run went, for the terminal.
     pub summary: String,
+    /// The file that its error points at, which may be a model that has never loaded.
+    blamed: Option<String>,
 }
 
 pub(super) struct Results {
@@ -37,7 +40,10 @@ impl RenderedPage {
     pub fn render(subject: &Subject, chosen: &Chosen, version: u64, last: Option<&Self>) -> Self {
         let started = Instant::now();
         let mut controls = last.map(|last| last.controls.clone()).unwrap_or_default();
-        let (results, status, message, summary) = match run(subject, chosen, &mut controls) {
+        let outcome = run(subject, chosen, &mut controls);
+        let error = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Diagnostic>());
+        let blamed = error.and_then(Diagnostic::place).map(|place| place.0.to_owned());
+        let (results, status, message, summary) = match outcome {
             Ok(results) => {
                 let time = units::quantity_to(started.elapsed().as_secs_f64(), "s", 2);
                 let status = format!("ran in {time}{}", failures(&results.outcome));
@@ -62,17 +68,17 @@ impl RenderedPage {
             ..Layout::default()
         };
         let html = layout.around(&body).unwrap_or_else(|error| escape(&error.to_string()));
-        Self { version, html, controls, results, summary }
+        Self { version, html, controls, results, summary, blamed }
     }
 
-    /// The files of cases, meshes and data that the study reads.
+    /// The files of cases, models, meshes and data that the study reads.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         let studies = || self.results.iter().map(|results| &results.study);
         let data = studies()
             .flat_map(|study| study.references.all_data())
             .flat_map(|own| &own.1.set.files);
         let files = studies().flat_map(|study| &study.files).map(|file| &file.path);
-        files.chain(data.map(|file| &file.0)).map(Path::new)
+        files.chain(data.map(|file| &file.0)).chain(&self.blamed).map(Path::new)
     }
 
     /// A file that the page links. It is written only when asked for.

@@ -16,6 +16,7 @@ pub(crate) use cell::replay::file::replay_files;
 pub use html::escape;
 pub(crate) use page::{article, index_page, snapshot_page, study_page};
 pub(crate) use plot::round_step;
+pub(crate) use prose::inline::text as inline_text;
 
 /// A page could not be rendered. That is a fault in our templates, never in a study.
 #[derive(Clone, Debug, thiserror::Error)]

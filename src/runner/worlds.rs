@@ -8,7 +8,7 @@ use super::plan::RowPlan;
 use crate::engine::Channel;
 use crate::formula::EMPTY;
 use crate::input::Diagnostic;
-use crate::notebook::{Drive, Marker, RowSeries, Rows, Run, Series, World};
+use crate::notebook::{Contact, Drive, Marker, RowSeries, Rows, Run, Series, World};
 use crate::scene::{Scene, Value, Vec3};
 
 pub(super) type Options = BTreeMap<String, Value>;
@@ -25,6 +25,7 @@ pub(crate) struct Worlds {
     pub markers: Vec<Vec<Marker>>,
     pub series: Vec<Option<Arc<RowSeries>>>,
     pub steps: usize,
+    pub contacts: Vec<Contact>,
     /// The engine's own.
     pub options: Options,
     /// The signals that loads read.
@@ -87,6 +88,7 @@ impl Worlds {
     fn push(&mut self, run: &Run, sweep: &Rows, row: usize, (world, values): (World, Vec<f64>)) {
         if self.rows.is_empty() {
             (self.steps, self.spring_names) = (world.steps, world.spring_names);
+            self.contacts = world.contacts;
             self.options = sweep.options(&values);
             self.feedback.clone_from(&run.scene.signals);
         }

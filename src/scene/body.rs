@@ -23,7 +23,8 @@ pub struct Body {
     pub parts: Vec<Part>,
     /// The material.
     pub surface: Surface,
-    /// kg; without effect on a fixed body.
+    /// kg; without effect on a fixed body. A body of a `[model]` may have none: see
+    /// [`Scene::with_least_masses`](super::Scene::with_least_masses).
     pub mass: f64,
     /// The diagonal of the inertia tensor, about the centre of mass and in the body's axes, kg·m².
     pub inertia: Vec3,
@@ -95,18 +96,22 @@ impl Body {
         let position = centre.unwrap_or(if fixed { [0.0; 3] } else { common });
         let from_centre =
             |(part, _): (Part, f64)| Part { position: math::sub(part.position, position), ..part };
-        let parts: Vec<Part> = parts.into_iter().map(from_centre).collect();
+        let mut body =
+            Self { mass, position, fixed, ..Self::new(name, Shape::Sphere { radius: 0.0 }) };
+        body.set_parts(parts.into_iter().map(from_centre).collect());
+        body.set_inertia(inertia);
+        body
+    }
+
+    /// Replaces its geometry, and nothing else.
+    pub(crate) fn set_parts(&mut self, parts: Vec<Part>) {
         let larger = |a: Vec3, b: Vec3| [0, 1, 2].map(|axis| a[axis].max(b[axis]));
         let half_extents = parts.iter().map(Part::half_extents).fold([0.0; 3], larger);
-        Self {
-            parts,
-            mass,
-            inertia: [0, 1, 2].map(|axis| inertia[axis][axis]),
-            products: [inertia[0][1], inertia[0][2], inertia[1][2]],
-            position,
-            fixed,
-            ..Self::new(name, Shape::Box { half_extents })
-        }
+        (self.shape, self.parts) = (Shape::Box { half_extents }, parts);
+    }
+
+    pub(crate) fn set_inertia(&mut self, tensor: mass::Tensor) {
+        [self.inertia, self.products] = mass::entries(tensor);
     }
 
     /// Sets the mass, and the inertia to that of a uniform solid. If it has parts, its inertia is
@@ -144,6 +149,12 @@ impl Body {
         } else {
             self.parts.as_slice().into()
         }
+    }
+
+    /// The surface of each of those.
+    pub(crate) fn surfaces(&self) -> impl Iterator<Item = &Surface> {
+        let whole = self.parts.is_empty().then_some(&self.surface);
+        self.parts.iter().map(|part| &part.surface).chain(whole)
     }
 
     /// Its energy of translation and rotation in this state, J.

@@ -92,7 +92,7 @@ impl Body {
     }
 
     /// A point that lies farthest along a unit vector, in its first pose.
-    pub(super) fn support(&self, direction: Vec3) -> Vec3 {
+    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
         if self.parts.is_empty() {
             return Solid::of(self).support(direction);
         }

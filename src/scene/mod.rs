@@ -3,22 +3,26 @@
 mod body;
 mod extent;
 mod force;
+pub(crate) mod geom;
 pub(crate) mod geometry;
 mod hull;
 mod joint;
 pub(crate) mod mass;
+mod massless;
 pub(crate) mod math;
 mod mesh;
+pub(crate) mod model;
 pub(crate) mod motion;
 mod part;
 pub(crate) mod penetration;
+pub(crate) mod pose;
 pub(crate) mod resolution;
 pub(crate) mod settings;
 mod shape;
 mod soft;
 mod surface;
+mod touch;
 
-use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 
@@ -67,6 +71,12 @@ pub struct Scene {
     pub events: Vec<Event>,
     /// For the built-in engines.
     pub settings: Settings,
+    /// The files that some of its bodies and joints come from.
+    #[serde(default)]
+    pub(crate) models: Vec<model::Model>,
+    /// In ascending order, each once.
+    #[serde(default)]
+    pub(crate) geom_pairs: Vec<geom::GeomPair>,
 }
 
 impl Default for Scene {
@@ -83,68 +93,21 @@ impl Default for Scene {
             springs: Vec::new(),
             events: Vec::new(),
             settings: Settings::default(),
+            models: Vec::new(),
+            geom_pairs: Vec::new(),
         }
     }
 }
 
 impl Scene {
-    /// The surface of a contact between two objects: their pair's, or else by the combine rule.
-    pub fn surface_between(&self, a: Object, b: Object) -> Surface {
-        let own = |object| self.surface_of(object);
-        self.pair(a, b).map_or_else(|| self.combine.surfaces(own(a), own(b)), |pair| pair.surface)
-    }
-
-    /// The same for a part of each of two rigid bodies, given as a body's index and the part's surface.
-    pub fn surface_between_parts(&self, a: (usize, &Surface), b: (usize, &Surface)) -> Surface {
-        let pair = self.pair(Object::Body(a.0), Object::Body(b.0));
-        pair.map_or_else(|| self.combine.surfaces(a.1, b.1), |pair| pair.surface)
-    }
-
-    /// The same for a soft body, by its index, and one such part.
-    pub(crate) fn surface_against_part(&self, soft: usize, part: (usize, &Surface)) -> Surface {
-        let (own, pair) =
-            (&self.softs[soft].surface, self.pair(Object::Soft(soft), Object::Body(part.0)));
-        pair.map_or_else(|| self.combine.surfaces(own, part.1), |pair| pair.surface)
-    }
-
-    fn pair(&self, a: Object, b: Object) -> Option<&Pair> {
-        self.pairs.iter().rfind(|pair| pair.objects == [a, b] || pair.objects == [b, a])
-    }
-
-    /// The pairs of rigid bodies that pass through each other, by a pair or a joint. The lower index is first.
-    pub fn excluded_pairs(&self) -> BTreeSet<[usize; 2]> {
-        let mut excluded = BTreeSet::new();
-        for pair in &self.pairs {
-            if let [Object::Body(a), Object::Body(b)] = pair.objects {
-                let bodies = [a.min(b), a.max(b)];
-                if pair.collide {
-                    excluded.remove(&bodies)
-                } else {
-                    excluded.insert(bodies)
-                };
-            }
-        }
-        let jointed = self.joints.iter().filter(|joint| !joint.collide);
-        excluded.extend(jointed.filter_map(|Joint { parent, child, .. }| {
-            parent.map(|parent| [parent.min(*child), parent.max(*child)])
-        }));
-        excluded
-    }
-
     /// Whether it has anything that only an engine with
     /// [`mechanisms`](crate::engine::Capabilities::mechanisms) reads.
     pub fn has_mechanisms(&self) -> bool {
         !self.joints.is_empty()
+            || !self.models.is_empty()
             || self.bodies.iter().any(|body| !body.parts.is_empty() || body.products != [0.0; 3])
             || self.pairs.iter().any(|pair| !pair.collide)
             || self.springs.iter().any(|spring| spring.points != [[0.0; 3]; 2])
-    }
-
-    pub(crate) fn surface_of(&self, object: Object) -> &Surface {
-        match object {
-            Object::Body(index) => &self.bodies[index].surface,
-            Object::Soft(index) => &self.softs[index].surface,
-        }
     }
 
     /// A hash of what the worlds of one batch must share: which things there are, and the settings
@@ -163,6 +126,10 @@ impl Scene {
             for part in &body.parts {
                 part.hash_structure(&mut hasher);
             }
+            body.surfaces().for_each(|own| own.geom.hash(&mut hasher));
+        }
+        for pair in &self.geom_pairs {
+            (pair.geoms, pair.surface.is_some()).hash(&mut hasher);
         }
         (self.joints.len(), self.excluded_pairs()).hash(&mut hasher);
         for joint in &self.joints {

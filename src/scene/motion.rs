@@ -1,6 +1,7 @@
 //! How a body's points move, and what that means for a joint. It is the same for every engine.
 
 use super::math::{self, IDENTITY, Quat, Vec3, add, cross, dot, length, scale, sub};
+use super::pose::Pose;
 use super::{Body, Joint, JointKind, Scene, Spring, SpringEnd};
 
 /// A body's pose and velocities at one instant, in world axes.
@@ -24,6 +25,16 @@ impl BodyState {
     /// Where a point is that is given from the centre of mass, in the body's axes.
     pub fn place(&self, point: Vec3) -> Vec3 {
         add(self.position, math::rotate(self.orientation, point))
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose { position: self.position, orientation: self.orientation }
+    }
+
+    /// The state of a frame that has this pose in the body's.
+    pub fn carrying(&self, frame: &Pose) -> Self {
+        let Pose { position, orientation } = self.pose().carry(frame);
+        Self { position, orientation, velocity: self.velocity_at(position), spin: self.spin }
     }
 
     /// v + ω × r, for the body's point that is now at this place.

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use super::geom::GeomRules;
+
 /// What a contact needs to know of a material.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -14,6 +16,9 @@ pub struct Surface {
     pub rolling_friction: f64,
     /// Torque against spin about the normal over normal force, m, at single-point contacts.
     pub spin_friction: f64,
+    /// If it is that of a geom in a robot's file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) geom: Option<GeomRules>,
 }
 
 impl Surface {
@@ -25,6 +30,7 @@ impl Surface {
             restitution: 0.0,
             rolling_friction: 0.0,
             spin_friction: 0.0,
+            geom: None,
         }
     }
 }
@@ -54,21 +60,29 @@ pub enum Combine {
 }
 
 impl Combine {
-    /// The surface of a contact between `a` and `b`. Lengths and restitution take the larger.
+    /// The surface of a contact between `a` and `b`. Lengths and restitution take the larger. Two
+    /// shapes of MJCF files, or of URDF files, follow their format's own rule instead.
     pub fn surfaces(self, a: &Surface, b: &Surface) -> Surface {
-        let mix = |a: f64, b: f64| match self {
+        a.by_file_rule(b).unwrap_or_else(|| {
+            let (a, b) = (a.alone(), b.alone());
+            Surface {
+                friction: self.mix(a.friction, b.friction),
+                kinetic_friction: self.mix(a.kinetic_friction, b.kinetic_friction),
+                restitution: a.restitution.max(b.restitution),
+                rolling_friction: a.rolling_friction.max(b.rolling_friction),
+                spin_friction: a.spin_friction.max(b.spin_friction),
+                geom: None,
+            }
+        })
+    }
+
+    pub(super) fn mix(self, a: f64, b: f64) -> f64 {
+        match self {
             Self::Geometric => (a * b).sqrt(),
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Mean => (a + b) / 2.0,
             Self::Product => a * b,
-        };
-        Surface {
-            friction: mix(a.friction, b.friction),
-            kinetic_friction: mix(a.kinetic_friction, b.kinetic_friction),
-            restitution: a.restitution.max(b.restitution),
-            rolling_friction: a.rolling_friction.max(b.rolling_friction),
-            spin_friction: a.spin_friction.max(b.spin_friction),
         }
     }
 }

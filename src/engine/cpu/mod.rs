@@ -89,8 +89,10 @@ impl Engine for CpuEngine {
             Some(why) => Err(EngineError::Unsupported(why)),
             None => Ok(instructions.dispatch(precision, rigid::StartBatch { scenes, plan })),
         };
+        let epsilon =
+            if precision == Precision::Single { f32::EPSILON.into() } else { f64::EPSILON };
         super::particles::start(
-            scenes,
+            &Scene::all_with_least_masses(scenes, epsilon),
             plan,
             &|scenes, plan| in_principal_axes(scenes, plan, rigid),
             &|model, inputs| Ok(particles::start(instructions, precision, scenes, model, inputs)),

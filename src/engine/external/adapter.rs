@@ -6,13 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
+use super::native::Natives;
 use super::options::Values;
 use super::pool::{Launcher, Pool};
 use super::reply::{self, Hello};
 use super::request::Request;
 use super::simulation::Remote;
-use super::world::World;
-use super::{Backend, Recipe, feature};
+use super::{Backend, Recipe, needs};
 use crate::engine::plan::check_batch;
 use crate::engine::{Capabilities, Engine, EngineError, EngineInfo, Plan, Simulation};
 use crate::input::{Diagnostic, hash_file};
@@ -46,6 +46,13 @@ impl Adapter {
         };
         self.greeted.get_or_init(greet).as_ref().map_err(Clone::clone)
     }
+
+    /// The options that a preset, `engines.toml` or the study sets. For the others a file's own values hold.
+    fn chosen(&self, hello: &Hello, plan: &Plan) -> Vec<String> {
+        hello
+            .options
+            .chosen(self.recipe.options.iter().map(|own| &own.name).chain(plan.options.keys()))
+    }
 }
 
 impl Engine for Adapter {
@@ -78,7 +85,11 @@ impl Engine for Adapter {
 
     fn unsupported(&self, scene: &Scene, plan: &Plan) -> Option<String> {
         let (hello, _) = self.greeted().ok()?;
-        feature::lacking(hello, scene, plan)
+        needs::lacking(hello, scene, plan)
+    }
+
+    fn runs_files(&self, scene: &Scene) -> bool {
+        self.greeted().map_or(true, |(hello, _)| Natives::of(hello, scene).suffice())
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -101,9 +112,12 @@ impl Engine for Adapter {
             return None;
         }
         let options = &hello.options.apply(options, &plan.options).ok()?;
-        let (mut connection, mut worlds) = (self.pool.connect().ok()?, [World::new(scene, plan)]);
+        let (mut connection, mut worlds) =
+            (self.pool.connect().ok()?, [Natives::of(hello, scene).world(plan)]);
         let meshes = &connection.meshes(&mut worlds);
-        let request = Request::Model { options, world: &worlds[0], meshes };
+        let chosen =
+            &if worlds[0].models.is_empty() { Vec::new() } else { self.chosen(hello, plan) };
+        let request = Request::Model { options, chosen, world: &worlds[0], meshes };
         let model: reply::Model = connection.ask(&request).ok()?;
         // The extension becomes part of a path.
         let plain = |word: &String| {
@@ -123,7 +137,8 @@ impl Engine for Adapter {
             return Err(EngineError::Unsupported(why));
         }
         let options = hello.options.apply(options, &plan.options)?;
-        Ok(Box::new(Remote::start(self.pool.connect()?, scenes, plan, &options)?))
+        let options = (&options, &self.chosen(hello, plan)[..]);
+        Ok(Box::new(Remote::start(self.pool.connect()?, (hello, scenes), plan, options)?))
     }
 }
 

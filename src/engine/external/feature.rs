@@ -1,14 +1,8 @@
 //! The features of a scene that an external engine may lack.
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 
-use super::reply::{Hello, quote};
-use super::tree;
-use super::world::{Happening, Motion, World};
-use crate::engine::{Channel, Plan, Probe};
-use crate::scene::{Geometry, JointKind, Scene, Shape};
+use crate::scene::{Geometry, JointKind, Shape};
 
 /// The names are those of the protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -58,11 +52,15 @@ pub(super) enum Feature {
     JointPositions,
     JointFrictionForces,
     JointForces,
+    ContactSums,
+    Mjcf,
+    Urdf,
+    ModelJoints,
 }
 
 impl Feature {
     /// Completes "the adapter offers no …".
-    fn phrase(self) -> &'static str {
+    pub fn phrase(self) -> &'static str {
         match self {
             Self::Plane => "planes",
             Self::Sphere => "spheres",
@@ -108,6 +106,8 @@ impl Feature {
             Self::JointPositions => "joint coordinates to read",
             Self::JointFrictionForces => "force of joint friction to read",
             Self::JointForces => "joint forces to read",
+            Self::ContactSums => "load and slip of a `[contact]` to read",
+            Self::Mjcf | Self::Urdf | Self::ModelJoints => "way to run a model's own file",
         }
     }
 
@@ -121,7 +121,7 @@ impl Feature {
         }
     }
 
-    fn of_geometry(geometry: &Geometry) -> Self {
+    pub fn of_geometry(geometry: &Geometry) -> Self {
         match geometry {
             Geometry::Primitive(shape) => Self::of_shape(*shape),
             Geometry::Hull(_) => Self::Hull,
@@ -129,7 +129,7 @@ impl Feature {
         }
     }
 
-    fn of_joint(kind: JointKind) -> Self {
+    pub fn of_joint(kind: JointKind) -> Self {
         match kind {
             JointKind::Hinge => Self::Hinge,
             JointKind::Slide => Self::Slide,
@@ -137,79 +137,4 @@ impl Feature {
             JointKind::Weld => Self::Weld,
         }
     }
-}
-
-/// Why an adapter cannot run the scene, if it cannot. Only the adapter knows whether the engine
-/// is to blame, so unless it gives a reason in `lacks` we do not say so.
-pub(super) fn lacking(hello: &Hello, scene: &Scene, plan: &Plan) -> Option<String> {
-    if !scene.softs.is_empty() {
-        return Some(
-            "no adapter takes soft bodies, so they run on the built-in engines only".into(),
-        );
-    }
-    let why = |feature: &Feature| match hello.lacks.get(feature) {
-        Some(reason) => quote(reason.as_bytes()),
-        None => format!("the adapter offers no {}", feature.phrase()),
-    };
-    let used = used(scene, plan);
-    let lacking: Vec<_> =
-        used.iter().filter(|feature| !hello.features.contains(feature)).map(why).collect();
-    (!lacking.is_empty()).then(|| lacking.join("; "))
-}
-
-fn used(scene: &Scene, plan: &Plan) -> BTreeSet<Feature> {
-    let (world, mut used) = (World::new(scene, plan), BTreeSet::new());
-    for body in &scene.bodies {
-        used.extend(body.colliders().iter().map(|part| Feature::of_geometry(&part.geometry)));
-    }
-    let mut note = |feature, is_used: bool| used.extend(is_used.then_some(feature));
-    for body in &world.bodies {
-        note(Feature::LockedAxes, body.locked.contains(&true));
-        note(Feature::PrescribedMotion, body.motion == Motion::Prescribed);
-        note(Feature::Belts, body.surface_velocity.is_some());
-        note(Feature::Parts, !body.parts.is_empty());
-        note(Feature::PartSurfaces, body.parts.iter().any(|part| part.material != body.material));
-        note(Feature::InertiaTensor, body.tensor.is_some());
-    }
-    for contact in &world.surfaces {
-        let surface = contact.surface;
-        note(Feature::KineticFriction, surface.kinetic_friction != surface.friction);
-        note(Feature::Restitution, surface.restitution > 0.0);
-        note(Feature::RollingFriction, surface.rolling_friction > 0.0);
-        note(Feature::SpinFriction, surface.spin_friction > 0.0);
-    }
-    for event in &world.events {
-        note(Feature::Impulses, matches!(event.what, Happening::Impulse { .. }));
-        note(Feature::Teleports, matches!(event.what, Happening::Teleport { .. }));
-    }
-    note(Feature::Loads, !world.loads.is_empty());
-    note(Feature::Springs, !world.springs.is_empty());
-    note(Feature::VaryingGravity, plan.channels.contains(&Channel::Gravity));
-    note(Feature::SpringPoints, world.springs.iter().any(|spring| spring.points.is_some()));
-    note(Feature::ExcludedPairs, !world.excluded.is_empty());
-    let moving = world.joints.iter().filter(|joint| tree::moves(scene, joint));
-    note(Feature::Loops, moving.count() > world.tree.len());
-    for (index, joint) in world.joints.iter().enumerate() {
-        note(Feature::of_joint(joint.kind), true);
-        note(Feature::JointLimits, joint.limits.is_some());
-        note(Feature::JointFriction, joint.friction > 0.0);
-        note(Feature::JointKineticFriction, joint.kinetic_friction != joint.friction);
-        note(Feature::JointLoadFriction, joint.load_friction > 0.0);
-        note(Feature::JointDamping, joint.damping != 0.0);
-        note(Feature::JointSprings, joint.stiffness != 0.0);
-        note(Feature::Armature, joint.armature != 0.0);
-        let is_driven = plan.channels.contains(&Channel::Actuation(index));
-        note(Feature::Efforts, joint.effort != 0.0 || is_driven);
-        note(Feature::JointDrives, joint.drive.is_some());
-        note(Feature::JointDriveLimits, joint.drive.is_some_and(|drive| drive.limit.is_some()));
-        note(Feature::Coupling, joint.follows.is_some());
-    }
-    used.extend(plan.probes.iter().filter_map(|probe| match probe {
-        Probe::NormalForce(_) | Probe::FrictionForce(_) => Some(Feature::ContactForces),
-        Probe::JointPosition(_) => Some(Feature::JointPositions),
-        Probe::JointFriction(_) => Some(Feature::JointFrictionForces),
-        Probe::JointForce(_) => Some(Feature::JointForces),
-        _ => None,
-    }));
-    used
 }

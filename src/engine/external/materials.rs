@@ -49,21 +49,26 @@ pub(super) fn surfaces(
     let can_touch = |a: usize, b: usize| {
         !(scene.bodies[a].fixed && scene.bodies[b].fixed || excluded.contains(&[a, b]))
     };
+    let surface = |(body, part): (usize, usize)| {
+        let body = &scene.bodies[body];
+        body.parts.get(part).map_or(&body.surface, |part| &part.surface)
+    };
     let mut examples = BTreeMap::new();
     for b in 0..materials.len() {
         for a in (0..b).filter(|&a| can_touch(a, b)) {
             for (&first, &of_a) in &distinct[a] {
                 for (&second, &of_b) in &distinct[b] {
                     let pair = [first.min(second), first.max(second)];
-                    examples.entry(pair).or_insert([(a, of_a), (b, of_b)]);
+                    if scene.parts_touch(surface((a, of_a)), surface((b, of_b))) {
+                        examples.entry(pair).or_insert([(a, of_a), (b, of_b)]);
+                    }
                 }
             }
         }
     }
     let contact = |(materials, example): (_, [(usize, usize); 2])| {
-        let [a, b] = example.map(|(body, part)| scene.bodies[body].colliders()[part].surface);
-        let surface = scene.surface_between_parts((example[0].0, &a), (example[1].0, &b));
-        Contact { materials, surface, example }
+        let [a, b] = example.map(|own| (own.0, surface(own)));
+        Contact { materials, surface: scene.surface_between_parts(a, b), example }
     };
     examples.into_iter().map(contact).collect()
 }

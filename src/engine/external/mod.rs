@@ -3,6 +3,8 @@
 mod adapter;
 mod feature;
 mod materials;
+mod native;
+mod needs;
 mod options;
 mod parts;
 mod pool;

@@ -1,6 +1,6 @@
 //! An external engine's own options: what it declares, and what users give.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -172,6 +172,15 @@ impl Declared {
         self.overlay(&mut values, own.iter().map(|(name, value)| (name, value, None)))
             .map_err(|error| EngineError::Failed(error.message().into()))?;
         Ok(values)
+    }
+
+    /// The declared names of the options that these set, each as a part of a text too.
+    pub fn chosen<'a>(&self, given: impl Iterator<Item = &'a String>) -> Vec<String> {
+        let given = BTreeSet::from_iter(given.filter_map(|name| Some(self.find(name).ok()?.0)));
+        let is_set = |(name, option): &(&String, &Declaration)| {
+            given.contains(name) || option.parts.iter().any(|part| given.contains(part))
+        };
+        self.0.iter().filter(is_set).map(|own| own.0.clone()).collect()
     }
 
     /// Sets options that were given in one place. There, nothing says which of two names for the

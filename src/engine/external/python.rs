@@ -16,8 +16,17 @@ macro_rules! modules {
 }
 
 /// Each module follows those that it imports.
-const SHARED: &[Module] =
-    modules!["vectors", "model", "linkage", "coefficients", "stepping", "installed", "serve"];
+const SHARED: &[Module] = modules![
+    "vectors",
+    "model",
+    "native",
+    "linkage",
+    "coefficients",
+    "gauges",
+    "stepping",
+    "installed",
+    "serve"
+];
 const LAUNCH: &str = include_str!("adapters/launch.py");
 
 /// `-j` counts processes, so each keeps to one thread; and MuJoCo need not look for a display.
@@ -39,7 +48,11 @@ pub(super) static MUJOCO: Package = Package {
         "mjcf_shapes",
         "mjcf_bodies",
         "mjcf",
+        "mjcf_files",
+        "mujoco_contacts",
+        "mujoco_files",
         "mujoco_joints",
+        "mujoco_links",
         "mujoco_options",
         "mujoco_model"
     ],
@@ -50,9 +63,11 @@ pub(super) static BULLET: Package = Package {
     name: "bullet",
     on_pypi: "pybullet",
     modules: modules![
+        "bullet_materials",
         "bullet_options",
         "bullet_servo",
         "bullet_shapes",
+        "bullet_urdf",
         "bullet_build",
         "bullet_joints",
         "bullet_model"

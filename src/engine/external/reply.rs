@@ -9,10 +9,11 @@ use super::feature::Feature;
 use super::options::{Declared, Values};
 use super::world::{Motion, World};
 use crate::engine::{EngineInfo, WorldStatus};
-use crate::scene::Joint;
+use crate::scene::{Joint, Vec3, math};
 
 /// Engines in single precision round what they are given by a few parts in ten million.
 const READ_BACK_TOLERANCE: f64 = 1e-5;
+pub(super) const MISTRANSLATED: &str = "the scene was mistranslated: ";
 /// The most characters of an adapter's output that a message quotes.
 const QUOTED: usize = 200;
 
@@ -39,6 +40,9 @@ pub(super) struct Hello {
     pub max_worlds: Option<usize>,
     #[serde(default)]
     pub cache: bool,
+    /// It computes in double precision.
+    #[serde(default)]
+    pub double: bool,
 }
 
 impl Hello {
@@ -71,6 +75,8 @@ pub(super) struct MassProperties {
     pub inertia: [Option<f64>; 3],
     #[serde(default)]
     pub products: [Option<f64>; 3],
+    /// Of its centre of mass at the start, if it is a body of a file.
+    pub position: Option<Vec3>,
 }
 
 /// What the engine holds of a joint. It lacks what the engine cannot be asked for.
@@ -179,10 +185,20 @@ impl WorldReply {
         let bodies = world.bodies.iter().zip(self.bodies.iter().flatten());
         for (body, held) in bodies.filter(|(body, _)| body.motion == Motion::Free) {
             let name = &body.name;
+            if held.is_none() && body.mass == 0.0 {
+                continue;
+            }
             let held = held.as_ref().ok_or_else(|| format!("`{name}` is not read back"))?;
             agree(held.mass, body.mass, body.mass, || format!("the mass of `{name}`"))?;
+            for (axis, held) in held.position.into_iter().flatten().enumerate() {
+                let size = math::length(body.position) + body.shape.bounding_radius();
+                agree(Some(held), body.position[axis], size, || {
+                    format!("the {} of `{name}`", ["x", "y", "z"][axis])
+                })?;
+            }
             // Turning a tensor spreads the rounding of its largest moment over all entries.
-            let spread = body.tensor.map_or(0.0, |_| body.inertia.into_iter().fold(0.0, f64::max));
+            let is_turned = body.tensor.is_some() || held.position.is_some();
+            let spread = body.inertia.into_iter().filter(|_| is_turned).fold(0.0, f64::max);
             for (axis, letter) in ["x", "y", "z"].into_iter().enumerate() {
                 let (sent, what) =
                     (body.inertia[axis], || format!("the inertia of `{name}` about {letter}"));
@@ -216,5 +232,5 @@ fn agree(
     if (held - sent).abs() <= READ_BACK_TOLERANCE * scale.abs() {
         return Ok(());
     }
-    Err(format!("the scene was mistranslated: {} is {held} in the engine, not {sent}", what()))
+    Err(format!("{MISTRANSLATED}{} is {held} in the engine, not {sent}", what()))
 }

@@ -19,6 +19,8 @@ pub(super) enum Request<'a> {
     },
     Start {
         options: &'a Values,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        chosen: &'a [String],
         probes: &'a [Reading],
         worlds: &'a [World],
         #[serde(skip_serializing_if = "Meshes::is_empty")]
@@ -32,6 +34,8 @@ pub(super) enum Request<'a> {
     },
     Model {
         options: &'a Values,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        chosen: &'a [String],
         world: &'a World,
         #[serde(skip_serializing_if = "Meshes::is_empty")]
         meshes: &'a Meshes,
@@ -62,6 +66,7 @@ pub(super) struct Reading {
 enum Subject {
     Body(usize),
     Joint(usize),
+    Bodies([Option<usize>; 2]),
 }
 
 impl Reading {
@@ -77,6 +82,7 @@ impl Reading {
                 Probe::JointPosition(joint) => ("joint_position", Subject::Joint(joint)),
                 Probe::JointFriction(joint) => ("joint_friction", Subject::Joint(joint)),
                 Probe::JointForce(joint) => ("joint_force", Subject::Joint(joint)),
+                Probe::Contact { body, other } => ("contact", Subject::Bodies([Some(body), other])),
                 _ => return Err(EngineError::Unsupported("adapters have no particles".into())),
             };
             Ok(Self { what, of })

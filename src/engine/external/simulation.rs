@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::native::Natives;
 use super::options::Values;
 use super::pool::Connection;
-use super::reply::{WorldReply, Worlds};
+use super::reply::{Hello, MISTRANSLATED, WorldReply, Worlds};
 use super::request::{Drive, Reading, Request};
-use super::world::World;
+use super::world::{Driven, World};
 use crate::engine::plan::drive_offset;
 use crate::engine::{Chunk, EngineError, Plan, Probe, Samples, Simulation, WorldStatus};
 use crate::scene::Scene;
@@ -23,6 +24,9 @@ const AIM: Duration = Duration::from_secs(1);
 pub(super) struct Remote {
     connection: Connection,
     plan: Plan,
+    /// For each of the plan's channels, unless the adapter does not need it.
+    driven: Vec<Option<Driven>>,
+    remarks: Vec<Option<String>>,
     knots_per_step: usize,
     statuses: Vec<WorldStatus>,
     /// The most steps to ask for at once.
@@ -33,25 +37,26 @@ pub(super) struct Remote {
 impl Remote {
     pub fn start(
         mut connection: Connection,
-        scenes: &[Scene],
+        (hello, scenes): (&Hello, &[Scene]),
         plan: &Plan,
-        options: &Values,
+        (options, chosen): (&Values, &[String]),
     ) -> Result<Self, EngineError> {
-        let mut worlds: Vec<_> = scenes.iter().map(|scene| World::new(scene, plan)).collect();
+        let natives = Vec::from_iter(scenes.iter().map(|scene| Natives::of(hello, scene)));
+        let mut worlds: Vec<_> = natives.iter().map(|own| own.world(plan)).collect();
         let probes = &Reading::all(&plan.probes)?;
         let meshes = &connection.meshes(&mut worlds);
-        let request = Request::Start { options, probes, worlds: &worlds, meshes };
+        let chosen = if worlds[0].models.is_empty() { &[] } else { chosen };
+        let request = Request::Start { options, chosen, probes, worlds: &worlds, meshes };
         let replies = ask(&mut connection, &request, worlds.len())?;
-        let status = |(reply, world): (&WorldReply, _)| {
-            let proof =
-                || reply.proves(world).map_or_else(WorldStatus::Failed, |()| WorldStatus::Ok);
-            reply.trouble().unwrap_or_else(proof)
-        };
+        let (statuses, remarks) =
+            replies.iter().zip(&worlds).map(|(reply, world)| verdict(reply, world)).unzip();
         Ok(Self {
             connection,
             plan: plan.clone(),
+            driven: plan.channels.iter().map(|&channel| natives[0].driven(channel)).collect(),
+            remarks,
             knots_per_step: scenes[0].knots_per_step(),
-            statuses: replies.iter().zip(&worlds).map(status).collect(),
+            statuses,
             pace: (FIRST_WORK / (scenes.len() * scenes[0].bodies.len().max(1))).max(1),
             has_advanced: false,
         })
@@ -75,7 +80,7 @@ impl Remote {
             return Vec::new();
         }
         let worlds = self.statuses.len();
-        let drive = |(channel, &driven): (usize, &crate::engine::Channel)| {
+        let drive = |(channel, &driven): (usize, &Option<Driven>)| {
             let table = |world: usize| {
                 let vector = |step: usize| {
                     let x = drive_offset(&self.plan, step * self.knots_per_step, channel, worlds);
@@ -83,9 +88,9 @@ impl Remote {
                 };
                 (steps.start..=steps.end).map(vector).collect()
             };
-            Drive { driven: driven.into(), values: (0..worlds).map(table).collect() }
+            Some(Drive { driven: driven?, values: (0..worlds).map(table).collect() })
         };
-        self.plan.channels.iter().enumerate().map(drive).collect()
+        self.driven.iter().enumerate().filter_map(drive).collect()
     }
 
     fn take(
@@ -161,6 +166,24 @@ impl Remote {
     }
 }
 
+/// What an answer to `start` means for one world. An engine's reading of its own format counts over
+/// ours, so there a difference is only remarked on.
+fn verdict(reply: &WorldReply, world: &World) -> (WorldStatus, Option<String>) {
+    match (reply.trouble(), reply.proves(world)) {
+        (Some(trouble), _) => (trouble, None),
+        (None, Ok(())) => (WorldStatus::Ok, None),
+        (None, Err(why)) => {
+            match why.strip_prefix(MISTRANSLATED).filter(|_| !world.models.is_empty()) {
+                Some(what) => (
+                    WorldStatus::Ok,
+                    Some(format!("the engine reads the model's file otherwise than we do: {what}")),
+                ),
+                None => (WorldStatus::Failed(why), None),
+            }
+        }
+    }
+}
+
 struct Piece {
     steps: Range<usize>,
     samples: Range<usize>,
@@ -198,6 +221,10 @@ impl Simulation for Remote {
 
     fn status(&mut self) -> Result<Vec<WorldStatus>, EngineError> {
         Ok(self.statuses.clone())
+    }
+
+    fn remarks(&self) -> Vec<Option<String>> {
+        self.remarks.clone()
     }
 }
 

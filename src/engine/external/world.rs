@@ -12,6 +12,7 @@ use super::materials::{self, Contact};
 use super::parts::{Part, Tensor};
 use super::tree::{self, Branch};
 use crate::engine::{Channel, Plan};
+use crate::scene::model::Model;
 use crate::scene::{self, Action, Joint, Quat, Scene, Shape, SpringEnd, Target, Vec3, math};
 
 #[derive(Clone, Debug, Serialize)]
@@ -32,6 +33,12 @@ pub(super) struct World {
     pub joints: Vec<Joint>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tree: Vec<Branch>,
+    /// The files that the adapter runs itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<Model>,
+    /// The pairs with a body of those to which the study gives a surface.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paired: Vec<[usize; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -125,6 +132,7 @@ impl From<Channel> for Driven {
             Channel::Spin(body) => ("spin", body),
             Channel::SurfaceVelocity(body) => ("surface_velocity", body),
             Channel::Actuation(joint) => ("actuation", joint),
+            Channel::Control(index) => ("control", index),
         };
         Self { what, index }
     }
@@ -152,6 +160,8 @@ impl World {
             excluded: excluded.into_iter().filter(could_touch).collect(),
             joints: scene.joints.clone(),
             tree: tree::branches(scene, plan),
+            models: Vec::new(),
+            paired: Vec::new(),
         }
     }
 }

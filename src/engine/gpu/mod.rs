@@ -14,7 +14,7 @@ use device::Gpu;
 pub(super) use rigid::harness;
 
 use super::rigid::in_principal_axes;
-use super::{Capabilities, Engine, EngineError, EngineInfo, Plan, Simulation};
+use super::{Capabilities, Engine, EngineError, EngineInfo, Plan, Probe, Simulation};
 use crate::scene::Scene;
 
 /// The built-in solvers in f32 on a graphics adapter, which is opened on first use.
@@ -46,8 +46,11 @@ impl Engine for GpuEngine {
         Capabilities { graphics_adapter: true, ..Capabilities::BUILT_IN }
     }
 
-    fn unsupported(&self, scene: &Scene, _: &Plan) -> Option<String> {
-        rigid::unsupported(scene).or_else(|| super::particles::unsupported(scene))
+    fn unsupported(&self, scene: &Scene, plan: &Plan) -> Option<String> {
+        let is_gauged = plan.probes.iter().any(|probe| matches!(probe, Probe::Contact { .. }));
+        let gauge =
+            is_gauged.then(|| "the signals of a `[contact]`, which `cpu` and `cpu64` have".into());
+        gauge.or_else(|| rigid::unsupported(scene)).or_else(|| super::particles::unsupported(scene))
     }
 
     fn batch_size(&self, scene: &Scene) -> usize {
@@ -57,6 +60,7 @@ impl Engine for GpuEngine {
 
     fn start(&self, scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, EngineError> {
         let rigid = |scenes: &[Scene], plan: &Plan| in_principal_axes(scenes, plan, rigid::start);
+        let scenes = &Scene::all_with_least_masses(scenes, f32::EPSILON.into());
         super::particles::start(scenes, plan, &rigid, &|model, inputs| {
             particles::start(scenes, model, inputs)
         })

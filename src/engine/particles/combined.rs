@@ -152,7 +152,10 @@ impl Rigid {
 
 /// Whether it reads zero where nothing touches.
 fn is_of_contacts(probe: &Probe) -> bool {
-    matches!(probe, Probe::NormalForce(_) | Probe::FrictionForce(_) | Probe::Residual)
+    matches!(
+        probe,
+        Probe::NormalForce(_) | Probe::FrictionForce(_) | Probe::Residual | Probe::Contact { .. }
+    )
 }
 
 fn is_rigid(probe: &Probe) -> bool {

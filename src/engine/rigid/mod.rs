@@ -50,6 +50,7 @@ impl Model {
             Probe::JointPosition(joint)
             | Probe::JointFriction(joint)
             | Probe::JointForce(joint) => joint >= self.joints.len(),
+            Probe::Contact { body, other } => !self.gauges.contains_key(&(body, other)),
             Probe::Residual => false,
             _ => true,
         };

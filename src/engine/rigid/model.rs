@@ -1,6 +1,6 @@
 //! The structure that all worlds of a batch share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::PI;
 use std::ops::Range;
 
@@ -204,6 +204,10 @@ pub struct Model {
     pub materials: Vec<ColliderModel>,
     /// As [`Scene::excluded_pairs`].
     pub excluded: BTreeSet<[usize; 2]>,
+    /// By [`Self::surface_index`], whether two materials touch. Empty if all do.
+    pub touching: Vec<bool>,
+    /// The place among a world's gauges of each [`Probe::Contact`], by its two fields.
+    pub gauges: BTreeMap<(usize, Option<usize>), usize>,
     pub mechanisms: Vec<MechanismModel>,
     /// Each joint's mechanism, and its place in that.
     pub joints: Vec<[usize; 2]>,
@@ -260,7 +264,17 @@ impl Model {
         let is_force =
             |probe: &Probe| matches!(probe, Probe::NormalForce(_) | Probe::FrictionForce(_));
         let mechanisms = MechanismModel::all(first, &bodies, plan);
+        let rows = materials.iter().enumerate().filter(|_| !first.models.is_empty());
+        let touching = rows.flat_map(|(row, a)| {
+            materials[..=row].iter().map(|b| first.parts_touch(a.surface(first), b.surface(first)))
+        });
+        let gauged = plan.probes.iter().filter_map(|probe| match *probe {
+            Probe::Contact { body, other } => Some((body, other)),
+            _ => None,
+        });
         Self {
+            touching: touching.collect(),
+            gauges: BTreeSet::from_iter(gauged).into_iter().zip(0..).collect(),
             joints: MechanismModel::places(&mechanisms),
             mechanisms,
             colliders,
@@ -320,9 +334,13 @@ impl Model {
         self.bodies.iter().filter(|body| body.free).count()
     }
 
-    /// Whether colliders of these two bodies may make a contact.
+    /// Whether these two colliders may make a contact.
     #[inline]
-    pub fn collides(&self, one: usize, other: usize) -> bool {
+    pub fn collides(&self, colliders: [usize; 2]) -> bool {
+        if !self.touching.is_empty() && !self.touching[self.surface_index(colliders)] {
+            return false;
+        }
+        let [one, other] = [self.colliders[colliders[0]].body, self.colliders[colliders[1]].body];
         let excluded = || self.excluded.contains(&[one.min(other), one.max(other)]);
         let moves = self.bodies[one].free || self.bodies[other].free;
         moves && one != other && (self.excluded.is_empty() || !excluded())

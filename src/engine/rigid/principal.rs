@@ -8,11 +8,9 @@ use std::collections::BTreeMap;
 use crate::engine::{
     Channel, Chunk, EngineError, Faults, Plan, Probe, Samples, Simulation, WorldStatus,
 };
+use crate::scene::mass::diagonalise;
 use crate::scene::math::{self, IDENTITY};
 use crate::scene::{Action, Body, Quat, Scene, Shape, SpringEnd, Target, Vec3};
-
-/// Jacobi's method converges quadratically, and is at rounding after five sweeps of a 3×3 matrix.
-const JACOBI_SWEEPS: usize = 8;
 
 type Started = Result<Box<dyn Simulation>, EngineError>;
 
@@ -81,37 +79,6 @@ fn change_axes(scene: &mut Scene, index: usize) -> Quat {
         (0..2).filter(|&end| holds[end]).for_each(|end| rewrite(&mut spring.points[end]));
     }
     turn
-}
-
-/// The principal moments, and the rotation from the principal axes to the tensor's.
-///
-/// Jacobi's method turns about each axis by the angle that cancels the product of the other two,
-/// tan 2θ = 2·I_pq / (I_pp − I_qq). It takes only square roots, so its bits are the same on every
-/// machine, and it keeps the digits of a thin rod's least moment.
-fn diagonalise(mut moments: Vec3, [xy, xz, yz]: Vec3) -> (Vec3, Quat) {
-    // Each product is listed under the axis that it does not name.
-    let (mut products, mut turn) = ([yz, xz, xy], IDENTITY);
-    for axis in (0..3).cycle().take(3 * JACOBI_SWEEPS) {
-        let (p, q) = ((axis + 1) % 3, (axis + 2) % 3);
-        if products[axis] == 0.0 {
-            continue;
-        }
-        let cotangent = (moments[p] - moments[q]) / (2.0 * products[axis]);
-        let tangent = cotangent.signum() / (cotangent.abs() + (cotangent * cotangent + 1.0).sqrt());
-        let cosine = 1.0 / (tangent * tangent + 1.0).sqrt();
-        let sine = tangent * cosine;
-        moments[p] += tangent * products[axis];
-        moments[q] -= tangent * products[axis];
-        (products[axis], products[p], products[q]) = (
-            0.0,
-            cosine * products[p] - sine * products[q],
-            cosine * products[q] + sine * products[p],
-        );
-        let mut step = [1.0 + cosine, 0.0, 0.0, 0.0];
-        step[1 + axis] = sine;
-        turn = math::normalized(math::compose(turn, step));
-    }
-    (moments, turn)
 }
 
 struct Turned {

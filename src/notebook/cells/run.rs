@@ -103,9 +103,9 @@ impl Run {
         reading: &mut Reading,
     ) -> Result<Self> {
         let mut grid = Grid::new(context, declarations)?;
-        Arc::make_mut(&mut grid).infer_units(scene);
+        Arc::make_mut(&mut grid).infer_units(scene, context.models);
         grid.formulas().try_for_each(scope::check_words)?;
-        let scene = Arc::new(SceneTemplate::read(scene, &grid, reading)?);
+        let scene = Arc::new(SceneTemplate::read(scene, context.models, &grid, reading)?);
         let newer = |key| Declarations::newer_key(cell, key, &context.declared.params);
         let fitted = declarations.searched.iter().filter(|_| newer("fit").is_some());
         let fitted: Vec<Word> = fitted.map(|declaration| declaration.name.clone()).collect();

@@ -95,7 +95,7 @@ impl<'a> Loader<'a> {
     fn context(&self, piece: usize) -> Context<'a> {
         let declared = self.declared;
         let params = &declared.params[..declared.params_above[piece]];
-        Context { params, overrides: self.overrides, declared }
+        Context { params, overrides: self.overrides, models: &declared.models[piece], declared }
     }
 
     fn read_runs(&mut self, document: &Document) -> Result<()> {
@@ -120,7 +120,7 @@ impl<'a> Loader<'a> {
     fn check_unused_scene(&mut self, unused: Option<(usize, &toml::Table)>) -> Result<()> {
         let Some((piece, scene)) = unused else { return Ok(()) };
         let grid = self.context(piece).grid()?;
-        SceneTemplate::read(scene, &grid, &mut self.reading)?
+        SceneTemplate::read(scene, &self.declared.models[piece], &grid, &mut self.reading)?
             .build(grid.rows(true, "")?.first())?;
         let hint = "add a `toml run NAME` cell below it; a later scene replaces this one";
         self.reading.warnings.push(scene.span.warning("no run simulates this scene").hint(hint));
@@ -202,8 +202,11 @@ impl<'a> Loader<'a> {
     ) -> Result<Prose> {
         let (context, grid) = (self.context(piece), OnceCell::new());
         let params = || grid.get_or_init(|| context.grid()).clone();
-        let run = run.map(|run| (run, &mut self.study.runs[run]));
-        Prose::read(text, span, &mut Surroundings { params: &params, run })
+        Prose::read(
+            text,
+            span,
+            &mut Surroundings { params: &params, runs: &mut self.study.runs, run },
+        )
     }
 
     /// The run that a cell names, or else the nearest above.
@@ -259,7 +262,12 @@ impl<'a> Loader<'a> {
     fn finish(self) -> Result<Study> {
         let Self { mut study, reading, declared, overrides, picked, as_written } = self;
         // This also checks the `params` cells that no run stands below.
-        let context = Context { params: &declared.params, overrides, declared };
+        let context = Context {
+            params: &declared.params,
+            overrides,
+            models: &declared.models[declared.models.len() - 1],
+            declared,
+        };
         let params = context.grid()?;
         if study.runs.is_empty() {
             params.rows(true, "")?;

@@ -11,6 +11,7 @@ use crate::input::toml::Word;
 use crate::input::{Result, SourceText, Span, limits};
 use crate::notebook::expr::is_count;
 use crate::notebook::reading::Declared;
+use crate::notebook::template::LoadedModel;
 use crate::notebook::{Expr, TRIAL};
 use crate::scene::settings::{SETTINGS, Setting};
 use crate::scene::{Settings, Value};
@@ -26,6 +27,8 @@ pub(in crate::notebook) struct Context<'a> {
     /// From the `params` cells above.
     pub params: &'a [Declaration],
     pub overrides: &'a [Override],
+    /// Those of the scene, whose files give `g` and `dt` their defaults.
+    pub models: &'a [Arc<LoadedModel>],
     /// What all cells of the study declare.
     pub declared: &'a Declared,
 }
@@ -61,6 +64,11 @@ impl Layers {
     pub fn new(context: Context<'_>, run: &Declarations) -> Result<Self> {
         let mut layers = Self::default();
         for (name, value, _) in PREDEFINED {
+            layers.push(default(name, &Value::Number(value)), None);
+        }
+        for (name, value) in
+            ["g", "dt"].into_iter().zip(LoadedModel::defaults(context.models).into_iter().flatten())
+        {
             layers.push(default(name, &Value::Number(value)), None);
         }
         // The study's own names come before the settings in a table, so claim their places first.

@@ -1,9 +1,13 @@
 //! The units of a run's parameters, which a study never states.
 
+use std::sync::Arc;
+
 use super::Grid;
 use crate::formula::Formula;
 use crate::input::toml::{Table, Value};
 use crate::notebook::Signal;
+use crate::notebook::template::LoadedModel;
+use crate::scene::JointKind;
 
 type Units = [(&'static str, &'static [&'static str])];
 
@@ -63,7 +67,7 @@ fn joints(scene: &Table) -> impl Iterator<Item = (&str, &Table, bool)> {
 impl Grid {
     /// The unit of a name that has the form of a signal.
     pub fn unit_of_signal(&self, name: &str) -> Option<&'static str> {
-        let Signal { owner, field, .. } = Signal::parse(name)?;
+        let Signal { owner, field, .. } = Signal::parse(name)?.of_model();
         // A copy's name is its table's, and a number.
         let stem = owner.trim_end_matches(|c: char| c.is_ascii_digit()).len();
         let is_slide = (stem..=owner.len()).rev().find_map(|end| self.slides.get(&owner[..end]));
@@ -74,8 +78,21 @@ impl Grid {
 
     /// A parameter that `find` or `fit` searches has the unit in which the scene takes it, or else that of
     /// its lower bound. Any other has that of its formulas.
-    pub(in crate::notebook) fn infer_units(&mut self, scene: &Table) {
+    pub(in crate::notebook) fn infer_units(&mut self, scene: &Table, models: &[Arc<LoadedModel>]) {
         self.slides = joints(scene).map(|(name, _, is_slide)| (name.into(), is_slide)).collect();
+        let names = scene
+            .get("model")
+            .and_then(|item| item.table().ok())
+            .into_iter()
+            .flat_map(|all| &all.entries);
+        for ((name, _), model) in names.zip(models) {
+            let all = model.robot.joints.iter();
+            self.slides.extend(
+                all.map(|own| {
+                    (format!("{}.{}", name.text, own.label), own.kind == JointKind::Slide)
+                }),
+            );
+        }
         let unknown = self.searched.iter().filter(|&&slot| self.parameters[slot].unit.is_empty());
         for slot in unknown.copied().collect::<Vec<_>>() {
             let name = self.parameters[slot].name.clone();

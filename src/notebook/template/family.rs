@@ -87,6 +87,10 @@ impl Family {
         Ok(table)
     }
 
+    pub fn len(&self) -> usize {
+        self.members.len()
+    }
+
     pub fn name(&self, table: usize) -> &Arc<str> {
         &self.members[table].0
     }

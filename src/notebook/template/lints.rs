@@ -27,7 +27,7 @@ impl SceneTemplate {
         warnings.extend(self.overlaps(&world.scene));
         warnings.extend(world.scene.joints.iter().filter_map(|own| {
             let (table, _) = self.names.joints.lookup(&own.name)?;
-            joint::lints::of(own, &world.scene, &self.joints[table].span)
+            joint::lints::of(own, &world.scene, &self.joints.get(table)?.span)
         }));
         for angle in &self.angles {
             let value = angle.raw(at);
@@ -46,14 +46,15 @@ impl SceneTemplate {
                 return None;
             }
             let (free, other) = if b.fixed { (a, b) } else { (b, a) };
-            let (table, _) = self.names.lookup(&free.name)?;
+            let span = self.place_of_body(&free.name)?;
             let depth = quantity(depth, "m");
             let message = format!("`{}` starts {depth} inside `{}`", free.name, other.name);
             let hint = match a.parts.is_empty() && b.parts.is_empty() {
+                _ if free.name.contains('.') => "each engine pushes the two apart in its own way",
                 true => "`pos` is a body's centre, and sizes are half-extents and radii",
                 false => "`pos` is the origin of a body's axes, in which its shapes are placed",
             };
-            Some(self.bodies[table].span.warning(message).hint(hint))
+            Some(span.warning(message).hint(hint))
         })
     }
 }

@@ -2,12 +2,14 @@
 
 mod binder;
 mod body;
+mod contact;
 mod event;
 mod family;
 mod force;
 mod joint;
 mod lints;
 mod marker;
+mod model;
 mod names;
 mod number;
 mod part;
@@ -26,11 +28,15 @@ use std::sync::Arc;
 
 use binder::{Binder, Sees};
 use body::BodyTemplate;
+pub(crate) use contact::Contact;
+use contact::ContactTemplate;
 use event::EventTemplate;
 use force::{LoadTemplate, SpringTemplate};
 use joint::JointTemplate;
 pub(crate) use marker::Marker;
 use marker::MarkerTemplate;
+pub(super) use model::LoadedModel;
+use model::ModelTemplate;
 pub(super) use names::Names;
 use names::Placed;
 pub(super) use number::describe;
@@ -52,8 +58,10 @@ use crate::scene::settings::{SETTINGS, Setting};
 use crate::scene::{Scene, Settings, Surface, Value};
 use crate::units;
 
-const KEYS: &[&str] =
-    &["combine", "gravity", "body", "soft", "joint", "pair", "load", "spring", "event", "marker"];
+const KEYS: &[&str] = &[
+    "combine", "gravity", "body", "soft", "joint", "pair", "load", "spring", "event", "marker",
+    "model", "contact",
+];
 
 /// A scene whose numbers are formulas of a run's parameters.
 #[derive(Debug)]
@@ -71,6 +79,7 @@ pub(crate) struct SceneTemplate {
     gravity: Option<Vector>,
     bodies: Vec<BodyTemplate>,
     softs: Vec<SoftTemplate>,
+    models: Vec<ModelTemplate>,
     /// The bodies that others use as their `frame`, each listed after its own frame.
     frames: Vec<usize>,
     joints: Vec<JointTemplate>,
@@ -79,6 +88,7 @@ pub(crate) struct SceneTemplate {
     springs: Vec<SpringTemplate>,
     events: Vec<EventTemplate>,
     markers: Vec<MarkerTemplate>,
+    contacts: Vec<ContactTemplate>,
     /// The bodies' constants that loads read.
     constants: Vec<String>,
     /// What formulas take the sine, cosine or tangent of.
@@ -86,9 +96,15 @@ pub(crate) struct SceneTemplate {
 }
 
 impl SceneTemplate {
-    pub(super) fn read(cell: &Table, grid: &Arc<Grid>, reading: &mut Reading) -> Result<Self> {
+    /// `loaded` are the cell's models.
+    pub(super) fn read(
+        cell: &Table,
+        loaded: &[Arc<LoadedModel>],
+        grid: &Arc<Grid>,
+        reading: &mut Reading,
+    ) -> Result<Self> {
         cell.allow(&[KEYS, SURFACE_KEYS].concat())?;
-        let names = Names::read(cell, &grid.references)?;
+        let names = Names::read(cell, &grid.references, loaded)?;
         let series = SeriesTemplate::new(grid, &names);
         let mut binder = Binder::new(grid, &names, &series);
         grid.formulas().try_for_each(|expr| binder.note_angles(expr))?;
@@ -106,6 +122,14 @@ impl SceneTemplate {
         let markers = named_tables(cell, "marker")?.into_iter();
         let markers = markers.map(|(name, table)| MarkerTemplate::read(name, table, b));
         let markers = markers.collect::<Result<_>>()?;
+        let models = named_tables(cell, "model")?.into_iter().zip(loaded).zip(&names.models);
+        let models = models.map(|(((name, table), loaded), own)| {
+            ModelTemplate::read(name, table, Arc::clone(loaded), own.1, b)
+        });
+        let models = models.collect::<Result<_>>()?;
+        let contacts = named_tables(cell, "contact")?.into_iter();
+        let contacts = contacts.map(|(name, table)| ContactTemplate::read(name, table, &names));
+        let contacts = contacts.collect::<Result<_>>()?;
         let given = |setting: &'static Setting| {
             let slot =
                 grid.slot(setting.name).filter(|&slot| grid.parameters[slot].span.is_some())?;
@@ -116,7 +140,7 @@ impl SceneTemplate {
             surface: SurfaceTemplate::read(cell, b, Sees::PARAMETERS)?,
             combine: cell.read("combine", |item| CombineTemplate::read(item, b))?,
             gravity: b.vector(cell, "gravity", Sees::PARAMETERS.and_time())?,
-            frames: frame_order(&bodies, &softs, &joints)?,
+            frames: frame_order(&bodies, &softs, &joints, names.bodies.len())?,
             joints,
             bodies,
             softs,
@@ -128,6 +152,8 @@ impl SceneTemplate {
             constants: binder.constants,
             angles: binder.angles,
             markers,
+            models,
+            contacts,
             series,
             names,
             grid: Arc::clone(grid),
@@ -143,36 +169,31 @@ impl SceneTemplate {
     fn build_at(&self, at: At<'_>) -> Result<World> {
         let (dt, steps) = self.timing(at.row)?;
         let scene = Scene { dt, settings: self.settings(at.row)?, ..Scene::default() };
-        let (drives, markers, series, spring_names, spring_places, own_triangles) =
-            Default::default();
-        let mut world = World {
-            scene,
-            steps,
-            drives,
-            markers,
-            series,
-            spring_names,
-            spring_places,
-            own_triangles,
-        };
+        let mut world = World { scene, steps, ..World::default() };
+        let of_model = self.models.iter().find_map(|own| own.loaded.robot.gravity);
         world.scene.gravity = match &self.gravity {
             Some(gravity) => world.drive(Channel::Gravity, gravity, at)?,
+            None if let Some(gravity) =
+                of_model.filter(|_| self.grid.parameters[slot::G].span.is_none()) =>
+            {
+                gravity
+            }
             None => [0.0, 0.0, -self.predefined(slot::G, at.row, "a number", f64::is_finite)?],
         };
         if let Some(combine) = &self.combine {
             world.scene.combine = combine.get(at)?;
         }
         let surface = self.surface.over(Surface::default(), at)?;
-        let placed = self.add_bodies(surface, at, &mut world)?;
-        let constant = |name: &String| world.constant(name).unwrap_or(formula::EMPTY);
-        let constants: Vec<f64> = self.constants.iter().map(constant).collect();
+        let mut placed = self.add_bodies(surface, at, &mut world)?;
+        let constants = self.constants(&world);
         let at = At { constants: &constants, ..at };
-        joint::add_all(&self.joints, &placed, at, &mut world)?;
+        joint::add_all(&self.joints, self.names.joints.len(), &mut placed, at, &mut world)?;
         self.pairs.iter().try_for_each(|pair| pair.add(&placed, at, &mut world))?;
         self.loads.iter().try_for_each(|load| load.add(&placed, at, &mut world))?;
         self.springs.iter().try_for_each(|spring| spring.add(&placed, at, &mut world))?;
         self.events.iter().try_for_each(|event| event.add(&placed, at, &mut world))?;
         self.markers.iter().try_for_each(|marker| marker.add(&placed, at, &mut world))?;
+        self.contacts.iter().for_each(|contact| contact.add(&placed, &mut world));
         let series = self.series.build(at.row, &world);
         world.drives.iter_mut().for_each(|drive| drive.series.clone_from(&series));
         Ok(World { series, ..world })
@@ -181,7 +202,9 @@ impl SceneTemplate {
     fn add_bodies(&self, surface: Surface, at: At<'_>, world: &mut World) -> Result<Placed> {
         let mut placed = Placed::default();
         placed.frames.resize_with(self.frames.iter().max().map_or(0, |last| last + 1), Vec::new);
-        for &frame in &self.frames {
+        let robots = self.models.iter().map(|model| model.robot(&mut placed, at));
+        let robots = robots.collect::<Result<Vec<_>>>()?;
+        for &frame in self.frames.iter().filter(|&&frame| frame < self.bodies.len()) {
             placed.frames[frame] = self.bodies[frame].poses(&placed, at)?;
         }
         world.scene.bodies.reserve_exact(self.bodies.len());
@@ -191,8 +214,31 @@ impl SceneTemplate {
         for (soft, table) in self.softs.iter().zip(self.bodies.len()..) {
             soft.add(table, surface, &mut placed, at, world)?;
         }
+        // A model's controls may read the masses of the scene's own bodies, and those of models above it.
+        for (model, robot) in self.models.iter().zip(robots) {
+            model.add(
+                robot,
+                surface,
+                &mut placed,
+                At { constants: &self.constants(world), ..at },
+                world,
+            )?;
+        }
         world.own_triangles = placed.tally.own_triangles;
         Ok(placed)
+    }
+
+    fn constants(&self, world: &World) -> Vec<f64> {
+        self.constants.iter().map(|name| world.constant(name).unwrap_or(formula::EMPTY)).collect()
+    }
+
+    /// Where the study, or a model's file, has the body of this name.
+    fn place_of_body(&self, name: &str) -> Option<&Span> {
+        let (table, _) = self.names.lookup(name)?;
+        match self.models.iter().rfind(|own| own.tables[0] <= table) {
+            Some(model) => Some(&model.loaded.robot.links[table - model.tables[0]].source.span),
+            None => Some(&self.bodies.get(table)?.span),
+        }
     }
 
     /// The time step, and the number of steps.
@@ -272,9 +318,11 @@ fn frame_order(
     bodies: &[BodyTemplate],
     softs: &[SoftTemplate],
     joints: &[JointTemplate],
+    tables: usize,
 ) -> Result<Vec<usize>> {
-    let needs: Vec<Vec<usize>> =
+    let mut needs: Vec<Vec<usize>> =
         bodies.iter().map(|body| body.place.frame_table().into_iter().collect()).collect();
+    needs.resize(tables, Vec::new());
     let of_softs = softs.iter().filter_map(|soft| soft.place.frame_table());
     let others = of_softs.chain(joints.iter().filter_map(JointTemplate::frame_table));
     dependencies_first(&needs, needs.iter().flatten().copied().chain(others)).map_err(|cycle| {

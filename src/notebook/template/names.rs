@@ -1,24 +1,27 @@
 //! The names in a scene, and what each stands for in one row's world.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::family::{BODIES, Family, JOINTS, check_form};
+use super::model::LoadedModel;
 use super::place::Pose;
 use super::store::Tally;
 use super::{joint, named_tables};
+use crate::formula;
 use crate::input::toml::{Item, Table, Word};
 use crate::input::{Result, Span, limits};
 use crate::notebook::parameters::hint_at_setting;
 use crate::notebook::signal::FIELDS;
 use crate::notebook::{Field, References, Signal};
+use crate::robot::Robot;
 use crate::scene::settings::{PREFIX, SETTINGS};
 use crate::scene::{JointKind, Object, Vec3};
 
 /// The names of a scene's bodies, joints, springs and markers.
 #[derive(Debug)]
 pub(in crate::notebook) struct Names {
-    /// One for each `[body.NAME]`, and then for each `[soft.NAME]`.
+    /// One for each `[body.NAME]`, then for each `[soft.NAME]`, and then for each link of each model.
     pub(super) bodies: Family,
     /// By table, each soft body's number of particles, if no parameter changes it.
     softs: HashMap<usize, OnceLock<usize>>,
@@ -27,6 +30,9 @@ pub(in crate::notebook) struct Names {
     pub(super) joint_kinds: Vec<JointKind>,
     springs: Vec<String>,
     markers: Vec<String>,
+    contacts: Vec<String>,
+    /// Each with the table of its first link, and that of its first joint.
+    pub(super) models: Vec<(String, [usize; 2])>,
     /// The study's `data` and `ode` cells, whose names also stand before a dot.
     references: Vec<String>,
 }
@@ -60,6 +66,8 @@ pub(super) struct Placed {
     /// By table, the pose of each copy, enabled or not, if another body uses that table as its
     /// `frame`.
     pub frames: Vec<Vec<Pose>>,
+    /// By table and copy, the index of each of the scene's joints that has a name.
+    pub joints: HashMap<(usize, usize), usize>,
 }
 
 impl Placed {
@@ -81,7 +89,11 @@ impl Placed {
 }
 
 impl Names {
-    pub(super) fn read(cell: &Table, references: &References) -> Result<Self> {
+    pub(super) fn read(
+        cell: &Table,
+        references: &References,
+        models: &[Arc<LoadedModel>],
+    ) -> Result<Self> {
         let (bodies, joints) = (named_tables(cell, "body")?, named_tables(cell, "joint")?);
         let mut names = Self {
             bodies: Family::read(BODIES, &bodies)?,
@@ -90,6 +102,8 @@ impl Names {
             joint_kinds: joints.iter().map(|own| joint::kind_of(own.1)).collect::<Result<_>>()?,
             springs: Vec::new(),
             markers: Vec::new(),
+            contacts: Vec::new(),
+            models: Vec::new(),
             references: Vec::new(),
         };
         // `solver.friction` is a setting, so no joint can have that name.
@@ -117,6 +131,17 @@ impl Names {
             }
             names.markers.push(name.text.clone());
         }
+        for (name, _) in named_tables(cell, "contact")? {
+            names.check_free(name)?;
+            if names.contacts.len() == limits::CONTACTS {
+                let message = format!("a scene may watch at most {} contacts", limits::CONTACTS);
+                return name.span.refuse(message, "use fewer");
+            }
+            names.contacts.push(name.text.clone());
+        }
+        for ((name, _), model) in named_tables(cell, "model")?.into_iter().zip(models) {
+            names.add_model(name, &model.robot)?;
+        }
         for name in references.names() {
             if names.has(&name.text) {
                 let message =
@@ -128,9 +153,58 @@ impl Names {
         Ok(names)
     }
 
+    fn add_model(&mut self, name: &Word, robot: &Robot) -> Result<()> {
+        self.check_free(name)?;
+        if !formula::is_name(&name.text) || name.text == PREFIX {
+            let hint = "use letters, digits and `_`, so that formulas can name its bodies";
+            return name.span.refuse(format!("`{}` cannot be a model's name", name.text), hint);
+        }
+        self.models.push((name.text.clone(), [self.bodies.len(), self.joints.len()]));
+        let word = |label: &str, span: &Span| Word {
+            text: format!("{}.{label}", name.text),
+            span: span.clone(),
+        };
+        for link in &robot.links {
+            self.bodies.add(&word(&link.label, &link.source.span), None)?;
+        }
+        for joint in &robot.joints {
+            self.joints.add(&word(&joint.label, &joint.source.span), None)?;
+            self.joint_kinds.push(joint.kind);
+        }
+        Ok(())
+    }
+
+    /// Checks a name of the form `hand.bottle.z`. A body and a joint may have one name, but share no field.
+    fn check_model_signal<'a>(&self, name: &'a str, span: &Span) -> Result<Signal<'a>> {
+        let (owner, field) =
+            name.rsplit_once('.').filter(|parts| parts.0.contains('.')).unwrap_or((name, ""));
+        let (is_body, joint) = (self.lookup(owner).is_some(), self.joints.lookup(owner));
+        if !is_body && joint.is_none() {
+            let known = [&self.bodies, &self.joints].into_iter().flat_map(Family::suggestions);
+            return Err(span.part(0..owner.len()).unknown("body or joint", owner, known));
+        }
+        let of_joint = |field: Field| match joint.map(|own| self.joint_kinds[own.0]) {
+            Some(JointKind::Weld) => field.is_of_weld(),
+            kind => kind.is_some() && field.is_of_joint(),
+        };
+        let has = |field: Field| is_body && field.is_of_body() || of_joint(field);
+        let signal = Signal::parse(name)
+            .map(Signal::of_model)
+            .filter(|own| own.owner == owner && has(own.field));
+        signal.ok_or_else(|| {
+            span.part(name.len() - field.len()..name.len()).unknown("signal", field, fields(has))
+        })
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.lookup(name).or(self.joints.lookup(name)).is_some()
-            || self.springs.iter().chain(&self.markers).any(|own| own == name)
+            || self.others().any(|own| own == name)
+    }
+
+    /// The names of what is neither a body nor a joint.
+    fn others(&self) -> impl Iterator<Item = &String> {
+        let models = self.models.iter().map(|own| &own.0);
+        self.springs.iter().chain(&self.markers).chain(&self.contacts).chain(models)
     }
 
     /// Refuses a name that something else has.
@@ -232,10 +306,11 @@ impl Names {
             Some((table, _)) if self.softs.contains_key(&table) && rest.contains('.') => {
                 return self.check_particle_signal(table, name, span);
             }
-            Some(_) => |field| {
-                !(field.is_cost() || field.is_of_spring() || field.is_of_joint())
-                    && field != Field::Residual
-            },
+            Some(_) => Field::is_of_body,
+            None if self.models.iter().any(|model| model.0 == owner) => {
+                return self.check_model_signal(name, span);
+            }
+            None if self.contacts.iter().any(|contact| contact == owner) => Field::is_of_contact,
             None if let Some((table, copy)) = self.joints.lookup(owner) => {
                 copy.ok_or_else(|| JOINTS.stands_for_several(owner, &span.part(0..owner.len())))?;
                 let is_weld = self.joint_kinds[table] == JointKind::Weld;
@@ -250,20 +325,21 @@ impl Names {
                 return Err(hint_at_setting(span.unknown("name", name, known), name));
             }
             None => {
-                let others = [&self.springs, &self.markers, &self.references].into_iter().flatten();
+                let others = self.others().chain(&self.references);
                 let built_in = ["cost", PREFIX].map(String::from);
                 let own = [&self.bodies, &self.joints].into_iter().flat_map(Family::suggestions);
                 let known: Vec<String> = own.chain(others.cloned()).chain(built_in).collect();
                 return Err(span.part(0..owner.len()).unknown("body", owner, known));
             }
         };
-        let signal = Signal::parse(name).filter(|own| has(own.field) && own.particle.is_none());
+        let signal = Signal::parse(name)
+            .filter(|own| has(own.field) && own.owner == owner && own.particle.is_none());
         let place = span.part(owner.len() + 1..name.len());
         signal.ok_or_else(|| place.unknown("signal", rest, fields(has)))
     }
 }
 
-fn fields(wanted: fn(Field) -> bool) -> impl Iterator<Item = &'static str> {
+fn fields(wanted: impl Fn(Field) -> bool) -> impl Iterator<Item = &'static str> {
     FIELDS.iter().filter(move |entry| wanted(entry.1)).map(|entry| entry.0)
 }
 

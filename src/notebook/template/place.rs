@@ -4,28 +4,13 @@ use super::binder::{Binder, Sees};
 use super::lints;
 use super::names::{BodyRef, Placed};
 use super::number::{At, Number, Vector};
-use super::world::turned;
 use crate::input::toml::Table;
 use crate::input::{Diagnostic, Result, Span};
+use crate::scene::Quat;
 use crate::scene::math::{self, IDENTITY};
-use crate::scene::{Quat, Vec3};
+pub(super) use crate::scene::pose::Pose;
 
 pub(super) const PLACE_KEYS: &[&str] = &["frame", "pos", "rotate", "quat"];
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pose {
-    pub position: Vec3,
-    pub orientation: Quat,
-}
-
-impl Pose {
-    pub const WORLD: Self = Self { position: [0.0; 3], orientation: IDENTITY };
-
-    /// Where a point is that is given in these axes.
-    pub fn place(&self, point: Vec3) -> Vec3 {
-        math::add(self.position, turned(self.orientation, point))
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct PlaceTemplate {
@@ -66,11 +51,7 @@ impl PlaceTemplate {
             let message = format!("there is no `{}` in this case", frame.span.text());
             return frame.span.refuse(message, "its `repeat` is too small");
         };
-        let pose = Pose {
-            position: frame.place(own.position),
-            orientation: math::compose(frame.orientation, own.orientation),
-        };
-        Ok((pose, frame.orientation))
+        Ok((frame.carry(&own), frame.orientation))
     }
 
     fn orientation(&self, at: At<'_>) -> Result<Quat> {

@@ -21,7 +21,7 @@ impl SceneTemplate {
         let duration = Some(world.steps as f64 * scene.dt).filter(|&duration| duration > 0.0)?;
         let limit = resolution::exceeded(scene, duration)?;
         let (dt, name) = (quantity(scene.dt, "s"), |body: usize| &scene.bodies[body].name);
-        let place = |body: usize| Some(&self.bodies[self.names.lookup(name(body))?.0].span);
+        let place = |body: usize| self.place_of_body(name(body));
         let warning = match limit.cause {
             Cause::Blow { body, other, speed } => {
                 let (own, other, speed) = (name(body), name(other), quantity(speed, "m/s"));

@@ -3,24 +3,27 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::Marker;
+use super::model::Controls;
 use super::number::{At, Number, Vector};
+use super::{Contact, Marker};
 use crate::engine::Channel;
 use crate::input::{Result, Span};
 use crate::notebook::{Field, RowSeries, Signal};
 use crate::scene::math::{self, IDENTITY};
+pub(super) use crate::scene::pose::turned;
 use crate::scene::{Quat, Scene, Vec3};
 
 /// Worlds with up to this many triangles of their own count as equally large.
 const OWN_TRIANGLES: usize = 1024;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct World {
     /// A driven vector has its value at the start, or zero if it reads signals.
     pub scene: Scene,
     pub steps: usize,
     pub drives: Vec<Drive>,
     pub markers: Vec<Marker>,
+    pub contacts: Vec<Contact>,
     /// `None` in a study without `data` or `ode` cells.
     pub series: Option<Arc<RowSeries>>,
     /// One for each of the scene's springs.
@@ -37,7 +40,7 @@ pub(crate) struct Drive {
     pub channel: Channel,
     /// If it reads signals: the steps between samples of them. It is constant in between.
     pub period: Option<usize>,
-    vector: Vector,
+    source: Source,
     index: usize,
     constants: Vec<f64>,
     /// From the formulas' axes to the world's.
@@ -47,17 +50,43 @@ pub(crate) struct Drive {
     pub(super) series: Option<Arc<RowSeries>>,
 }
 
+#[derive(Clone, Debug)]
+enum Source {
+    Vector(Vector),
+    Controls(Box<Controls>),
+}
+
 impl Drive {
+    fn new(channel: Channel, period: Option<usize>, source: Source, at: At<'_>) -> Self {
+        let (index, constants) = (at.index, at.constants.to_vec());
+        Self {
+            channel,
+            period,
+            source,
+            index,
+            constants,
+            axes: IDENTITY,
+            origin: [0.0; 3],
+            series: None,
+        }
+    }
+
     /// All that its values depend on besides time, series and signals, as text: for a cache's key.
     pub fn fingerprint(&self, row: &[f64]) -> String {
-        let axes = self.vector.axes.iter().map(|axis| {
+        let (numbers, rule) = match &self.source {
+            Source::Vector(vector) => (Vec::from_iter(&*vector.axes), None),
+            Source::Controls(own) => {
+                (own.numbers().collect(), Some((&own.actuation, own.value(|_| 0.0))))
+            }
+        };
+        let axes = numbers.into_iter().map(|axis| {
             let read = axis.program.slots().filter_map(|slot| row.get(slot));
             (axis.expr.text(), read.map(|value| value.to_bits()).collect::<Vec<_>>())
         });
         let Self { channel, period, index, constants, axes: frame, origin, .. } = self;
         format!(
             "{:?}",
-            (channel, period, index, constants, frame, origin, axes.collect::<Vec<_>>())
+            (channel, period, index, constants, frame, origin, rule, axes.collect::<Vec<_>>())
         )
     }
 
@@ -65,26 +94,27 @@ impl Drive {
     pub fn value(&self, row: &[f64], time: f64, signals: &[f64]) -> Vec3 {
         let (index, constants) = (self.index, &self.constants);
         let at = At { row, time, index, signals, constants, warnings: None };
-        let value = self.vector.axes.each_ref().map(|axis| axis.driven(at, self.series.as_deref()));
+        let of_formula = |number: &Number| number.driven(at, self.series.as_deref());
+        let value = match &self.source {
+            Source::Vector(vector) => vector.axes.each_ref().map(of_formula),
+            Source::Controls(controls) => controls.value(of_formula),
+        };
         turned(self.axes, math::sub(value, self.origin))
     }
 
     /// Its value between two readings of the signals, given that at the first. A joint's effort and
     /// its drive's targets are separate inputs, of which only those that read signals are held.
     pub fn holding(&self, held: Vec3, row: &[f64], time: f64) -> Vec3 {
-        let Channel::Actuation(_) = self.channel else { return held };
+        let (Channel::Actuation(_), Source::Vector(vector)) = (self.channel, &self.source) else {
+            return held;
+        };
         let (index, constants) = (self.index, &self.constants);
         let at = At { time, index, constants, ..At::new(row, None) };
-        [0, 1, 2].map(|n| match &self.vector.axes[n] {
+        [0, 1, 2].map(|n| match &vector.axes[n] {
             input if input.reads_signals => held[n],
             input => input.driven(at, self.series.as_deref()),
         })
     }
-}
-
-/// Rotates a vector. The identity returns it bit for bit.
-pub(super) fn turned(axes: Quat, vector: Vec3) -> Vec3 {
-    if axes == IDENTITY { vector } else { math::rotate(axes, vector) }
 }
 
 impl World {
@@ -98,13 +128,17 @@ impl World {
         self.spring_names.hash(&mut hasher);
         // The first world of a batch decides how many fit in it.
         self.own_triangles.div_ceil(OWN_TRIANGLES).next_power_of_two().hash(&mut hasher);
-        self.drives.iter().for_each(|d| (d.channel, d.period, d.vector.id).hash(&mut hasher));
+        self.contacts.hash(&mut hasher);
+        for Drive { channel, period, source, .. } in &self.drives {
+            let id = if let Source::Vector(vector) = source { vector.id } else { 0 };
+            (channel, period, id).hash(&mut hasher);
+        }
         hasher.finish()
     }
 
     /// A body's constant, such as `crate.mass`, if this world has that body.
     pub fn constant(&self, name: &str) -> Option<f64> {
-        let Signal { owner, particle, field } = Signal::parse(name)?;
+        let Signal { owner, particle, field, .. } = Signal::parse(name)?.in_scene(&self.scene);
         let body = self.scene.bodies.iter().find(|body| &*body.name == owner);
         let soft = || self.scene.softs.iter().find(|soft| &*soft.name == owner);
         match (field, body) {
@@ -134,16 +168,9 @@ impl World {
         let Some(vector) = vector else { return Ok([0.0; 3]) };
         let period = vector.reads_signals().then_some(period);
         if period.is_some() || vector.reads_time() || vector.reads_series() {
-            let (vector, constants) = (vector.clone(), at.constants.to_vec());
             self.drives.push(Drive {
-                channel,
-                period,
-                vector,
-                index: at.index,
-                constants,
                 axes,
-                origin: [0.0; 3],
-                series: None,
+                ..Drive::new(channel, period, Source::Vector(vector.clone()), at)
             });
         }
         Ok(if period.is_some() { [0.0; 3] } else { turned(axes, vector.get(at)?) })
@@ -176,6 +203,17 @@ impl World {
         self.drive_in(IDENTITY, period, channel, Some(inputs), at)?;
         let start = |input: &Number| if input.reads_signals { Ok(0.0) } else { input.get(at) };
         Ok([start(&inputs.axes[0])?, start(&inputs.axes[1])?, start(&inputs.axes[2])?])
+    }
+
+    pub(super) fn drive_by_controls(
+        &mut self,
+        channel: Channel,
+        period: usize,
+        controls: Controls,
+        at: At<'_>,
+    ) {
+        let period = controls.numbers().any(|own| own.reads_signals).then_some(period);
+        self.drives.push(Drive::new(channel, period, Source::Controls(controls.into()), at));
     }
 
     /// The steps in a `period` that may be absent.

@@ -59,7 +59,12 @@ impl<'a> Markdown<'a> {
         while let Some(event) = events.next() {
             let event = match event {
                 Event::Code(code) => match value(&code) {
-                    Some(text) => raw(format!("<span class=\"value\">{}</span>", escape(&text))),
+                    Some(text) => {
+                        // A number stays with its unit, but a sentence may wrap.
+                        let class =
+                            if text.split(' ').count() > 2 { "value words" } else { "value" };
+                        raw(format!("<span class=\"{class}\">{}</span>", escape(&text)))
+                    }
                     None => Event::Code(code),
                 },
                 Event::InlineMath(latex) => raw(maths::typeset(&latex, MathDisplay::Inline)),

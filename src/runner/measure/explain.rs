@@ -56,9 +56,10 @@ fn absent_owner<'a>(plan: &RowPlan<'_>, row: usize, measure: &'a Measure) -> Opt
         .filter(|name| !is_cost(name) && !is_residual(name))
         .filter(|name| measure.parameters.iter().all(|parameter| parameter != name))
         .filter_map(Signal::parse);
-    let mut owners = signals.map(|signal| signal.owner).peekable();
-    owners.peek()?;
+    let mut signals = signals.peekable();
+    signals.peek()?;
     let (world, _) = plan.world(row).ok()?;
+    let mut owners = signals.map(|signal| signal.in_scene(&world.scene).owner);
     let is_spring = |owner| world.spring_names.iter().any(|name| name.as_deref() == Some(owner));
     let is_marker = |owner| world.markers.iter().any(|marker| &*marker.name == owner);
     let is_joint = |owner| signal::joint(&world.scene, owner).is_some();
@@ -67,5 +68,6 @@ fn absent_owner<'a>(plan: &RowPlan<'_>, row: usize, measure: &'a Measure) -> Opt
             && !is_joint(own)
             && !is_spring(own)
             && !is_marker(own)
+            && world.contacts.iter().all(|contact| &*contact.name != own)
     })
 }

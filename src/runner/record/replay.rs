@@ -47,7 +47,7 @@ pub(in crate::runner) fn record(
     };
     let mut recordings = Vec::new();
     for (row, values) in run.simulate(rows, &recorder, "(replay)")? {
-        recordings.push(unpack(row, plan.world(row)?.0.scene, &values, replay));
+        recordings.push(unpack(row, plan.world(row)?.0.scene.into_drawn(), &values, replay));
     }
     Ok(Replay { omitted: variants.len() - recordings.len(), rows: recordings })
 }

@@ -9,7 +9,11 @@ use crate::scene::{Joint, Scene};
 pub(super) fn sensor(scene: &Scene, joint: usize, field: Field) -> Option<Sensor> {
     let position = Probe::JointPosition(joint);
     Some(match field {
-        Field::JointPosition => component(position, 0),
+        Field::JointPosition if scene.models.is_empty() => component(position, 0),
+        Field::JointPosition => Sensor::new([position], move |state, out| {
+            let read = state.reader::<1>(position);
+            state.fill(out, |at| read(at.index)[0] + at.scene.joint_start(joint));
+        }),
         Field::JointFriction => component(Probe::JointFriction(joint), 0),
         Field::JointLoad => length(Probe::JointForce(joint)),
         Field::JointRate => of_motion(scene, joint, None, |motion, _, _| motion.rate),

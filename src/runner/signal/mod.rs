@@ -1,6 +1,7 @@
 //! Signals: the quantities that formulas read, computed from an engine's samples.
 
 mod body;
+mod contact;
 mod fit;
 mod joint;
 mod marker;
@@ -92,10 +93,15 @@ impl Sensor {
 
     fn of(signal: Signal<'_>, worlds: &Worlds) -> Option<Self> {
         let scene = &worlds.scenes[0];
+        let signal = signal.in_scene(scene);
         if signal.field == Field::Residual {
             return worlds.on_built_in.then(|| component(Probe::Residual, 0));
         }
-        if let Some(index) = joint(scene, signal.owner) {
+        if let Some(own) = worlds.contacts.iter().find(|own| &*own.name == signal.owner) {
+            return contact::sensor(own, signal.field);
+        }
+        // A model may have a body and a joint of one name.
+        if let Some(index) = joint(scene, signal.owner).filter(|_| signal.field.is_of_joint()) {
             return joint::sensor(scene, index, signal.field);
         }
         if signal.field.is_of_spring() {
@@ -108,7 +114,7 @@ impl Sensor {
         if signal.field == Field::Penetration {
             return penetration::sensor(scene, object, signal.particle);
         }
-        contact(object, signal.field).or_else(|| match object {
+        contact_force(object, signal.field).or_else(|| match object {
             Object::Body(index) => body::sensor(index, signal.field),
             Object::Soft(index) => soft::sensor(scene, index, signal.particle, signal.field),
         })
@@ -130,11 +136,17 @@ pub(super) fn is_of_last_step(name: &str) -> bool {
     matches!(
         field,
         Some(Field::ContactForce(_) | Field::NormalForce | Field::FrictionForce | Field::Residual)
-            | Some(Field::JointFriction | Field::JointLoad)
+            | Some(
+                Field::JointFriction
+                    | Field::JointLoad
+                    | Field::Coefficient
+                    | Field::Share
+                    | Field::Slip
+            )
     )
 }
 
-fn contact(object: Object, field: Field) -> Option<Sensor> {
+fn contact_force(object: Object, field: Field) -> Option<Sensor> {
     let (normal, friction) = (Probe::NormalForce(object), Probe::FrictionForce(object));
     Some(match field {
         Field::NormalForce => length(normal),

@@ -76,7 +76,7 @@ pub(super) fn sensor(scene: &Scene, object: Object, particle: Option<usize>) -> 
             let others =
                 others.iter().zip(&columns).flat_map(|(other, columns)| other.solids(columns, at));
             others
-                .flat_map(|other| own.iter().map(move |own| own.depth_in(&other)))
+                .flat_map(|other| own.iter().map(move |own| own.depth_in_scene(&other, at.scene)))
                 .fold(0.0, f64::max)
         });
     }))

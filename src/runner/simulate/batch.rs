@@ -260,8 +260,11 @@ impl<'a> Batch<'a> {
         if statuses.len() != self.finite.len() {
             return Err(EngineError::Failed("the engine gave no status for some worlds".into()));
         }
-        let faults = self.simulation.faults()?;
-        let fault = |world: usize| faults::note(*faults.get(world)?, self.worlds, world);
+        let (faults, remarks) = (self.simulation.faults()?, self.simulation.remarks());
+        let fault = |world: usize| {
+            let remark = remarks.get(world).cloned().flatten();
+            remark.or_else(|| faults::note(*faults.get(world)?, self.worlds, world))
+        };
         let result = |(world, (status, values)): (usize, (WorldStatus, Vec<f64>))| {
             let diverged = "the world diverged: its state is not finite";
             let of_series = self.worlds.series[world].as_ref().and_then(|series| series.trouble());

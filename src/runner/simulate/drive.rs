@@ -110,6 +110,7 @@ impl<'a> Driver<'a> {
             Channel::Force(_) | Channel::Torque(_) | Channel::LoadPoint(_) => "a load",
             Channel::SpringPoint(_) => "a spring's far point",
             Channel::Actuation(_) => "a joint's effort or drive",
+            Channel::Control(_) => "a model's control",
             Channel::Velocity(_) | Channel::Spin(_) | Channel::SurfaceVelocity(_) => {
                 "a prescribed motion"
             }

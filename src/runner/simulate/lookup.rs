@@ -14,8 +14,12 @@ pub(super) fn key(world: &World, values: &[f64], options: &Options, inputs: &[f6
     let drives: Vec<String> = world.drives.iter().map(|drive| drive.fingerprint(values)).collect();
     // Equal worlds of one case are each computed, or a check across them could never fail.
     let place = [values[slot::WORLD], values[slot::WORLDS]];
-    let named =
-        (&world.spring_names, &world.markers, world.series.as_ref().map(|own| own.fingerprint()));
+    let named = (
+        &world.spring_names,
+        &world.markers,
+        &world.contacts,
+        world.series.as_ref().map(|own| own.fingerprint()),
+    );
     Key::of(&(place, world.scene.abridged(), world.steps, named, drives, options, inputs))
 }
 

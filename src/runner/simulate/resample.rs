@@ -103,7 +103,7 @@ impl Sampled {
                 Binding::Signal(name) => {
                     signals.push((slot, is_of_last_step(&name)));
                     if let Some(Signal { owner, field: Field::Orientation(_), .. }) =
-                        Signal::parse(&name)
+                        Signal::parse(&name).map(Signal::of_model)
                     {
                         let parts = ["qw", "qx", "qy", "qz"];
                         quaternions.push(

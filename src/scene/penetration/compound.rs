@@ -3,7 +3,7 @@
 use super::{AXES, Solid, polytope};
 use crate::scene::extent::{farthest, hull_clearance};
 use crate::scene::math::{self, Quat, Vec3, add, cross, dot, length, scale, sub, unit};
-use crate::scene::{Body, Geometry, Hull, Mesh, Part, Shape};
+use crate::scene::{Body, Geometry, Hull, Mesh, Part, Scene, Shape, Surface};
 
 /// An overlap that beats the deepest so far by less than this share of the size is not worked out.
 /// A box on a flat mesh lies equally deep in all the triangles under it.
@@ -13,7 +13,9 @@ const TIE: f64 = 4e-12;
 pub(crate) struct Compound<'a> {
     /// Its one shape, or else a box that holds its pieces.
     hold: Solid,
-    pieces: Vec<Piece<'a>>,
+    pieces: Vec<(Piece<'a>, &'a Surface)>,
+    /// Of a body without pieces.
+    surface: Option<&'a Surface>,
 }
 
 /// A part in the world.
@@ -54,22 +56,33 @@ impl<'a> Compound<'a> {
             }
         };
         let hold = Solid { shape: body.shape, position, orientation };
-        Self { hold, pieces: body.parts.iter().map(piece).collect() }
+        let pieces = body.parts.iter().map(|part| (piece(part), &part.surface));
+        Self { hold, pieces: pieces.collect(), surface: Some(&body.surface) }
     }
 
     pub fn particle(position: Vec3) -> Self {
-        Self { hold: Solid::particle(position), pieces: Vec::new() }
+        Self { hold: Solid::particle(position), pieces: Vec::new(), surface: None }
     }
 
     /// The depth of their overlap, m, or 0 if there is none.
     pub fn depth_in(&self, other: &Self) -> f64 {
+        self.depth_where(other, |_, _| true)
+    }
+
+    /// The same for only those of their parts that touch in this scene.
+    pub fn depth_in_scene(&self, other: &Self, scene: &Scene) -> f64 {
+        self.depth_where(other, |a, b| scene.parts_touch(a, b))
+    }
+
+    fn depth_where(&self, other: &Self, touch: impl Fn(&Surface, &Surface) -> bool) -> f64 {
         if self.pieces.is_empty() && other.pieces.is_empty() {
             return self.hold.depth_in(&other.hold);
         }
         let others = Vec::from_iter(other.pieces_near(&self.hold));
         let pairs = self.pieces_near(&other.hold).flat_map(|a| others.iter().map(move |&b| (a, b)));
-        pairs.fold(0.0, |deepest, pair| {
-            deepest.max(match pair {
+        let pairs = pairs.filter(|(a, b)| a.1.zip(b.1).is_none_or(|(a, b)| touch(a, b)));
+        pairs.fold(0.0, |deepest, (a, b)| {
+            deepest.max(match (a.0, b.0) {
                 (Piece::Convex(a), Piece::Convex(b)) => a.depth_beyond(&b, deepest),
                 (Piece::Convex(own), Piece::Mesh(mesh, position, orientation))
                 | (Piece::Mesh(mesh, position, orientation), Piece::Convex(own)) => {
@@ -81,7 +94,7 @@ impl<'a> Compound<'a> {
         })
     }
 
-    fn pieces_near(&self, other: &Solid) -> impl Iterator<Item = Piece<'a>> {
+    fn pieces_near(&self, other: &Solid) -> impl Iterator<Item = (Piece<'a>, Option<&'a Surface>)> {
         let whole = Piece::Convex(Convex { solid: self.hold, hull: None });
         let other = other.normalized();
         let is_near = move |piece: &Piece<'_>| match piece {
@@ -90,7 +103,9 @@ impl<'a> Compound<'a> {
             }
             Piece::Mesh(..) => true,
         };
-        self.pieces.iter().copied().filter(is_near).chain(self.pieces.is_empty().then_some(whole))
+        let near = self.pieces.iter().filter(move |own| is_near(&own.0));
+        let whole = self.pieces.is_empty().then_some((whole, self.surface));
+        near.map(|&(piece, surface)| (piece, Some(surface))).chain(whole)
     }
 }
 

@@ -33,7 +33,7 @@ pub(crate) fn overlaps(scene: &Scene) -> impl Iterator<Item = (usize, usize, f64
     (0..bodies.len())
         .flat_map(|a| (a + 1..bodies.len()).map(move |b| (a, b)))
         .filter(move |&(a, b)| !(bodies[a].fixed && bodies[b].fixed || excluded.contains(&[a, b])))
-        .map(move |(a, b)| (a, b, solids[a].depth_in(&solids[b])))
+        .map(move |(a, b)| (a, b, solids[a].depth_in_scene(&solids[b], scene)))
         .filter(|&(_, _, depth)| depth > 0.0)
 }
 

@@ -65,6 +65,9 @@ pub fn record<L: Lanes>(worlds: &Worlds<L>, model: &Model, probes: &[Probe], out
             Probe::FrictionForce(Object::Body(index)) => {
                 mean_force(&worlds.bodies[index].friction_impulse, out)
             }
+            Probe::Contact { body, other } => {
+                worlds.gauges[model.gauges[&(body, other)]].iter().for_each(|sum| mean(sum, out))
+            }
             Probe::Residual => {
                 out.extend((0..L::WIDTH).map(|lane| worlds.audit.residual.lane(lane)))
             }

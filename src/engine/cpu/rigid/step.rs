@@ -44,6 +44,9 @@ pub fn step<L: Lanes>(
         }
         let (mut solver, cache) = solver(worlds, scratch, model);
         solver.store_contacts(cache);
+        if !model.gauges.is_empty() {
+            solver.gauge_contacts(begins.is_some());
+        }
         for (mechanism, own) in solver.mechanisms.iter_mut().zip(&model.mechanisms) {
             mechanism.store(own, solver.bodies, begins.is_some());
         }
@@ -63,9 +66,9 @@ pub fn step<L: Lanes>(
 
 #[inline(always)]
 fn solver<'a, L: Lanes>(
-    Worlds { bodies, mechanisms, parameters, audit, layout, cache, .. }: &'a mut Worlds<L>,
+    Worlds { bodies, mechanisms, parameters, audit, gauges, layout, cache, .. }: &'a mut Worlds<L>,
     Scratch { contacts, solver: work, .. }: &'a mut Scratch<L>,
     model: &'a Model,
 ) -> (Solver<'a, L>, &'a mut Reused<CachedContact<L>>) {
-    (Solver { bodies, contacts, mechanisms, layout, parameters, model, audit, work }, cache)
+    (Solver { bodies, contacts, mechanisms, layout, parameters, model, audit, gauges, work }, cache)
 }

@@ -38,6 +38,8 @@ pub struct Worlds<L: Lanes> {
     pub layout: Layout,
     pub marks: Marks,
     pub audit: Audit<L>,
+    /// The sums of each `Probe::Contact` over the last step, with impulses in place of forces.
+    pub gauges: Vec<[L; 4]>,
     /// The worst [`Trouble`] so far, by number.
     pub trouble: L,
     pub steps_taken: u32,
@@ -76,6 +78,7 @@ impl<L: Lanes> Worlds<L> {
             layout: Layout::WorldMajor(Vec::new()),
             marks: Marks::default(),
             audit: Audit::new(zero),
+            gauges: vec![[zero; 4]; model.gauges.len()],
             trouble: zero,
             steps_taken: 0,
         }

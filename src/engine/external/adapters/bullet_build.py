@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import pybullet
 
-from . import bullet_shapes
+from . import bullet_shapes, bullet_urdf
 from .linkage import Link, Linkage
 from .model import WORLD, Json, Script, State, Unsupported, colliders, open_axes, principal
 from .vectors import AXES, ZERO, Vector, compose, scale, w_last
@@ -57,8 +57,10 @@ class Builder:
         self.of_body: dict[int, Piece] = {}
         self.of_parts: list[dict[int, Piece]] = [{} for _ in self.bodies]
         self.of_joint: dict[int, Piece] = {}
-        for index in range(len(self.bodies)):
-            if index not in linkage.carried:
+        for model in scene["models"]:
+            self._load(model)
+        for index, body in enumerate(self.bodies):
+            if index not in linkage.carried and "model" not in body:
                 self._add_tree(self._root(index), linkage.children.get(index, []))
         # A gear needs its joints in one multibody, and one with no shape at all does not move.
         grounded = linkage.children.get(None, [])
@@ -72,6 +74,14 @@ class Builder:
             if index in linkage.carried or index in linkage.children:
                 for first, second in combinations(self.shaped(index), 2):
                     self._exclude(first, second)
+
+    def _load(self, model: Json) -> None:
+        bodies, joints = bullet_urdf.load(self.script, model, self.options)
+        for index, place in bodies.items():
+            body = self.bodies[index]
+            piece = self.of_body[index] = Piece(State.at_start(body), body["position"], place=place)
+            self.of_parts[index] = dict.fromkeys(range(len(body["source"]["geoms"])), piece)
+        self.of_joint |= {joint: Piece(WORLD, ZERO, place=place) for joint, place in joints.items()}
 
     def shaped(self, body: int) -> list[tuple[int, int]]:
         return sorted({piece.place for piece in self.of_parts[body].values()})
@@ -132,14 +142,7 @@ class Builder:
         for piece in pieces:
             if piece.mass:
                 self.script("changeDynamics", *piece.place, localInertiaDiagonal=piece.inertia)
-            # Every joint comes with a motor that brakes it.
-            if piece.kind == pybullet.JOINT_SPHERICAL:
-                control = (*piece.place, pybullet.POSITION_CONTROL, [0.0, 0.0, 0.0, 1.0])
-                self.script("setJointMotorControlMultiDof", *control, force=ZERO)
-            elif piece.kind != pybullet.JOINT_FIXED:
-                self.script(
-                    "setJointMotorControl2", *piece.place, pybullet.VELOCITY_CONTROL, force=0
-                )
+            bullet_urdf.release(self.script, piece.place, piece.kind)
 
     def _create(self, pieces: list[Piece], touches_itself: bool) -> None:
         base, *links = pieces

@@ -20,6 +20,8 @@ class Joints:
         self.servos: dict[int, Servo] = {}
         for link in self.linkage.links.values():
             self._start(link)
+        for index in sorted(self.linkage.with_coordinate - self.linkage.links.keys()):
+            self._start_of_file(index)
         # `getJointInfo` answers from a copy, which this brings up to date.
         self.script.unrecorded("syncBodyInfo")
         self.closures = {index: self._close(index) for index in self.linkage.closures}
@@ -35,6 +37,22 @@ class Joints:
         elif rates:
             self.script("resetJointState", *piece.place, 0.0, rates[0])
             self._equip(link.joint, joint, piece.place)
+
+    def _start_of_file(self, index: int) -> None:
+        """The loader has set its limits and its damping, but it skips friction and `<mimic>`."""
+        joint, place = self.linkage.joints[index], self._place(index)
+        if joint["kind"] in ("hinge", "slide"):
+            if start := joint["source"]["start"]:
+                self.script("resetJointState", *place, start)
+            self._equip(index, joint | {"limits": None, "damping": 0.0}, place)
+
+    def _origin(self, joint: int) -> float:
+        """The engine's coordinate where the scene's is 0."""
+        return float(self.linkage.joints[joint].get("source", {}).get("start", 0.0))
+
+    def actuate(self, joint: int, effort: float, position: float, rate: float) -> None:
+        servo = self.servos[joint]
+        servo.effort, servo.position, servo.velocity = effort, position + self._origin(joint), rate
 
     def _equip(self, index: int, joint: Json, place: tuple[int, int]) -> None:
         if joint["limits"]:
@@ -53,13 +71,19 @@ class Joints:
             )
             # Bullet reads a ratio of zero as none given.
             ratio = -follows["ratio"] or 1.0 / UNYIELDING
-            self.script("changeConstraint", gear, gearRatio=ratio, maxForce=UNYIELDING, erp=1.0)
+            own = {"gearRatio": ratio, "maxForce": UNYIELDING, "erp": 1.0}
+            if offset := self._origin(index) + ratio * self._origin(follows["joint"]):
+                own["relativePositionTarget"] = offset
+            self.script("changeConstraint", gear, **own)
         if joint["effort"] or joint["stiffness"] or joint["drive"] or index in self.linkage.driven:
             servo = Servo(
                 *place, self.dt, self.substeps, joint["effort"], joint["stiffness"], joint["rest"]
             )
             if drive := joint["drive"]:
-                servo.position, servo.velocity = drive["position"], drive["velocity"]
+                servo.position, servo.velocity = (
+                    drive["position"] + self._origin(index),
+                    drive["velocity"],
+                )
                 servo.drive_stiffness, servo.drive_damping = drive["stiffness"], drive["damping"]
                 servo.limit, servo.has_motor = drive["limit"], not joint["friction"]
             self.servos[index] = servo
@@ -93,7 +117,9 @@ class Joints:
         return self.built.of_joint[joint].place
 
     def position(self, joint: int) -> float:
-        return float(self.script.unrecorded("getJointState", *self._place(joint))[0])
+        return float(
+            self.script.unrecorded("getJointState", *self._place(joint))[0]
+        ) - self._origin(joint)
 
     def friction(self, joint: int) -> float:
         motor = self.script.unrecorded("getJointState", *self._place(joint))[3]
@@ -104,11 +130,12 @@ class Joints:
             self.script.unrecorded("enableJointForceTorqueSensor", *piece.place, True)
 
     def force(self, joint: int) -> Vector:
-        if link := self.linkage.links.get(joint):
+        if joint in self.linkage.with_coordinate:
+            link = self.linkage.links.get(joint)
             place = self._place(joint)
             reaction = self.script.unrecorded("getJointStateMultiDof", *place)[2]
             orientation = self.script.unrecorded("getLinkState", *place, 0, 1)[1]
-            return scale(rotate(w_first(orientation), reaction[:3]), link.sign)
+            return scale(rotate(w_first(orientation), reaction[:3]), link.sign if link else 1.0)
         force = ZERO
         for constraint in self.closures[joint]:
             force = add(force, self.script.unrecorded("getConstraintState", constraint))

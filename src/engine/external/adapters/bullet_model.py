@@ -1,15 +1,16 @@
 """PyBullet: one physics client for each scene, with its multibodies."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import pybullet
 
-from . import bullet_servo
+from . import bullet_servo, bullet_urdf
 from .bullet_build import Builder
 from .bullet_joints import Joints
+from .bullet_materials import MAX_FRICTION, materials_of, needs_material
 from .bullet_options import PARAMETERS, argument, offered
-from .coefficients import by_pair, factors, summands
 from .linkage import Linkage
 from .model import (
     Collider,
@@ -17,6 +18,7 @@ from .model import (
     Model,
     Script,
     State,
+    Touch,
     Unsupported,
     colliders,
     inputs_note,
@@ -24,14 +26,23 @@ from .model import (
     principal,
     tensor,
 )
-from .vectors import ZERO, Vector, add, compose, inverse, rotate, scale, sub, w_first, w_last
+from .vectors import (
+    IDENTITY,
+    ZERO,
+    Vector,
+    add,
+    compose,
+    inverse,
+    rotate,
+    scale,
+    sub,
+    w_first,
+    w_last,
+)
 
 # A client takes 29 MB, and 50 ms to connect, so there are few and they are reused.
 MAX_WORLDS = 64
 idle_clients: list[int] = []
-
-# Bullet clamps the product of two bodies' friction to this.
-MAX_FRICTION = 10.0
 
 LACKS = {
     "kinetic_friction": "Bullet has one coefficient for rest and for sliding",
@@ -57,7 +68,9 @@ class BulletModel(Model):
     def __init__(self, scenes: list[Json], options: Json) -> None:
         (self.scene,) = scenes
         self.bodies: list[Json] = self.scene["bodies"]
-        materials = _materials(self.scene)
+        # Files alone keep the coefficients that they have.
+        is_changed = self.scene["paired"] or any(needs_material(body) for body in self.bodies)
+        materials = materials_of(self.scene) if is_changed else {}
         if options["friction_anchor"] and any(body["surface_velocity"] for body in self.bodies):
             raise Unsupported(
                 "our adapter makes a belt in a way that friction anchors do not follow"
@@ -81,6 +94,9 @@ class BulletModel(Model):
         self.places = [self.built.of_body[index].place for index in range(len(self.bodies))]
         for index, body in enumerate(self.bodies):
             is_carrier = index in self.linkage.children
+            if "model" in body:
+                self._adopt(index, materials, options)
+                continue
             if (body["motion"] == "free" or is_carrier) and index not in self.linkage.carried:
                 self._set_state(self.script, index, State.at_start(body), moved=False)
             pieces, parts = self.built.of_parts[index], colliders(body)
@@ -91,8 +107,25 @@ class BulletModel(Model):
                 anchor = int(options["friction_anchor"])
                 self.script("changeDynamics", *place, **own, frictionAnchor=anchor)
         self.joints = Joints(self.built, self.scene)
+        # The rotation from each body's axes to those that Bullet holds its inertia in.
+        self.axes = [
+            compose(inverse(body["orientation"]), self._held(index).orientation)
+            if "model" in body
+            else body.get("principal_axes")
+            for index, body in enumerate(self.bodies)
+        ]
         if any(probe["what"] == "joint_force" for probe in self.scene["probed"]):
             self.joints.watch_forces()
+
+    def _adopt(self, index: int, materials: dict[str, dict[int, float]], options: Json) -> None:
+        """Makes the study's changes to a link of a URDF."""
+        body = self.bodies[index]
+        material = body["material"]
+        own = {key: values[material] for key, values in materials.items() if material in values}
+        if "friction_anchor" in self.scene["chosen"]:
+            own["frictionAnchor"] = int(options["friction_anchor"])
+        if own and body["source"]["geoms"]:
+            self.script("changeDynamics", *self.places[index], **own)
 
     def _call(self, function: str, *args: Any, **keywords: Any) -> Any:
         return getattr(pybullet, function)(*args, **keywords, physicsClientId=self.client)
@@ -103,6 +136,7 @@ class BulletModel(Model):
         return {
             "version": f"PyBullet {_version()}",
             "device": "CPU",
+            "double": True,
             "features": [
                 "restitution",
                 "rolling_friction",
@@ -110,6 +144,8 @@ class BulletModel(Model):
                 "belts",
                 "joint_friction",
                 "joint_friction_forces",
+                "contact_sums",
+                "urdf",
             ],
             "lacks": LACKS,
             "options": offered(idle_clients[-1]),
@@ -136,6 +172,7 @@ class BulletModel(Model):
         notes = [f"# {line}" for line in inputs_note(self.scene)]
         servos = list(self.joints.servos.values())
         source = [vars(bullet_servo)["__source__"], ""] if servos else []
+        source += [bullet_urdf.WRITE] if self.scene["models"] else []
         start = [*notes, *source, "import pybullet as p", "", "p.connect(p.DIRECT)"]
         return "py", "\n".join([*start, *self.lines, f"servos = {servos}", SCRIPT_END])
 
@@ -146,9 +183,7 @@ class BulletModel(Model):
             own_mass, _, own_moments, *_ = self._call("getDynamicsInfo", *place)
             mass, moments = mass + own_mass, add(moments, own_moments)
         axes = compose(inverse(self.bodies[body]["orientation"]), self._held(body).orientation)
-        return mass, *(
-            tensor(moments, axes) if "products" in self.bodies[body] else (moments, ZERO)
-        )
+        return mass, *(tensor(moments, axes) if self.axes[body] else (moments, ZERO))
 
     def friction(self, world: int, one: Collider, other: Collider) -> float:
         places = (self.built.of_parts[body][part].place for body, part in (one, other))
@@ -168,8 +203,7 @@ class BulletModel(Model):
         return self.joints.force(joint)
 
     def actuate(self, world: int, joint: int, effort: float, position: float, rate: float) -> None:
-        servo = self.joints.servos[joint]
-        servo.effort, servo.position, servo.velocity = effort, position, rate
+        self.joints.actuate(joint, effort, position, rate)
 
     def _held(self, body: int) -> State:
         """The state of a body's principal axes."""
@@ -184,7 +218,7 @@ class BulletModel(Model):
 
     def state(self, world: int, body: int) -> State:
         state = self._held(body)
-        if axes := self.bodies[body].get("principal_axes"):
+        if axes := self.axes[body]:
             return state._replace(orientation=compose(state.orientation, inverse(axes)))
         return state
 
@@ -198,7 +232,10 @@ class BulletModel(Model):
 
     def _set_state(self, call: Any, body: int, state: State, moved: bool) -> None:
         start, multibody = self.bodies[body], self.places[body][0]
-        axes = compose(state.orientation, principal(start)[1])
+        axes = compose(
+            state.orientation,
+            self.axes[body] or IDENTITY if "model" in start else principal(start)[1],
+        )
         if not any(start["locked"]):
             if moved:
                 call("resetBasePositionAndOrientation", multibody, state.position, w_last(axes))
@@ -246,6 +283,19 @@ class BulletModel(Model):
             friction = add(friction, scale(dragging, weight))
         return normal, friction
 
+    def touches(self, world: int) -> Iterator[Touch]:
+        owners = {
+            place: index for index in range(len(self.bodies)) for place in self.built.shaped(index)
+        }
+        for point in self._call("getContactPoints"):
+            a, b = point[1:4:2], point[2:5:2]
+            mu = min(
+                math.prod(self._call("getDynamicsInfo", *own)[1] for own in (a, b)), MAX_FRICTION
+            )
+            dragging = add(scale(point[11], point[10]), scale(point[13], point[12]))
+            load, friction = self.substeps * point[9], scale(dragging, self.substeps)
+            yield Touch((owners.get(a), owners.get(b)), point[6], point[7], load, friction, mu)
+
     def close(self) -> None:
         self._call("resetSimulation")
         idle_clients.append(self.client)
@@ -263,26 +313,6 @@ def _version() -> str:
         return metadata.version("pybullet")
     except metadata.PackageNotFoundError:
         return f"API {pybullet.getAPIVersion()}"
-
-
-def _materials(scene: Json) -> dict[str, dict[int, float]]:
-    """Bullet multiplies friction f and restitution, and takes r₁f₂ + r₂f₁ for the two lengths."""
-    sliding = by_pair(scene, "friction")
-    friction = factors(sliding, "friction")
-    materials = {
-        "lateralFriction": friction,
-        "restitution": factors(by_pair(scene, "restitution"), "restitution"),
-    }
-    for theirs, ours in (
-        ("rollingFriction", "rolling_friction"),
-        ("spinningFriction", "spin_friction"),
-    ):
-        lengths = by_pair(scene, ours)
-        if any(length and not sliding[pair] for pair, length in lengths.items()):
-            raise Unsupported(f"Bullet has no {ours} without sliding friction")
-        ratios = {pair: length / sliding[pair] for pair, length in lengths.items() if sliding[pair]}
-        materials[theirs] = {m: ratio * friction[m] for m, ratio in summands(ratios, ours).items()}
-    return materials
 
 
 ENGINE = BulletModel

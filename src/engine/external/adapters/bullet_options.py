@@ -44,6 +44,14 @@ OF_BODIES: Json = {
     "friction_anchor": option(
         False, "Pulls a sticking contact back to where it began.", aliases=["frictionAnchor"]
     ),
+    "urdf_inertia": option(
+        "file",
+        "Where a URDF's links get their inertia. A plain loadURDF takes it from their shapes.",
+        choices=["file", "shapes"],
+    ),
+    "urdf_damping": option(
+        0.0, "The linear and angular damping of a URDF's links. That of loadURDF is 0.04.", min=0
+    ),
     "plane_as_box": option(
         False,
         "Of our adapter: makes each plane a box 2 km wide. A box on a box gets all its contact "

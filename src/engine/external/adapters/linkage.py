@@ -40,18 +40,22 @@ class Linkage:
         # By joint. Each link follows the one that it hangs from.
         self.links = {own["joint"]: self._link(own["joint"], own["body"]) for own in scene["tree"]}
         self.carried = {link.body: link for link in self.links.values()}
+        # The joints with a coordinate in the engine: those, and the ones that a model's file names.
+        named = (i for i, joint in enumerate(self.joints) if joint.get("source", {}).get("name"))
+        self.with_coordinate = set(named)
         # The joints that are constraints.
         self.closures: list[int] = []
         self.jointed: set[int] = set()
         for index, joint in enumerate(self.joints):
             free = [end for end in (joint["child"], joint["parent"]) if self._is_free(end)]
             self.jointed.update(free)
-            if index in self.links or not free:
+            if index in self.links or not free or "model" in joint:
                 continue
             if self._needs_coordinate(index):
                 self.links[index] = self._link(index, free[0])._replace(is_copy=True)
             else:
                 self.closures.append(index)
+        self.with_coordinate |= self.links.keys()
         self.children: dict[int | None, list[Link]] = {}
         self.pieces = [1] * len(self.bodies)
         for link in self.links.values():
@@ -84,7 +88,13 @@ class Linkage:
             if body in ends:
                 raise Unsupported(f"{how} teleport `{self.bodies[body]['name']}` from its joint")
         for index, joint in enumerate(self.joints):
-            if index not in self.links and (joint["follows"] or index in self.leaders):
+            leader = self.joints[joint["follows"]["joint"]] if joint["follows"] else {}
+            if "model" in leader and "model" not in joint:
+                raise Unsupported(
+                    f"our adapter cannot make `{joint['name']}` follow a file's joint"
+                )
+            is_held = index in self.links or "model" in joint
+            if not is_held and (joint["follows"] or index in self.leaders):
                 raise Unsupported(f"{how} couple `{joint['name']}`, whose bodies are both fixed")
 
     def root(self, joint: int) -> int | None:
@@ -96,14 +106,18 @@ class Linkage:
 
     def refuse_gears_across_trees(self, engine: str) -> None:
         for index, joint in enumerate(self.joints):
-            if joint["follows"] and self.root(index) != self.root(joint["follows"]["joint"]):
+            if (
+                "model" not in joint
+                and joint["follows"]
+                and self.root(index) != self.root(joint["follows"]["joint"])
+            ):
                 raise Unsupported(f"{engine} couples only the joints of one tree")
 
     def refuse_on_balls(self, keys: tuple[str, ...], why: str) -> None:
         """`why` has a place for the first of the keys that a ball joint sets."""
         for joint in self.joints:
             for key in keys:
-                if joint["kind"] == "ball" and joint[key]:
+                if joint["kind"] == "ball" and joint[key] and "model" not in joint:
                     raise Unsupported(why.format(key))
 
     def below(self, links: list[Link]) -> Iterator[Link]:

@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element, SubElement
 from .linkage import Link, Linkage
 from .mjcf_shapes import geometry, numbers, part_geom
 from .model import WORLD, Json, State, colliders, open_axes, principal
+from .native import file_frame
 from .vectors import AXES, Vector, compose, inverse, rotate, scale, z_onto
 
 # A mocap body has no velocity, so a moving fixed body is a free one, this many times as heavy as
@@ -21,16 +22,35 @@ ATTRIBUTES = {
 }
 
 
+def prefix(scene: Json, model: Json) -> str:
+    """What stands before the names of a model's file. The first keeps its own."""
+    return "" if model is scene["models"][0] else f"{model['name']}/"
+
+
+def _of_file(scene: Json, thing: Json, name: str | None) -> str:
+    return prefix(scene, thing["model"]) + name if name else ""
+
+
 def name_of(scene: Json, index: int) -> str:
-    """Unique, and never MuJoCo's own `world`."""
+    """Unique, and MuJoCo's own `world` only for the geoms that a model's file has there."""
+    if "model" in (body := scene["bodies"][index]):
+        return (
+            "world"
+            if body["source"]["name"] == "world"
+            else _of_file(scene, body, body["source"]["name"])
+        )
     return f"{index}_{scene['bodies'][index]['name']}"
 
 
 def geom_name(scene: Json, body: int, part: int) -> str:
+    if "model" in (own := scene["bodies"][body]):
+        return _of_file(scene, own, [*own["source"]["geoms"], None][part])
     return name_of(scene, body) + (f"_{part}" if "parts" in scene["bodies"][body] else "")
 
 
 def joint_name(scene: Json, index: int) -> str:
+    if "model" in (joint := scene["joints"][index]):
+        return _of_file(scene, joint, joint["source"]["name"])
     return f"{index}_{scene['joints'][index]['name']}"
 
 
@@ -66,18 +86,38 @@ class Bodies:
 
     def __init__(self, root: Element, scene: Json, linkage: Linkage) -> None:
         self.scene, self.linkage = scene, linkage
-        self.rates: list[float] = []
-        self.controls: list[float] = []
+        # By the name of a body, and of an actuator, in the order of the model.
+        self.rates: dict[str, Vector] = {}
+        self.controls: dict[str, float] = {}
+        # For each body of a model's file, the links that hang from it.
+        self.hanging: dict[int, Element] = {}
         sections = ("asset", "worldbody", "equality", "actuator")
         self.assets, world, self.equalities, self.actuators = (
             SubElement(root, s) for s in sections
         )
-        for index in range(len(scene["bodies"])):
-            if index not in linkage.carried:
+        self.world = world
+        for index, body in enumerate(scene["bodies"]):
+            if "model" in body:
+                if links := linkage.children.get(index):
+                    self._add_links(self.hanging.setdefault(index, Element("body")), links)
+            elif index not in linkage.carried:
                 self._add_links(self._add_root(world, index), linkage.children.get(index, []))
         self._add_links(world, linkage.children.get(None, []))
         for index in linkage.closures:
             self._close(index)
+
+    def names(self) -> set[str]:
+        """Of all the bodies, equalities and actuators that it has added."""
+        holders = (self.world, self.equalities, self.actuators, *self.hanging.values())
+        return {
+            own.attrib["name"]
+            for holder in holders
+            for own in holder.iter()
+            if "name" in own.attrib
+        }
+
+    def _frame(self, body: int | None) -> State:
+        return WORLD if body is None else file_frame(self.scene["bodies"][body])
 
     def _add_body(self, parent: Element, index: int, frame: State, name: str) -> Element:
         position, orientation = frame.pose(State.at_start(self.scene["bodies"][index]))
@@ -123,18 +163,18 @@ class Bodies:
             if body["motion"] == "prescribed":
                 element.set("mocap", "true")
             return element
-        self.rates += joint_rates(body, body["orientation"], body["velocity"], body["spin"])
+        rates = joint_rates(body, body["orientation"], body["velocity"], body["spin"])
+        self.rates[name_of(self.scene, index)] = rates
         return element
 
     def _add_links(self, root: Element, first: list[Link]) -> None:
         elements: dict[int | None, Element] = {}
         for link in self.linkage.below(first):
-            frame, name = self.linkage.start(link.parent), link_name(self.scene, link)
+            frame, name = self._frame(link.parent), link_name(self.scene, link)
             element = self._add_body(elements.get(link.parent, root), link.body, frame, name)
             if link.is_copy:
-                SubElement(
-                    self.equalities, "weld", body1=name, body2=name_of(self.scene, link.body)
-                )
+                ends = {"body1": name, "body2": name_of(self.scene, link.body)}
+                SubElement(self.equalities, "weld", ends, name=name)
             else:
                 elements[link.body] = element
                 self._add_geoms(element, link.body)
@@ -152,10 +192,10 @@ class Bodies:
             "pos": numbers(frame.point(joint["point"])),
         } | own
         if joint["kind"] == "ball":
-            self.rates += frame.direction(rates)
+            self.rates[body.attrib["name"]] = frame.direction(rates)
             limits = joint["limits"] and [0.0, joint["limits"][1]]
         else:
-            self.rates += rates
+            self.rates[body.attrib["name"]] = rates
             own["axis"], limits = numbers(frame.direction(self.linkage.axis(link))), joint["limits"]
         if limits:
             own |= {"limited": "true", "range": numbers(limits)}
@@ -166,7 +206,7 @@ class Bodies:
             SubElement(self.equalities, "joint", pair, polycoef=ratio)
         if joint["effort"] or link.joint in self.linkage.driven:
             SubElement(self.actuators, "motor", name=f"effort{link.joint}", joint=name)
-            self.controls.append(joint["effort"])
+            self.controls[f"effort{link.joint}"] = joint["effort"]
         if drive := joint["drive"]:
             bias = numbers([0.0, -drive["stiffness"], -drive["damping"]])
             servo = {"name": f"drive{link.joint}", "joint": name, "biastype": "affine"}
@@ -175,7 +215,9 @@ class Bodies:
             # MuJoCo reads a range of zero as none.
             if most != 0.0:
                 SubElement(self.actuators, "general", servo, biasprm=bias)
-                self.controls.append(servo_control(drive, drive["position"], drive["velocity"]))
+                self.controls[servo["name"]] = servo_control(
+                    drive, drive["position"], drive["velocity"]
+                )
 
     def _close(self, index: int) -> None:
         joint = self.scene["joints"][index]
@@ -186,7 +228,7 @@ class Bodies:
             SubElement(self.equalities, "weld", ends, name=f"loop{index}_0")
             return
         for number, pin in enumerate(self.linkage.pins(index)):
-            anchor = numbers(self.linkage.start(joint["child"]).point(pin))
+            anchor = numbers(self._frame(joint["child"]).point(pin))
             SubElement(
                 self.equalities, "connect", ends, name=f"loop{index}_{number}", anchor=anchor
             )

@@ -76,6 +76,18 @@ class State(NamedTuple):
 WORLD = State(ZERO, IDENTITY, ZERO, ZERO)
 
 
+class Touch(NamedTuple):
+    """One point of contact in the last step. A body that only a model's file knows is None."""
+
+    bodies: tuple[int | None, int | None]
+    point: Vector
+    normal: Vector
+    load: float
+    # The tangential force on one of the bodies, the same one at all their points.
+    friction: Vector
+    coefficient: float
+
+
 class Model(ABC):
     """Scenes inside an engine. `world` counts the scenes that the model was built from."""
 
@@ -161,6 +173,14 @@ class Model(ABC):
         """What dry friction exerted in the last step, on a joint that has some."""
         raise NotImplementedError
 
+    def touches(self, world: int) -> Iterator[Touch]:
+        """For an engine with the feature `contact_sums`."""
+        raise NotImplementedError
+
+    def set_control(self, world: int, index: int, value: float) -> None:
+        """Sets the input of an actuator of a model's file, for the next step."""
+        raise NotImplementedError
+
     def drifted(self, world: int, body: int, state: State) -> State:
         """A prescribed body's state as the engine's last step left it, if that changes it."""
         return state
@@ -194,7 +214,9 @@ def touching_pairs(scene: Json) -> Iterator[tuple[Collider, Collider, Json]]:
         for a, first in enumerate(bodies[:b]):
             if "free" in (first["motion"], second["motion"]) and (a, b) not in excluded:
                 for (i, one), (j, other) in product(materials[a], materials[b]):
-                    yield (a, i), (b, j), surfaces[min(one, other), max(one, other)]
+                    # Some geoms of a file touch only some others.
+                    if surface := surfaces.get((min(one, other), max(one, other))):
+                        yield (a, i), (b, j), surface
 
 
 def principal(body: Json) -> tuple[Vector, Vector]:

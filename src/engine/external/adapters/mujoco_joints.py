@@ -10,6 +10,13 @@ from .model import Json
 from .vectors import ZERO, Vector, add, scale
 
 
+def find(model: Any, kind: str, name: str) -> int:
+    """MuJoCo's index of what has this name, or −1."""
+    return (
+        int(mujoco.mj_name2id(model, getattr(mujoco.mjtObj, f"mjOBJ_{kind}"), name)) if name else -1
+    )
+
+
 class Joints:
     def __init__(self, model: Any, data: Any, scene: Json, linkage: Linkage) -> None:
         self.model, self.data, self.scene, self.linkage = model, data, scene, linkage
@@ -20,11 +27,12 @@ class Joints:
         self.servos = [self._find("ACTUATOR", f"drive{index}") for index in indices]
 
     def _find(self, kind: str, name: str) -> int:
-        return int(mujoco.mj_name2id(self.model, getattr(mujoco.mjtObj, f"mjOBJ_{kind}"), name))
+        return find(self.model, kind, name)
 
     def properties(self, joint: int) -> Json:
         model, own = self.model, self.ids[joint]
-        if own < 0:
+        # A file's margins, flags and actuators are in the scene's numbers, and not in these.
+        if own < 0 or "model" in self.scene["joints"][joint]:
             return {}
         dof = model.jnt_dofadr[own]
         return {
@@ -42,7 +50,11 @@ class Joints:
             self.data.ctrl[servo] = servo_control(drive, position, velocity)
 
     def position(self, joint: int) -> float:
-        return float(self.data.qpos[self.model.jnt_qposadr[self.ids[joint]]])
+        start = self.scene["joints"][joint].get("source", {}).get("start", 0.0)
+        return float(self.data.qpos[self.model.jnt_qposadr[self.ids[joint]]] - start)
+
+    def rate(self, joint: int) -> float:
+        return float(self.data.qvel[self.model.jnt_dofadr[self.ids[joint]]])
 
     def _rows(self, kind: str, index: int) -> list[float]:
         """The forces of one constraint in the last step."""
@@ -56,6 +68,8 @@ class Joints:
         if link := self.linkage.links.get(joint):
             body = self._find("BODY", link_name(self.scene, link))
             return scale(self.data.cfrc_int[body, 3:].tolist(), link.sign)
+        if "model" in self.scene["joints"][joint]:
+            return list(self.data.cfrc_int[self.model.jnt_bodyid[self.ids[joint]], 3:].tolist())
         # An equality's first three rows are the force on its first body.
         pins = (self._rows("EQUALITY", self._find("EQUALITY", f"loop{joint}_{n}")) for n in (0, 1))
         return add(*(rows or ZERO for rows in pins))

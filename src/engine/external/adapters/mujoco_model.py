@@ -1,6 +1,7 @@
 """MuJoCo: one model and one data for each scene."""
 
 import sys
+from collections.abc import Iterator
 from typing import ClassVar
 
 import mujoco
@@ -9,10 +10,13 @@ import numpy as np
 from . import mjcf
 from .linkage import Linkage
 from .mjcf_bodies import geom_name, is_driven_by_joint, joint_rates, link_name, name_of
-from .model import Collider, Json, Model, State, Unsupported, colliders, open_axes, tensor
-from .mujoco_joints import Joints
+from .model import Collider, Json, Model, State, Touch, Unsupported, colliders, open_axes, tensor
+from .mujoco_contacts import Contacts, contact_law
+from .mujoco_files import Files
+from .mujoco_joints import Joints, find
+from .mujoco_links import Links
 from .mujoco_options import OPTIONS
-from .vectors import AXES, ZERO, Vector, add, compose, inverse, rotate, scale, sub, turn
+from .vectors import AXES, IDENTITY, ZERO, Vector, add, compose, inverse, rotate, scale, sub, turn
 
 # Without a handler, MuJoCo writes MUJOCO_LOG.TXT into the user's folder.
 mujoco.set_mju_user_warning(lambda text: print(text, file=sys.stderr))
@@ -39,41 +43,52 @@ class MujocoModel(Model):
     def __init__(self, scenes: list[Json], options: Json) -> None:
         (self.scene,) = scenes
         self.bodies: list[Json] = self.scene["bodies"]
-        integrator = mjcf.integrator(self.scene, options)
-        self.spring_lead = 0.5 if integrator == "RK4" else 0.0
-        self.has_implicit_drives = integrator == "discrete"
         self.linkage = Linkage(self.scene)
         try:
-            self.text = mjcf.write(self.scene, self.linkage, options)
-            self.model = mujoco.MjModel.from_xml_string(self.text)
+            self.files = Files(self.scene, self.linkage, options) if self.scene["models"] else None
+            self.text = "" if self.files else mjcf.write(self.scene, self.linkage, options)
+            self.model = (
+                self.files.model if self.files else mujoco.MjModel.from_xml_string(self.text)
+            )
         except (ValueError, RecursionError) as error:
             raise Unsupported(f"MuJoCo refuses the model: {error}") from error
+        integrator = mujoco.mjtIntegrator(self.model.opt.integrator).name
+        self.spring_lead = 0.5 if integrator == "mjINT_RK4" else 0.0
+        self.has_implicit_drives = integrator == "mjINT_DISCRETE"
         self.data = mujoco.MjData(self.model)
-        if self.model.nkey:
+        if self.files:
+            self.inputs = self.files.start(self.data)
+        elif self.model.nkey:
             mujoco.mj_resetDataKeyframe(self.model, self.data, 0)
         self.qpos, self.qvel = self.data.qpos, self.data.qvel
-        # MuJoCo's indices of each body, and of its geoms.
-        self.ids = [self.model.body(name_of(self.scene, i)).id for i in range(len(self.bodies))]
+        # MuJoCo's indices of each body, and of its geoms; −1 for what only the scene has.
+        self.ids = [
+            find(self.model, "BODY", name_of(self.scene, i)) for i in range(len(self.bodies))
+        ]
         self.geoms = [
-            [self.model.geom(geom_name(self.scene, i, n)).id for n in range(len(colliders(body)))]
+            [
+                find(self.model, "GEOM", geom_name(self.scene, i, n))
+                for n in range(len(colliders(body)))
+            ]
             for i, body in enumerate(self.bodies)
         ]
+        self.contacts = Contacts(self.model, self.data, self.ids, self.geoms)
         joints = self.model.body_jntadr[self.ids]
         self.first_q = [int(self.model.jnt_qposadr[joint]) if joint >= 0 else 0 for joint in joints]
         self.first_dof = [max(dof, 0) for dof in self.model.body_dofadr[self.ids].tolist()]
         self.joints = Joints(self.model, self.data, self.scene, self.linkage)
-        # A step leaves the bodies' poses and velocities as they were at its start.
-        self.is_stale = True
+        self.links = Links(self.joints, self.ids)
 
     @staticmethod
     def describe() -> Json:
-        features = ["rolling_friction", "spin_friction", "armature"]
-        features += ["joint_friction", "joint_friction_forces"]
+        features = ["rolling_friction", "spin_friction", "armature", "contact_sums"]
+        features += ["joint_friction", "joint_friction_forces", "mjcf", "model_joints"]
         if HAS_BELTS:
             features.append("belts")
         return {
             "version": f"MuJoCo {mujoco.mj_versionString()}",
             "device": "CPU",
+            "double": True,
             "features": features,
             "lacks": {feature: why for feature, why in LACKS.items() if feature not in features},
             "options": OPTIONS,
@@ -95,14 +110,17 @@ class MujocoModel(Model):
                 )
 
     def native(self) -> tuple[str, str]:
-        return "xml", self.text
+        return "xml", self.files.native() if self.files else self.text
 
     def mass_properties(self, world: int, body: int) -> tuple[float, Vector, Vector]:
         model, links = self.model, self.linkage.links.values()
         copies = (link_name(self.scene, own) for own in links if own.is_copy and own.body == body)
         ids = [self.ids[body], *(model.body(name).id for name in copies)]
-        moments, axes = model.body_inertia[ids].sum(axis=0), model.body_iquat[ids[0]]
-        return float(model.body_mass[ids].sum()), *tensor(moments.tolist(), axes.tolist())
+        tensors = [
+            tensor(model.body_inertia[own].tolist(), model.body_iquat[own].tolist()) for own in ids
+        ]
+        moments, products = np.sum(tensors, axis=0).tolist()
+        return float(model.body_mass[ids].sum()), moments, products
 
     def joint_properties(self, world: int, joint: int) -> Json:
         return self.joints.properties(joint)
@@ -121,30 +139,16 @@ class MujocoModel(Model):
 
     def friction(self, world: int, one: Collider, other: Collider) -> float:
         a, b = (self.geoms[body][part] for body, part in (one, other))
-        model = self.model
-        if model.npair:
-            first, second = model.pair_geom1, model.pair_geom2
-            (pair,) = np.flatnonzero((first == a) & (second == b) | (first == b) & (second == a))
-            condim, friction = model.pair_dim[pair], model.pair_friction[pair, 0]
-        else:
-            condim, friction = model.geom_condim[[a, b]].max(), model.geom_friction[[a, b], 0].max()
-        return float(friction) if condim > 1 else 0.0
+        return contact_law(self.model, a, b)[0]
 
-    def _link_state(self, body: int) -> State:
-        model, data, own = self.model, self.data, self.ids[body]
-        if self.is_stale:
-            mujoco.mj_kinematics(model, data)
-            mujoco.mj_comPos(model, data)
-            mujoco.mj_comVel(model, data)
-            self.is_stale = False
-        rates = np.zeros(6)
-        mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_XBODY, own, rates, 0)
-        pose = data.xpos[own].tolist(), data.xquat[own].tolist()
-        return State(*pose, rates[3:].tolist(), rates[:3].tolist())
+    def set_control(self, world: int, index: int, value: float) -> None:
+        self.inputs[index][0] = value
 
     def state(self, world: int, body: int) -> State:
+        if "model" in self.bodies[body]:
+            return self.links.file_state(body)
         if body in self.linkage.carried:
-            return self._link_state(body)
+            return self.links.link_state(body)
         q = self.qpos[self.first_q[body] : self.first_q[body] + 7].tolist()
         rates = self.qvel[self.first_dof[body] : self.first_dof[body] + 6].tolist()
         start = self.bodies[body]
@@ -167,6 +171,10 @@ class MujocoModel(Model):
 
     def set_state(self, world: int, body: int, state: State) -> None:
         start, q, dof = self.bodies[body], self.first_q[body], self.first_dof[body]
+        if "model" in start:
+            state = state.carrying(
+                {"position": scale(start["source"]["centre"], -1.0), "orientation": IDENTITY}
+            )
         if any(start["locked"]):
             slides = open_axes(start)[0]
             offset = sub(state.position, start["position"])
@@ -175,7 +183,7 @@ class MujocoModel(Model):
             self.qpos[q : q + 7] = (*state.position, *state.orientation)
         rates = joint_rates(start, state.orientation, state.velocity, state.spin)
         self.qvel[dof : dof + len(rates)] = rates
-        self.is_stale = True
+        self.links.is_stale = True
 
     def prescribe(self, world: int, body: int, state: State, belt: Vector) -> None:
         start, spin = self.bodies[body], ZERO
@@ -201,24 +209,13 @@ class MujocoModel(Model):
 
     def step(self, count: int) -> None:
         mujoco.mj_step(self.model, self.data, count)
-        self.is_stale = True
+        self.links.is_stale = True
 
     def contact_force(self, world: int, body: int) -> tuple[Vector, Vector]:
-        normal = friction = ZERO
-        local = np.zeros(6)
-        contacts = self.data.contact
-        own = self.ids[body]
-        for index, bodies in enumerate(self.model.geom_bodyid[contacts.geom].tolist()):
-            if own in bodies:
-                mujoco.mj_contactForce(self.model, self.data, index, local)
-                # The frame's rows are the normal, toward the second geom, and two tangents.
-                frame = contacts.frame[index].tolist()
-                force = scale(local.tolist(), 1.0 if own == bodies[1] else -1.0)
-                normal = add(normal, scale(frame[:3], force[0]))
-                friction = add(
-                    friction, add(scale(frame[3:6], force[1]), scale(frame[6:], force[2]))
-                )
-        return normal, friction
+        return self.contacts.force_on(body)
+
+    def touches(self, world: int) -> Iterator[Touch]:
+        return self.contacts.touches()
 
     def trouble(self, world: int) -> str | None:
         counts = self.data.warning.number

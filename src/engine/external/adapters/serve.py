@@ -9,6 +9,7 @@ from typing import NoReturn
 from .installed import is_release
 from .linkage import Linkage
 from .model import BadOptions, Json, Model, Unsupported, touching_pairs
+from .native import mark
 from .stepping import COMMON_FEATURES, CONTACT_PROBES, Lockstep, World
 
 PROTOCOL = 1
@@ -22,9 +23,10 @@ def complete(request: Json, meshes: Json) -> Json:
     if "meshes" in request:
         meshes = {name: mesh or meshes[name] for name, mesh in request["meshes"].items()}
     for scene in request.get("worlds") or [request["world"]]:
-        for key in ("excluded", "joints", "tree"):
+        for key in ("excluded", "joints", "tree", "models", "paired"):
             scene.setdefault(key, [])
-        scene["probed"] = request.get("probes", [])
+        scene["probed"], scene["chosen"] = request.get("probes", []), request.get("chosen", [])
+        mark(scene)
         for shape in (part["shape"] for body in scene["bodies"] for part in body.get("parts", [])):
             shape |= meshes[shape["mesh"]] if "mesh" in shape else {}
         for joint in scene["joints"]:
@@ -91,10 +93,12 @@ class Batch:
 
 def read_back(world: World) -> Json:
     bodies: list[Json | None] = [None] * len(world.bodies)
-    for index in range(len(bodies)):
-        if index not in world.fixed:
+    for index, body in enumerate(world.bodies):
+        # A carrier of a file's joint is no body in the engine.
+        if index not in world.fixed and body.get("source", {"name": ""})["name"] is not None:
             mass, inertia, products = world.model.mass_properties(world.index, index)
-            bodies[index] = {"mass": mass, "inertia": inertia, "products": products}
+            place = {"position": world.state(index).position} if "model" in body else {}
+            bodies[index] = {"mass": mass, "inertia": inertia, "products": products} | place
     examples = {id(surface): (a, b) for a, b, surface in touching_pairs(world.scene)}
     friction = [
         world.model.friction(world.index, *examples[id(surface)])

@@ -2,6 +2,7 @@
 
 import math
 
+from .gauges import contact_sums
 from .linkage import Linkage
 from .model import WORLD, Json, Model, State, open_axes, principal, times_inertia
 from .vectors import AXES, ZERO, Vector, add, compose, cross, dot, inverse, rotate, scale, sub, turn
@@ -25,7 +26,7 @@ COMMON_FEATURES = [
     *("joint_positions", "joint_forces"),
 ]
 
-CONTACT_PROBES = ("normal_force", "friction_force")
+CONTACT_PROBES = ("normal_force", "friction_force", "contact")
 
 # By what is driven and its index: a vector for each step's start, and one for the last step's end.
 Drives = dict[tuple[str, int], list[Vector]]
@@ -48,13 +49,14 @@ class World:
             for i, body in enumerate(self.bodies)
             if body["motion"] == "prescribed" or body["surface_velocity"] is not None
         ]
+        self.belts: dict[int, Vector] = {}
         self.linkage = linkage = Linkage(scene)
         # A hinge with no coordinate in the engine is watched at each step, to count its turns.
         self.angles = {
             probe["joint"]: 0.0
             for probe in scene["probed"]
             if probe["what"] == "joint_position"
-            and probe["joint"] not in linkage.links
+            and probe["joint"] not in linkage.with_coordinate
             and linkage.joints[probe["joint"]]["kind"] == "hinge"
         }
         self.needs_every_step = any(
@@ -76,7 +78,12 @@ class World:
     def sample(self, probes: list[Json]) -> list[float]:
         values: list[float] = []
         last, state = -1, None
+        touches = self.model.touches(self.index) if any("bodies" in p for p in probes) else ()
+        sums = contact_sums(touches, self._surface_velocity)
         for probe in probes:
+            if "bodies" in probe:
+                values += sums.get(tuple(probe["bodies"]), (0.0, 0.0, 0.0, 0.0))
+                continue
             if "joint" in probe:
                 values += self._read_joint(probe["what"], probe["joint"])
                 continue
@@ -89,9 +96,12 @@ class World:
             values += getattr(state, what)
         return values
 
+    def _surface_velocity(self, body: int, point: Vector) -> Vector:
+        return add(self.state(body).velocity_at(point), self.belts.get(body, ZERO))
+
     def _read_joint(self, what: str, index: int) -> Vector:
         joint, linkage = self.linkage.joints[index], self.linkage
-        is_link = index in linkage.links
+        is_link = index in linkage.with_coordinate
         if what == "joint_friction":
             acts = is_link and joint["friction"]
             return [self.model.joint_friction(self.index, index) if acts else 0.0]
@@ -130,7 +140,10 @@ class World:
             self.model.set_gravity(self.index, drives["gravity", 0][step])
         for joint in self.angles:
             self._read_joint("joint_position", joint)
-        for joint in self.linkage.driven & self.linkage.links.keys():
+        for (what, index), values in drives.items():
+            if what == "control":
+                self.model.set_control(self.index, index, values[step][0])
+        for joint in self.linkage.driven & self.linkage.with_coordinate:
             now, then = drives["actuation", joint][step : step + 2]
             position = (then if self.model.has_implicit_drives else now)[1]
             self.model.actuate(self.index, joint, now[0], position, then[2])
@@ -214,7 +227,7 @@ class World:
 
     def _guide(self, body: int, drives: Drives, step: int) -> None:
         belt = self.bodies[body]["surface_velocity"] or ZERO
-        belt = _driven(drives, "surface_velocity", body, step + 1, belt)
+        self.belts[body] = belt = _driven(drives, "surface_velocity", body, step + 1, belt)
         state = _prescribed(drives, body, step, self.state(body))
         _, _, velocity, spin = state
         self.model.prescribe(self.index, body, state, belt)

@@ -26,6 +26,7 @@ pub(super) struct Arena {
 
 impl Arena {
     pub fn new(scenes: &[Scene], plan: &Plan, options: &Values) -> Result<Self, EngineError> {
+        let scenes = &*Scene::all_with_least_masses(scenes, f32::EPSILON.into());
         if scenes.len() > 1 && !can_share(scenes, plan) {
             let why =
                 "`pack` needs one step, one constant gravity and one level floor for all worlds";

@@ -20,7 +20,7 @@ use self::arena::Arena;
 use self::inputs::Drives;
 use self::options::{HELLO, number};
 use super::options::Values;
-use super::{RAPIER, Recipe, feature};
+use super::{RAPIER, Recipe, needs};
 use crate::engine::plan::check_batch;
 use crate::engine::{
     Capabilities, Chunk, Engine, EngineError, EngineInfo, Plan, Samples, Simulation, WorldStatus,
@@ -77,7 +77,7 @@ impl Engine for Rapier {
     }
 
     fn unsupported(&self, scene: &Scene, plan: &Plan) -> Option<String> {
-        feature::lacking(&HELLO, scene, plan)
+        needs::lacking(&HELLO, scene, plan)
     }
 
     fn native_model(&self, scene: &Scene, plan: &Plan) -> Option<(String, String)> {

@@ -69,6 +69,20 @@ impl Place {
         Self { status: status.err().unwrap_or(WorldStatus::Ok), ..place }
     }
 
+    /// The materials with a contact to which a model's file gives other coefficients than the scene's rule.
+    fn ruled_by_files(&self, scene: &Scene) -> Vec<usize> {
+        let surfaces = self.world.surfaces.iter().filter(|_| !scene.models.is_empty());
+        let ruled = surfaces.filter(|contact| {
+            let [a, b] = contact.example.map(|(body, part)| Surface {
+                geom: None,
+                ..scene.bodies[body].colliders()[part].surface
+            });
+            let (plain, own) = (scene.combine.surfaces(&a, &b), contact.surface);
+            (plain.friction, plain.restitution) != (own.friction, own.restitution)
+        });
+        ruled.flat_map(|contact| contact.materials).collect()
+    }
+
     /// Every body is added, even if the error tells of a shape that Rapier refuses.
     fn add_bodies(
         &mut self,
@@ -77,7 +91,7 @@ impl Place {
         scene: &Scene,
         offset: Vec3,
     ) -> Result<(), String> {
-        let mut outcome = Ok(());
+        let (mut outcome, ruled) = (Ok(()), self.ruled_by_files(scene));
         for (index, body) in self.world.bodies.iter().enumerate() {
             let is_plane = matches!(body.shape, Shape::Plane { .. });
             if let Some(first) = others.first().filter(|_| is_plane) {
@@ -100,6 +114,10 @@ impl Place {
             for (number, part) in scene.bodies[index].colliders().iter().enumerate() {
                 let material = body.parts.get(number).map_or(body.material, |own| own.material);
                 let tag = Tag { place: others.len(), body: index, material };
+                let mut hooks = hooks;
+                if ruled.contains(&material) {
+                    hooks |= ActiveHooks::MODIFY_SOLVER_CONTACTS;
+                }
                 match translate::collider(body, part, scene.combine) {
                     Some(own) => {
                         physics.insert_collider(
@@ -123,7 +141,12 @@ impl Place {
             let (x, y, z) = (tensor.x_axis, tensor.y_axis, tensor.z_axis);
             let [inertia, products] =
                 [[x.x, y.y, z.z], [x.y, x.z, y.z]].map(|own| own.map(|i| Some(i.into())));
-            Some(reply::MassProperties { mass: Some(body.mass().into()), inertia, products })
+            Some(reply::MassProperties {
+                mass: Some(body.mass().into()),
+                inertia,
+                products,
+                position: None,
+            })
         };
         let friction = |pair: [(usize, usize); 2]| {
             let colliders = pair.map(|(body, part)| {

@@ -114,10 +114,10 @@ impl Writer {
 /// A row of bits for each collider, with one for each earlier collider that it may touch.
 fn eligible(model: &Model) -> Items {
     let (mut words, count) = (Items::new(&layout::ELIGIBLE), model.colliders.len());
-    for (later, own) in model.colliders.iter().enumerate() {
+    for later in 0..count {
         let mut row = vec![0_u32; count.div_ceil(WORD_BITS)];
-        for (earlier, other) in model.colliders[..later].iter().enumerate() {
-            let touches = model.collides(own.body, other.body);
+        for earlier in 0..later {
+            let touches = model.collides([earlier, later]);
             row[earlier / WORD_BITS] |= u32::from(touches) << (earlier % WORD_BITS);
         }
         row.into_iter().for_each(|word| words.push(&[("eligible", &[&[word.into()]])]));

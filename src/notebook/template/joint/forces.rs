@@ -10,7 +10,8 @@ use crate::notebook::Expr;
 use crate::scene::{Drive, Joint, JointKind};
 use crate::units::number;
 
-const DRIVE_KEYS: &[&str] = &["position", "velocity", "stiffness", "damping", "limit"];
+pub(in super::super) const DRIVE_KEYS: &[&str] =
+    &["position", "velocity", "stiffness", "damping", "limit"];
 
 #[derive(Debug)]
 pub(super) struct ForcesTemplate {

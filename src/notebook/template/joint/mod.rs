@@ -6,6 +6,7 @@ mod pick;
 
 use std::sync::Arc;
 
+pub(super) use forces::DRIVE_KEYS;
 use forces::ForcesTemplate;
 use pick::Pick;
 
@@ -182,36 +183,39 @@ fn read_follows(
     Ok((leader, binder.number(table, "ratio", Sees::index_if(repeats))?))
 }
 
-/// Adds the joints that are enabled. One whose leader is not enabled follows nothing.
+/// Adds the joints that are enabled. One whose leader is not enabled follows nothing. There are so
+/// many `tables` of joints, with those of the models, which the world has already.
 pub(super) fn add_all(
     templates: &[JointTemplate],
-    placed: &Placed,
+    tables: usize,
+    placed: &mut Placed,
     at: At<'_>,
     world: &mut World,
 ) -> Result<()> {
-    // Each template's number of copies, and each joint's template and copy.
-    let (mut copies, mut sources) = (Vec::new(), Vec::new());
+    // Each table's number of copies, and each new joint's template and copy.
+    let (mut copies, mut sources, first) = (vec![1; tables], Vec::new(), world.scene.joints.len());
     for (table, template) in templates.iter().enumerate() {
-        copies.push(JOINTS.copies(template.repeat.as_ref(), at)?);
+        copies[table] = JOINTS.copies(template.repeat.as_ref(), at)?;
         for copy in 0..copies[table] {
             let Some(joint) = template.joint(placed, at.copy(copy), world)? else { continue };
-            if sources.len() == JOINTS.limit {
+            if world.scene.joints.len() == JOINTS.limit {
                 return Err(JOINTS.too_many(&template.span));
             }
+            placed.joints.insert((table, copy), world.scene.joints.len());
             world.scene.joints.push(joint);
             sources.push((table, copy));
         }
     }
     let joints = &mut world.scene.joints;
-    for (joint, &(table, copy)) in joints.iter_mut().zip(&sources) {
+    for (joint, &(table, copy)) in joints[first..].iter_mut().zip(&sources) {
         let Some((leader, ratio)) = &templates[table].follows else { continue };
         let ratio = ratio.as_ref().map_or(Ok(1.0), |ratio| ratio.get(at.copy(copy)))?;
-        let leader = sources.binary_search(&leader.get(&copies, at.copy(copy))?).ok();
-        joint.follows = leader.map(|leader| Coupling::new(leader, ratio));
+        let leader = placed.joints.get(&leader.get(&copies, at.copy(copy))?);
+        joint.follows = leader.map(|&leader| Coupling::new(leader, ratio));
     }
     let leaders = joints.iter().map(|joint| Vec::from_iter(joint.follows.map(|own| own.joint)));
-    dependencies_first(&Vec::from_iter(leaders), 0..joints.len()).map(drop).map_err(|cycle| {
-        let template = &templates[sources[cycle[0]].0];
+    dependencies_first(&Vec::from_iter(leaders), first..joints.len()).map(drop).map_err(|cycle| {
+        let template = &templates[sources[cycle[0] - first].0];
         let span = template.follows.as_ref().map_or(&template.span, |follows| &follows.0.span);
         match cycle[..] {
             [_] => span.error("a joint cannot follow itself").hint("name another joint"),

@@ -142,7 +142,7 @@ impl<L: Lanes> Colliders<'_, L> {
             return;
         }
         let (one, two) = (&model.colliders[key.1], &model.colliders[key.0]);
-        if !model.collides(one.body, two.body) {
+        if !model.collides([key.1, key.0]) {
             return;
         }
         if one.shape == ShapeType::Plane || two.shape == ShapeType::Plane {

@@ -4,6 +4,7 @@ mod arrival;
 pub(super) mod elimination;
 pub(super) mod energy;
 mod footing;
+mod gauge;
 mod island;
 mod lead;
 mod mechanisms;
@@ -35,6 +36,7 @@ pub struct Solver<'a, L: Lanes> {
     pub parameters: &'a Parameters<L>,
     pub model: &'a Model,
     pub audit: &'a mut Audit<L>,
+    pub gauges: &'a mut [[L; 4]],
     pub work: &'a mut Workspace<L>,
 }
 
