@@ -27,6 +27,7 @@ mod cli;
 mod compare;
 mod conform;
 mod data;
+mod diagnose;
 pub mod engine;
 mod formula;
 mod input;

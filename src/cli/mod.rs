@@ -16,7 +16,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{bench, compare, conform, engines, list, new, preview, run, stress, submit, verify};
+use commands::{
+    bench, compare, conform, diagnose, engines, list, new, preview, run, stress, submit, verify,
+};
 
 /// Whether all is well, or why the command could not be carried out.
 type Verdict = Result<bool, Box<dyn Error>>;
@@ -25,6 +27,7 @@ const EXAMPLES: &str = "Examples:
   study                                 run ./studies, or else the built-in library
   study run rolling --open              run one study, and open its report
   study run sliding -P mu=0.3,0.5       sweep a parameter
+  study diagnose gripper.xml            find out why your model creeps
   study new my-study                    start a study of your own
   study verify --accept                 rewrite the snapshots
 
@@ -48,6 +51,8 @@ enum Command {
     Preview(preview::Arguments),
     /// Write a small working study to start from
     New(new::Arguments),
+    /// Find out why an MJCF or URDF model creeps, and what cures it
+    Diagnose(diagnose::Arguments),
     /// Show what got worse between two report folders
     Compare(compare::Arguments),
     /// List studies
@@ -96,6 +101,7 @@ fn carry_out(command: Command) -> Verdict {
         Command::Verify(arguments) => verify::run(arguments),
         Command::Preview(arguments) => preview::run(arguments),
         Command::New(arguments) => new::run(arguments),
+        Command::Diagnose(arguments) => diagnose::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::List(arguments) => list::run(arguments),
         Command::Engines(arguments) => engines::run(arguments),

@@ -57,6 +57,11 @@ impl<'a> Session<'a> {
     pub fn start(options: &'a Common, setup: Setup) -> Result<Self, Box<dyn Error>> {
         let threads = options.jobs.map_or(0, usize::from);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+        Self::on_current_threads(options, setup)
+    }
+
+    /// The same, where the threads have been started already.
+    pub fn on_current_threads(options: &'a Common, setup: Setup) -> Result<Self, Box<dyn Error>> {
         let registry = Registry::load(Path::new("."))?;
         let entries = registry.select(&options.engine)?;
         let selection = Selection::new(&options.studies)?;

@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod compare;
 pub mod conform;
+pub mod diagnose;
 pub mod engines;
 pub mod list;
 pub mod new;
