@@ -14,11 +14,13 @@ venv=${ENGINES_VENV:-$PWD/target/venv}
 old_mujoco=$venv/old-mujoco
 [ -d "$old_mujoco" ] ||
   "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --target "$old_mujoco" mujoco==3.2.7
+# Only for the models among its files.
+"$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps gymnasium==1.4.0
 
 python_sources=(src/engine/external/adapters docs/example_adapter.py docs/comparison
   examples/cube_toss.py tests/suite/engines/faulty_adapter.py)
-"$venv/bin/ruff" format --config .ci/ruff.toml --check "${python_sources[@]}"
-"$venv/bin/ruff" check --config .ci/ruff.toml "${python_sources[@]}"
+"$venv/bin/ruff" format --config .ci/ruff.toml --check "${python_sources[@]}" tests
+"$venv/bin/ruff" check --config .ci/ruff.toml "${python_sources[@]}" tests
 MYPYPATH=docs "$venv/bin/mypy" --config-file .ci/mypy.ini "${python_sources[@]}"
 
 cargo clippy --locked --features rapier --all-targets -- -D warnings
@@ -26,4 +28,4 @@ cargo clippy --locked --features rapier --all-targets -- -D warnings
 export STUDY_PYTHON=$venv/bin/python OLD_MUJOCO=$old_mujoco REQUIRE_ENGINES=1
 # Our solver runs only a few small scenes here, so our own crate need not wait for full optimisation.
 cargo test --locked --features rapier --config profile.test.package.stiction.opt-level=1 \
-  --test suite -- peers:: engines::linkages:: native_mechanisms::
+  --test suite -- peers:: engines::linkages:: native_mechanisms:: robots::native:: robots::foreign:: robots::diagnosis::

@@ -8,6 +8,7 @@ mod particles;
 mod released;
 mod replays;
 mod reports;
+mod robots;
 mod running;
 #[path = "../../src/skip.rs"]
 mod skip;

@@ -141,6 +141,24 @@ fn a_study_that_starts_broken_shows_its_error_until_it_is_mended() {
 }
 
 #[test]
+fn the_preview_follows_the_files_of_a_model() {
+    let scene = "[model.m]\nfile = 'm.xml'";
+    let preview = Preview::of(&cells(&[("scene", scene), ("run r", "measure.mass = 'm.b.mass'")]));
+    preview.page_with("m.xml");
+    let part = |mass: &str| {
+        let body = format!("<body name='b'><freejoint/><geom size='1' mass='{mass}'/></body>");
+        format!("<mujoco><worldbody>{body}</worldbody></mujoco>")
+    };
+    preview.folder.write("studies/parts/b.xml", part("heavy"));
+    preview.folder.write("studies/m.xml", "<mujoco><include file='parts/b.xml'/></mujoco>");
+    preview.page_with("heavy");
+    preview.folder.write("studies/parts/b.xml", part("123"));
+    preview.page_with(">123");
+    preview.folder.write("studies/parts/b.xml", part("456"));
+    preview.page_with(">456");
+}
+
+#[test]
 fn a_held_particle_follows_the_hand_and_the_body_keeps_its_shape_when_let_go() {
     let preview = Preview::of(&fs::read_to_string(repository("tests/studies/jelly.md")).unwrap());
     assert_eq!(preview.post("start", r#"{"block": 9, "variant": 0, "time": 0}"#).0, 400);

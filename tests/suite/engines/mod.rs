@@ -7,7 +7,7 @@ mod faults;
 mod linkages;
 mod native_mechanisms;
 mod own_adapters;
-mod peers;
+pub mod peers;
 mod penetration;
 mod protocol;
 mod suspect_rows;

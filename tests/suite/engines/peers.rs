@@ -139,8 +139,8 @@ fn pairs_that_bullets_product_cannot_give_are_unsupported() {
 #[test]
 fn rapier_gets_the_scenes_as_written() {
     let Some(folder) = folder_for("rapier") else { return };
-    conforms(&folder, "rapier", 3, 10);
-    conforms(&folder, "rapier-accurate", 1, 10);
+    conforms(&folder, "rapier", 3, 11);
+    conforms(&folder, "rapier-accurate", 1, 11);
     moves(&folder, "rapier", [75e-6..100e-6, 2e-6..9e-6]);
     assert!(folder.read("reports/s/hold-rapier-0.rs").contains("cuboid(0.12, 0.08, 0.06)"));
     runs_the_library(&folder, "rapier", STUDIES);
@@ -161,7 +161,7 @@ fn stacks_that_share_a_rapier_world_stand_as_they_do_alone() {
 #[test]
 fn steel_gets_the_scenes_as_written() {
     let Some(folder) = folder_for("steel") else { return };
-    conforms(&folder, "steel", 1, 14);
+    conforms(&folder, "steel", 1, 15);
     moves(&folder, "steel", [0.4e-6..0.55e-6, 2e-6..4e-6]);
     let program =
         "import sys; exec(open(sys.argv[1]).read()); print(float(now.body_q.numpy()[0][0]))";
