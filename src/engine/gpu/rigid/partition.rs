@@ -1,7 +1,7 @@
 //! The worlds of a batch that share one set of buffers, and the host's side of their progress.
 //!
 //! Each world works until its budget is spent, wherever in a step that is, and goes on in the next
-//! dispatch. For a subchunk the host submits as many dispatches as the pace so far suggests, and
+//! dispatch. For a subchunk the host submits as many rounds as the pace so far suggests, and
 //! then reads back how far each world got. By then it has submitted the next subchunk too, which a
 //! world that fell short skips.
 //!
@@ -204,7 +204,7 @@ impl Partition {
         let steps = job.last_step.saturating_sub(self.pace.slowest().max(job.first_step));
         let newton = self.newton.as_ref().map(|own| stream.bind(own, &buffers)).transpose()?;
         let most = if newton.is_some() { MOST_WITH_NEWTON } else { usize::MAX };
-        for _ in 0..self.pace.dispatches_for(steps).min(most) {
+        for _ in 0..self.pace.rounds_for(steps).min(most) {
             for binding in &round {
                 stream.dispatch(binding, &job, self.variant.workgroups(self.worlds()))?;
             }
@@ -225,7 +225,7 @@ impl Partition {
     fn note(&mut self, progress: &[Slot], goal: u32) -> Result<u32, EngineError> {
         self.troubles = progress.iter().map(|&[_, _, trouble, _]| trouble).collect();
         let needs_room = progress.iter().fold(0, |all, &[.., own]| all | own);
-        let tallies = progress.iter().map(|&[steps, dispatches, ..]| Tally { steps, dispatches });
+        let tallies = progress.iter().map(|&[steps, rounds, ..]| Tally { steps, rounds });
         let at_work = self.pace.note(tallies.collect(), goal, needs_room != 0);
         if !at_work || self.troubles.contains(&CUT_SHORT) {
             return Err(cut_short());

@@ -11,9 +11,9 @@
 @group(0) @binding(6) var<storage, read_write> samples: array<f32>;
 @group(0) @binding(7) var<storage, read_write> matrix: array<vec4u>;
 
-// What the host reads back. `dispatches` counts those in which the world had work to do.
+// What the host reads back. `rounds` counts those of dispatches in which the world had work to do.
 // `needs_room` is CONTACT_ROOM, MATRIX_ROOM or zero.
-struct Progress { steps: u32, dispatches: u32, trouble: u32, needs_room: u32 }
+struct Progress { steps: u32, rounds: u32, trouble: u32, needs_room: u32 }
 
 // Where in its step the world is, and what its stages hand to each other.
 struct Cursor {
@@ -82,7 +82,7 @@ fn run_world() {
     barrier();
     if is_first() { expect_to_be_cut_short(); }
 
-    progress.dispatches += u32(has_steps_to_take() || job.first_step == job.last_step);
+    progress.rounds += u32(has_steps_to_take() || job.first_step == job.last_step);
     if JOINTS && is_at(END_PROJECTION) && has_steps_to_take() { end_jointed_substep(); }
     loop {
         // Before the test, so that a world that reports a step has also written its sample.
