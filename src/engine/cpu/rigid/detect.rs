@@ -20,6 +20,8 @@ pub const REVIEW_STEPS: u32 = 8;
 /// What the narrow phase finds. Each list has an item for each of its registers.
 pub struct Collisions<L: Lanes> {
     found: Reused<(Manifold<L>, Collision<L>)>,
+    /// Of a world-major one: its colliders A and B, and its place in the last step's cache.
+    origins: Vec<([usize; 2], Option<usize>)>,
     /// These are filled only where some contact is in doubt.
     shelters: Vec<[Shelter<L>; 2]>,
     lanes: Vec<Seeking>,
@@ -128,7 +130,8 @@ fn world_major<L: Lanes>(
     let (mut count, mut last, mut doubtful) = (zero, 0, zero.mask(false));
     for pair in near.iter_mut() {
         let Worlds { bodies, shapes, cache, forces, .. } = worlds;
-        let hint = pair.find(touching, &mut last).map_or(Hint::blank(zero), |at| cache[at].hint);
+        let cached = pair.find(touching, &mut last);
+        let hint = cached.map_or(Hint::blank(zero), |at| cache[at].hint);
         let colliders = model.ordered(pair.key.1, pair.key.0);
         let lanes = worlds.occupied.with_bits(pair.worlds);
         let details = details_of(pair, colliders, sources);
@@ -143,6 +146,7 @@ fn world_major<L: Lanes>(
         pair.worlds = manifold.touching.bits();
         if pair.worlds != 0 {
             doubtful = doubtful | collision.doubtful;
+            collisions.origins.push((colliders, cached));
         } else {
             collisions.found.pop();
         }
@@ -153,17 +157,17 @@ fn world_major<L: Lanes>(
         shelter_world_major(worlds, placed, collisions, sources, near);
     }
 
-    let mut last = 0;
-    for (pair, (manifold, collision)) in near.iter().zip(collisions.found.iter()) {
+    for (&(colliders, cached), (manifold, collision)) in
+        collisions.origins.iter().zip(collisions.found.iter())
+    {
         let blank;
-        let cached = match pair.find(touching, &mut last) {
+        let cached = match cached {
             Some(at) => &worlds.cache[at],
             None => {
                 blank = CachedContact::blank(zero);
                 &blank
             }
         };
-        let colliders = model.ordered(pair.key.1, pair.key.0);
         let map = &LaneMap::world_major(colliders, model);
         let inputs = Inputs {
             map,
@@ -194,8 +198,12 @@ fn ends_of<'a, L: Lanes>(
 /// Of a world-major pair, if it has a hull or a mesh.
 #[inline(always)]
 fn details_of<'a>(pair: &Pair, ends: [usize; 2], sources: Sources<'a>) -> Option<Details<'a>> {
+    let kinds = ends.map(|own| sources.model.colliders[own].shape);
+    if !kinds[0].is_detailed() && !kinds[1].is_detailed() {
+        return None;
+    }
     let mut lanes = set_bits(pair.worlds).map(|world| (world, world, ends, pair.number));
-    sources.details(ends.map(|own| sources.model.colliders[own].shape), &mut lanes)
+    sources.details(kinds, &mut lanes)
 }
 
 #[inline(never)]
@@ -318,6 +326,7 @@ impl<L: Lanes> Collisions<L> {
         let neighbours = Neighbours::default();
         Self {
             found: Reused::default(),
+            origins: Vec::new(),
             shelters: Vec::new(),
             lanes: Vec::new(),
             neighbours,
@@ -327,6 +336,7 @@ impl<L: Lanes> Collisions<L> {
 
     pub fn bytes(&self) -> usize {
         self.found.bytes()
+            + held(&self.origins)
             + held(&self.shelters)
             + held(&self.lanes)
             + held(&self.last)
@@ -335,6 +345,7 @@ impl<L: Lanes> Collisions<L> {
 
     fn clear(&mut self) {
         self.found.clear();
+        self.origins.clear();
         self.shelters.clear();
         self.lanes.clear();
     }

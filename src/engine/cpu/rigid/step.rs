@@ -20,16 +20,21 @@ pub fn step<L: Lanes>(
     drives: &Drives<'_>,
     knot: usize,
 ) {
+    let jointed = !worlds.mechanisms.is_empty();
     for substep in 0..model.substeps {
         let Worlds { forces, bodies, mechanisms, parameters, origins, .. } = worlds;
         let drives = drives.at(knot + substep, worlds.first, &origins[..worlds.count]);
         let begins = (substep == 0).then_some(worlds.steps_taken);
-        for (mechanism, own) in mechanisms.iter_mut().zip(&model.mechanisms) {
-            mechanism.prepare((own, model), bodies, parameters, &drives, begins == Some(0));
+        if jointed {
+            for (mechanism, own) in mechanisms.iter_mut().zip(&model.mechanisms) {
+                mechanism.prepare((own, model), bodies, parameters, &drives, begins == Some(0));
+            }
         }
         forces.apply(bodies, model, parameters, &drives, begins);
-        for (mechanism, own) in mechanisms.iter_mut().zip(&model.mechanisms) {
-            mechanism.take_forces(own, bodies, parameters.step);
+        if jointed {
+            for (mechanism, own) in mechanisms.iter_mut().zip(&model.mechanisms) {
+                mechanism.take_forces(own, bodies, parameters.step);
+            }
         }
 
         detect::find_contacts(worlds, scratch, model);
@@ -47,14 +52,16 @@ pub fn step<L: Lanes>(
         if !model.gauges.is_empty() {
             solver.gauge_contacts(begins.is_some());
         }
-        for (mechanism, own) in solver.mechanisms.iter_mut().zip(&model.mechanisms) {
-            mechanism.store(own, solver.bodies, begins.is_some());
+        if jointed {
+            for (mechanism, own) in solver.mechanisms.iter_mut().zip(&model.mechanisms) {
+                mechanism.store(own, solver.bodies, begins.is_some());
+            }
         }
         solver.correct_positions(cache);
 
         let Worlds { bodies, mechanisms, parameters, .. } = worlds;
         integrate::advance(bodies, model, parameters.step, begins == Some(0));
-        if !mechanisms.is_empty() {
+        if jointed {
             for (mechanism, own) in mechanisms.iter_mut().zip(&model.mechanisms) {
                 mechanism.project((own, model), bodies, parameters);
             }

@@ -8,6 +8,7 @@
 
 use super::collider::{Collider, CollisionPair};
 use super::manifold::{Manifold, least_of};
+use super::narrow::Collision;
 use super::pairs;
 use super::path::{Path, turned, visible_spin};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
@@ -29,31 +30,21 @@ struct Look<L: Lanes> {
     safe: L,
 }
 
-/// What a look ahead tells besides the manifold.
-pub struct Outlook<L: Lanes> {
-    /// The pair moves, and by enough to close its gap if it were to change direction.
-    pub nearly: L::Mask,
-    /// As [`Path::sag`].
-    pub sag: L,
-    /// These two are as in `Collision`.
-    pub time: L,
-    pub arms: Option<[V3<L>; 2]>,
-}
-
-/// Revises the `manifold` of now, and the pair's `between` to go with it.
+/// Revises the `manifold` of now, and the pair's `between` to go with it. Sets the `collision`'s time, arms
+/// and sag, and gives the lanes that move by enough to close their gap if they were to change direction.
 #[inline(always)]
 pub fn look_ahead<L: Lanes>(
     pair: &mut CollisionPair<'_, L>,
     manifold: &mut Manifold<L>,
-    persists: L::Mask,
-) -> Outlook<L> {
+    collision: &mut Collision<L>,
+) -> L::Mask {
     let CollisionPair { a, b, step, .. } = *pair;
     let turn = visible_spin(a, a.pose.spin).abs() + visible_spin(b, b.pose.spin).abs();
     let (mut speed, mut least) =
         ((turn.x + turn.y + turn.z) * (a.shape.radius + b.shape.radius), pair.noise);
     if a.shape.kind == ShapeType::Plane {
         // Only a turn changes a plane's manifold, and only a great one that of a lasting contact.
-        least = least.replace(persists, pair.deep);
+        least = least.replace(collision.persists, pair.deep);
     } else {
         let velocity =
             (b.pose.velocity - a.pose.velocity).abs() + (b.pose.kick - a.pose.kick).abs();
@@ -65,9 +56,11 @@ pub fn look_ahead<L: Lanes>(
     }
     let lanes = pair.near & (speed * step).gt(least);
     if !lanes.any() {
-        return Outlook { nearly: lanes, sag: step.zero(), time: step.zero(), arms: pair.arms() };
+        (collision.sag, collision.time) = (step.zero(), step.zero());
+        collision.arms = pair.arms();
+        return lanes;
     }
-    follow(pair, manifold, lanes, persists)
+    follow(pair, manifold, lanes, collision)
 }
 
 #[inline(never)]
@@ -75,8 +68,8 @@ fn follow<L: Lanes>(
     pair: &mut CollisionPair<'_, L>,
     manifold: &mut Manifold<L>,
     lanes: L::Mask,
-    persists: L::Mask,
-) -> Outlook<L> {
+    collision: &mut Collision<L>,
+) -> L::Mask {
     kernel!(pair.noise, {
         let path = &Path::of(pair).kicked(pair, manifold.normal);
         let lanes = lanes & manifold.has_normal();
@@ -87,7 +80,9 @@ fn follow<L: Lanes>(
         let way = (path.travel.length() + look.swing) * REACH_STEPS;
         let nearly = lanes & (least_of(look.gaps) + slack).lt(way);
         // A contact that bears a load and is not parting has its moment of impact behind it.
-        let stays = persists & manifold.touching & look.least_after(zero.splat(1.0)).lt(pair.deep);
+        let stays = collision.persists
+            & manifold.touching
+            & look.least_after(zero.splat(1.0)).lt(pair.deep);
         // A mesh has looked ahead already, to choose its contacts.
         let mut running = lanes & !stays & zero.mask(pair.a.shape.kind != ShapeType::Mesh);
         let (mut between, mut sag) = (pair.between, look.sag(pair, path, lanes));
@@ -128,7 +123,8 @@ fn follow<L: Lanes>(
             }
         }
         pair.between = between;
-        Outlook { nearly, sag, time: met, arms }
+        (collision.sag, collision.time, collision.arms) = (sag, met, arms);
+        nearly
     })
 }
 

@@ -1,6 +1,6 @@
 //! The narrow phase: the manifold of one pair, with a look ahead along its path.
 
-use super::ahead::{Outlook, look_ahead};
+use super::ahead::look_ahead;
 use super::cache::Hint;
 use super::collider::{Collider, CollisionPair};
 use super::manifold::Manifold;
@@ -82,27 +82,16 @@ pub fn collide<L: Lanes>(
         pair.gravity = Some(&down);
     }
     pairs::collide(&pair, manifold);
-    let Outlook { nearly, sag, time, arms } = look_ahead(&mut pair, manifold, persists);
-    let doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
+    (collision.shape, collision.persists) = (kinds[1], persists);
+    let nearly = look_ahead(&mut pair, manifold, collision);
+    collision.doubtful = nearly & manifold.touching & step.mask(kinds[0] != ShapeType::Plane);
     if kinds[1] == ShapeType::Cylinder {
         pairs::lead_rim(&pair, manifold, persists);
         pairs::enclose_cap(&pair, manifold, persists);
     }
-    let length = match kinds[0] {
+    collision.length = match kinds[0] {
         ShapeType::Plane | ShapeType::Mesh => b.span(),
         _ => a.span().min(b.span()),
     };
-    let CollisionPair { between, noise, skin, .. } = pair;
-    *collision = Collision {
-        shape: kinds[1],
-        between,
-        noise,
-        skin,
-        time,
-        arms,
-        length,
-        persists,
-        doubtful,
-        sag,
-    };
+    (collision.between, collision.noise, collision.skin) = (pair.between, pair.noise, pair.skin);
 }

@@ -35,8 +35,8 @@ pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>, manifold: &mut Manifold<L>
             *manifold = Manifold::none(pair.between);
             manifold.touching = pair.near.with_bits(hull::collide(pair, manifold));
         }
-        (_, ShapeType::Sphere) => *manifold = sphere::collide(pair),
-        (ShapeType::Plane, _) => *manifold = plane::collide(pair),
+        (_, ShapeType::Sphere) => sphere::collide(pair, manifold),
+        (ShapeType::Plane, _) => plane::collide(pair, manifold),
         (_, ShapeType::Capsule) => *manifold = capsule::collide(pair),
         (_, ShapeType::Cylinder) => *manifold = solid_cylinder::collide(pair),
         _ => box_box::collide(pair, manifold),

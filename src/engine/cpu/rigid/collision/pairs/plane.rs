@@ -9,11 +9,11 @@ use crate::engine::rigid::ShapeType;
 use crate::engine::rigid::tuning::TWIST_DISK;
 
 #[inline(never)]
-pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
+pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>, manifold: &mut Manifold<L>) {
     kernel!(pair.noise, {
         let (plane, b) = (pair.a, pair.b);
         let normal = plane.plane_normal();
-        let mut manifold = match b.shape.kind {
+        *manifold = match b.shape.kind {
             ShapeType::Box => {
                 let face = Facing::toward(&b.pose.axes, b.shape.size, -normal).face();
                 Manifold::new(normal, face.corners(), [normal.x; 4])
@@ -32,6 +32,5 @@ pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
         for corner in 0..4 {
             manifold.gaps[corner] = height + normal.dot(manifold.points[corner]);
         }
-        manifold
-    })
+    });
 }

@@ -6,7 +6,7 @@ use crate::engine::cpu::lanes::{Lanes, kernel};
 use crate::engine::rigid::ShapeType;
 
 #[inline(never)]
-pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
+pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>, manifold: &mut Manifold<L>) {
     kernel!(pair.noise, {
         let (a, radius) = (pair.a, pair.b.shape.size.x);
         let (distance, normal) = if a.shape.kind == ShapeType::Sphere {
@@ -16,6 +16,6 @@ pub fn collide<L: Lanes>(pair: &CollisionPair<'_, L>) -> Manifold<L> {
             let (distance, normal) = a.shape.distance(a.pose.axes.local(pair.between));
             (distance, a.pose.axes.out(normal))
         };
-        Manifold::new(normal, [-normal * radius; 4], [distance - radius; 4])
-    })
+        *manifold = Manifold::new(normal, [-normal * radius; 4], [distance - radius; 4]);
+    });
 }
