@@ -30,6 +30,11 @@ pub struct MechanismModel {
     pub blocks: Vec<BlockModel>,
     /// The blocks in the matrix's skyline.
     pub size: usize,
+    pub has_balls: bool,
+    /// It is a tree of hinges, slides and welds, with no couplings. Then each joint is the block of its own number.
+    pub articulated: bool,
+    /// The member at such a tree's root, unless that is fixed or the world.
+    pub floating_root: Option<usize>,
 }
 
 pub struct MemberModel {
@@ -50,6 +55,12 @@ pub struct JointModel {
     /// The row of its axis, or of that limit.
     pub axis_row: Option<usize>,
     pub channel: Option<usize>,
+    /// The sums that have its rows, each with the number of the term.
+    pub terms: Vec<[usize; 2]>,
+    /// The free members whose first joint it is.
+    pub opens: Vec<usize>,
+    /// In a tree, the end that is farther from the root.
+    pub outer: usize,
 }
 
 pub struct SumModel {
@@ -74,15 +85,29 @@ pub struct BlockModel {
 }
 
 impl JointModel {
-    /// The first of its three linear rows, and of its last three.
     #[inline]
-    pub fn linear_rows(&self) -> usize {
-        6 * self.block + if self.kind == JointKind::Slide { 3 } else { 0 }
+    pub fn outer_member(&self) -> usize {
+        self.ends[self.outer].expect("the world is no joint's outer end")
     }
 
+    /// Of the six in its block.
+    #[inline]
+    pub fn is_linear(&self, row: usize) -> bool {
+        (row < 3) != (self.kind == JointKind::Slide)
+    }
+
+    /// The first of its last three rows.
     #[inline]
     pub fn last_rows(&self) -> usize {
         6 * self.block + BALL_ROW
+    }
+}
+
+impl BlockModel {
+    /// Those that have a law.
+    #[inline]
+    pub fn free_rows(&self) -> Range<usize> {
+        self.equalities..self.rows
     }
 }
 
@@ -117,12 +142,9 @@ impl MechanismModel {
         self.blocks.iter().any(|block| block.on_loop)
     }
 
-    /// Of each block, the rows that always hold, and those that have a law.
-    #[inline]
-    pub fn row_kinds(&self) -> impl Iterator<Item = [Range<usize>; 2]> {
-        self.blocks.iter().enumerate().map(|(at, own)| {
-            [6 * at..6 * at + own.equalities, 6 * at + own.equalities..6 * at + own.rows]
-        })
+    /// The rows that always hold.
+    pub fn equalities(&self) -> impl Iterator<Item = usize> {
+        self.blocks.iter().enumerate().flat_map(|(at, own)| 6 * at..6 * at + own.equalities)
     }
 
     /// Where the matrix keeps the block of these two, of which the second is not the later.
@@ -165,7 +187,21 @@ impl MechanismModel {
                 member.into_iter().for_each(|member| own.members[member].joints.push([place, end]));
             }
             let channel = plan.channels.iter().position(|&own| own == Channel::Actuation(index));
-            own.joints.push(JointModel { index, kind, ends, block, cone, axis_row, channel });
+            let is_new =
+                |&member: &usize| member < own.free && own.members[member].joints.len() == 1;
+            let (terms, opens) = (Vec::new(), ends.into_iter().flatten().filter(is_new).collect());
+            own.joints.push(JointModel {
+                index,
+                kind,
+                ends,
+                block,
+                cone,
+                axis_row,
+                channel,
+                terms,
+                opens,
+                outer: 1,
+            });
             places.insert(index, place);
             for &[follower, leader] in &graph.gears[index] {
                 if let (Some(&one), Some(&other)) = (places.get(&follower), places.get(&leader)) {
@@ -175,7 +211,9 @@ impl MechanismModel {
                 }
             }
         }
+        own.has_balls = own.joints.iter().any(|joint| joint.kind == JointKind::Ball);
         own.find_skyline();
+        own.find_root();
         own
     }
 
@@ -191,13 +229,33 @@ impl MechanismModel {
         block
     }
 
+    /// A member's last joint leads to the root.
+    fn find_root(&mut self) {
+        self.articulated =
+            self.free > 0 && !self.has_loops() && !self.has_balls && self.sums.is_empty();
+        for (index, joint) in self.joints.iter_mut().enumerate() {
+            let leads = |member: usize| {
+                member < self.free && self.members[member].joints.last() == Some(&[index, 1])
+            };
+            joint.outer = usize::from(joint.ends[1].is_some_and(leads));
+        }
+        self.floating_root = self
+            .joints
+            .last()
+            .and_then(|joint| joint.ends[1 - joint.outer])
+            .filter(|&member| member < self.free);
+    }
+
     fn find_skyline(&mut self) {
         let of_member = |member: &MemberModel| {
             member.joints.iter().map(|own| self.joints[own[0]].block).collect()
         };
         let mut lists: Vec<Vec<usize>> = self.members[..self.free].iter().map(of_member).collect();
-        for sum in &mut self.sums {
+        for (index, sum) in self.sums.iter_mut().enumerate() {
             let joints = sum.rows.map(|row| self.joints.partition_point(|own| own.block < row / 6));
+            for (term, joint) in joints.into_iter().enumerate() {
+                self.joints[joint].terms.push([index, term]);
+            }
             for end in joints.into_iter().flat_map(|joint| self.joints[joint].ends).flatten() {
                 if let Some(list) =
                     lists.get_mut(end).filter(|list| list.last() != Some(&sum.block))

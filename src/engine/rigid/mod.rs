@@ -13,8 +13,8 @@ pub mod tuning;
 
 pub use geometries::Detail;
 pub use mechanism::{
-    AXIS_ROW, BALL_ROW, BlockModel, JointModel, MechanismModel, MemberModel, entangled_beyond,
-    too_entangled,
+    AXIS_ROW, BALL_ROW, BlockModel, JointModel, MechanismModel, MemberModel, SumModel,
+    entangled_beyond, too_entangled,
 };
 pub use model::{BodyModel, FrictionModel, Law, Model, Pyramid, ShapeType, SpringModel};
 pub use principal::in_principal_axes;

@@ -171,6 +171,8 @@ constants! {
     /// A jointed body's moments of inertia, as a share of m·r² about its joints, are at least this many times
     /// the least sound pivot. Each solve then gains two digits.
     GYRATION_FACTOR: f64 = 5.0;
+    /// Of an articulated inertia's trace, which is added to its diagonal so that rounding leaves it positive.
+    INERTIA_ULPS: f64 = 1.0;
     /// The share of the inertia that a load has added which is left a step later. It outlasts a fast swing.
     STIFFNESS_DECAY: f64 = 0.9;
     /// A longer turn, rad, is taken in parts. The midpoint rule slows the other axes by its sinc.

@@ -228,3 +228,18 @@ fn a_joint_takes_what_it_forbids_of_a_first_velocity_or_a_blow() {
         }
     }
 }
+
+#[test]
+fn a_pendulum_that_friction_has_caught_keeps_every_digit_of_its_angle() {
+    let histories = sweep(233, 32, 720, 4, |random| {
+        let mut scene = chain(1, hanging(random.between(1.0, 1.5), 0.2), JointKind::Hinge);
+        let friction = 0.1 * G * random.between(0.3, 0.5);
+        scene.joints[0] = rough(scene.joints[0].clone(), friction, friction);
+        scene
+    });
+    for history in histories {
+        for joints in &history.joints[120..] {
+            history.near("q", joints[0].q, history.q(0), 1e-12);
+        }
+    }
+}

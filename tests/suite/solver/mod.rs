@@ -25,3 +25,4 @@ pub mod rig;
 mod rotation;
 mod tensor;
 mod traffic;
+mod trees;

@@ -19,11 +19,17 @@ pub struct Rotor<'a, L> {
 impl<L: Lanes> Rotor<'_, L> {
     /// Lets it turn for this `time`, which may be negative, and gives whether any lane did. A fast body
     /// does so in parts, as a long turn about the thin axis of a rod would hold up its other two.
-    #[inline(never)]
+    #[inline(always)]
     pub fn drift(&mut self, time: L) -> bool {
+        self.drift_beyond(time, 0.0)
+    }
+
+    /// The same, but a turn of at most the `least` angle is none.
+    #[inline(never)]
+    pub fn drift_beyond(&mut self, time: L, least: f32) -> bool {
         kernel!(time, {
             let angle = self.spin.high.length() * time.abs();
-            let mut turning = angle.gt(0.0);
+            let mut turning = angle.gt(f64::from(least));
             if !turning.any() {
                 return false;
             }

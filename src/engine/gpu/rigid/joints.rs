@@ -68,7 +68,7 @@ pub fn shared_items(model: &Model) -> [Items; 6] {
             &range(first.block, own.blocks.len()),
             &range(first.sum, own.sums.len()),
             &range(first.square, own.size),
-            &[own.has_loops().into()],
+            &[own.has_loops().into(), own.articulated.into()],
         ];
         mechanisms.push(&[("mechanism_model", &numbers)]);
         for member in &own.members {
@@ -76,11 +76,12 @@ pub fn shared_items(model: &Model) -> [Items; 6] {
             members.push(&[("member_model", &[&[member.body as f64], &link(list.collect())])]);
         }
         for joint in &own.joints {
-            let numbers: [&[f64]; 4] = [
+            let numbers: [&[f64]; 5] = [
                 &[f64::from(joint.kind as u8), (first.block + joint.block) as f64],
                 &joint.ends.map(|end| index(end.map(|end| own.members[end].body))),
                 &joint.ends.map(|end| index(end.map(|end| first.member + end))),
                 &[joint.axis_row.map(|row| first.block + row / 6), joint.channel].map(index),
+                &[joint.outer as f64],
             ];
             let [mechanism, place] = model.joints[joints.count()];
             let place = (firsts[mechanism].joint + place) as f64;

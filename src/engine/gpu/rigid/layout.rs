@@ -89,7 +89,8 @@ regions! {
         second_terms: Terms, row_along: Rows, row_stiffness: Rows, row_normal: vec3f,
         swept_impulse: Rows";
     /// The blocks of the mechanisms' matrices. Only those on the diagonal use `inverses`.
-    SKYLINES = state.skylines: "entries: Square, factors: Square, inverses: Inverses";
+    SKYLINES = state.skylines: "entries: Square | branch_bias: BranchBias,
+        factors: Square | branch: Branch, inverses: Inverses";
     /// Every list that is at most as long as that of the contacts. It grows when a world needs room.
     CONTACTS = contact_list.contacts: "contact: Contact, cached: CachedContact, island_number: u32,
         level: Level, by_level: u32, held: Held, outcome: Outcome, pending: bool, before: Before | bounce: Work,

@@ -95,8 +95,8 @@ pub const FILES: &str = files! {
     "constraint/": "anchor" "cone" "contact" "curvature" "feasible" "frame" "law" "prepare" "rim" "rows"
         "state" "support";
     "constraint/friction/": "anchors" "convex" "corners" "coupled" "patch" "point" "rolling";
-    "joint/": "axis" "ball" "energy" "folded" "geometry" "inertia" "phases" "prepare" "project"
-        "skyline" "solve" "state" "system";
+    "joint/": "articulated" "axis" "ball" "energy" "folded" "geometry" "inertia" "phases" "prepare"
+        "project" "skyline" "solve" "spatial" "state" "system";
     "solver/": "arrival" "elimination" "energy" "footing" "island" "lead" "mechanisms" "mobility"
         "position" "restitution" "roots" "sweeps" "tree" "warm_start";
     "solver/newton/": "mod" "cholesky" "corner" "exchange" "joint" "mechanism" "patch" "phases"

@@ -7,7 +7,7 @@
 //! either *held*, at a bound or at rest, and takes whatever impulse that needs, or it slides on one piece.
 
 use super::super::simd::Fill;
-use crate::engine::cpu::lanes::Lanes;
+use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{HUGE, REST_SPEED, SPEED_ULPS};
 use crate::scene::{Drive, Joint};
@@ -51,8 +51,9 @@ pub struct Axis<L: Lanes> {
     /// The static and the kinetic impulse of friction, and what the load adds to both.
     pub friction: [L; 2],
     pub loaded: L,
-    /// The lanes that have any friction.
+    /// The lanes that have any friction, and those whose drive has a limit.
     pub rough: L::Mask,
+    pub saturates: L::Mask,
     pub mode: Mode<L>,
 }
 
@@ -91,6 +92,19 @@ impl<L: Lanes> Coefficients<L> {
     #[inline(always)]
     pub fn rough(&self) -> L::Mask {
         (self.static_friction + self.load_friction).gt(0.0)
+    }
+
+    /// Its law depends on the mobility.
+    #[inline(always)]
+    pub fn is_implicit(&self) -> L::Mask {
+        (self.damping + self.drive_stiffness + self.drive_damping).gt(0.0)
+    }
+
+    /// Its law depends on q.
+    #[inline(always)]
+    pub fn feels_position(&self) -> L::Mask {
+        let [low, high] = self.limits;
+        low.gt(-HUGE) | high.lt(HUGE) | (self.stiffness + self.drive_stiffness).gt(0.0)
     }
 
     /// θ, the weight of the new rate in a damper's force, and the mobility with the armature. With z for
@@ -136,6 +150,7 @@ impl<L: Lanes> Axis<L> {
             friction: [zero; 2],
             loaded: zero,
             rough: no,
+            saturates: no,
             mode: Mode::first(zero, zero, no),
         }
     }
@@ -153,24 +168,28 @@ impl<L: Lanes> Axis<L> {
         [inputs, slopes]: [V3<L>; 2],
         lead: f64,
     ) {
-        let Moment { step, position, rate, mobility } = *now;
-        let (theta, mobility) = own.implicitness(step, mobility);
+        let Moment { step, position, rate, mut mobility } = *now;
+        let (drives, mut theta) =
+            ((own.drive_stiffness + own.drive_damping).gt(0.0), step.splat(0.5));
+        self.drive = [step.zero(); 2];
+        if own.is_implicit().any() {
+            (theta, mobility) = own.implicitness(step, mobility);
+            let s = (own.drive_stiffness * step * step * mobility).min(HUGE.sqrt());
+            let alpha = s * s / (s * s + 1.0);
+            let beta = (-alpha + 1.0) * 0.25;
+            let lag = inputs.y - position + slopes.y * (alpha + lead) + beta * step * rate;
+            let slowness = inputs.z + slopes.z * theta - (-theta + 1.0) * rate;
+            self.drive = [
+                ((own.drive_stiffness * lag + own.drive_damping * slowness) * step).keep(drives),
+                (own.drive_stiffness * step * (alpha + beta) + own.drive_damping * theta) * step,
+            ];
+        }
         let [old, new] = own.passive_weights(step, theta);
         let force = inputs.x + slopes.x * lead - own.stiffness * (position - own.rest);
         self.passive = [force * step + old * rate, new];
-
-        let s = (own.drive_stiffness * step * step * mobility).min(HUGE.sqrt());
-        let alpha = s * s / (s * s + 1.0);
-        let beta = (-alpha + 1.0) * 0.25;
-        let lag = inputs.y - position + slopes.y * (alpha + lead) + beta * step * rate;
-        let slowness = inputs.z + slopes.z * theta - (-theta + 1.0) * rate;
-        self.drive = [
-            (own.drive_stiffness * lag + own.drive_damping * slowness) * step,
-            (own.drive_stiffness * step * (alpha + beta) + own.drive_damping * theta) * step,
-        ];
         self.most = own.drive_limit * step;
         self.friction = [own.static_friction * step, own.kinetic_friction * step];
-        self.rough = own.rough();
+        (self.rough, self.saturates) = (own.rough(), own.drive_limit.lt(HUGE));
     }
 
     /// Like a contact, a limit allows just the rate that closes the way to it. A way within `noise` is none.
@@ -233,19 +252,33 @@ impl<L: Lanes> Axis<L> {
         ]
     }
 
+    /// For the solution on its piece: whether a rate that is held rises or falls, and whether one that slides
+    /// is under or over the piece. Also the rounding error of the impulse, and the ends of the piece.
+    #[inline(always)]
+    fn exits(&self, impulse: L, rate: L, noise: L) -> ([L::Mask; 4], L, [L; 2]) {
+        let (old, [low, high], [above, below]) = (self.mode, self.bounds, self.margins(impulse));
+        let slack = (impulse.abs() + self.resistance(rate.splat(1.0))) * (SPEED_ULPS * L::EPSILON);
+        let (rises, falls) = (old.held & above.lt(-slack), old.held & below.lt(-slack));
+        let least = low.keep(!(self.rough & old.side.gt(0.0)));
+        let most = high.keep(!(self.rough & old.side.lt(0.0)));
+        ([rises, falls, (rate + noise).lt(least), (rate - noise).gt(most)], slack, [least, most])
+    }
+
+    /// In all other lanes [`Self::next_mode`] gives the present one.
+    #[inline(always)]
+    pub fn may_change(&self, impulse: L, rate: L, noise: L) -> L::Mask {
+        let [rises, falls, under, over] = self.exits(impulse, rate, noise).0;
+        rises | falls | (!self.mode.held & (under | over)) | self.saturates
+    }
+
     /// Given the solution on its piece, the next piece, and the lanes that have left theirs. It goes one
     /// piece at a time, as a jump across one could be undone by the next for ever. `noise` is that of the rate.
     #[inline(always)]
     pub fn next_mode(&self, impulse: L, rate: L, noise: L) -> (Mode<L>, L::Mask) {
-        let (old, [low, high], one) = (self.mode, self.bounds, rate.splat(1.0));
-        let (at, [above, below]) = (self.target(), self.margins(impulse));
-        let slack = (impulse.abs() + self.resistance(one)) * (SPEED_ULPS * L::EPSILON);
-        let (rises, falls) = (old.held & above.lt(-slack), old.held & below.lt(-slack));
+        let (old, at, one) = (self.mode, self.target(), rate.splat(1.0));
+        let ([rises, falls, under, over], slack, [least, most]) = self.exits(impulse, rate, noise);
         let leaves = one.replace((rises & at.lt(0.0)) | (falls & at.le(0.0)), -1.0);
 
-        let least = low.keep(!(self.rough & old.side.gt(0.0)));
-        let most = high.keep(!(self.rough & old.side.lt(0.0)));
-        let (under, over) = ((rate + noise).lt(least), (rate - noise).gt(most));
         let reached = rate.min(most).max(least).replace(old.held, at);
         // A stiff drive's force is known better from the impulse than from the rate.
         let taken = impulse - (self.passive[0] - self.passive[1] * rate)
@@ -253,7 +286,7 @@ impl<L: Lanes> Axis<L> {
         let direct = !old.held & !under & !over & old.saturation.eq(0.0);
         let asked = (self.drive[0] - self.drive[1] * reached).replace(direct, taken);
         let margin = slack.replace(!old.saturation.eq(0.0), -slack - self.drive[1] * noise);
-        let saturation = asked.sign().keep(asked.abs().gt(self.most + margin));
+        let saturation = asked.sign().keep(self.saturates & asked.abs().gt(self.most + margin));
         let saturation = saturation.keep(old.held | !(saturation * old.saturation).lt(0.0));
         let switches = !old.held & !saturation.eq(old.saturation);
 

@@ -51,10 +51,14 @@ impl<L: Lanes> Mechanism<L> {
             model,
             #[inline(always)]
             |_, member| bodies[model.members[member].body].deltas.external,
+            #[inline(always)]
+            |rows, forced| rows.change = forced,
         );
         let mut work = self.turn.zero();
-        for (row, &forced) in self.rows.iter().zip(self.products.as_flattened()) {
-            work += (row.kept - row.impulse) * forced;
+        for rows in &self.rows {
+            for row in 0..6 {
+                work += (rows.kept[row] - rows.impulse[row]) * rows.change[row];
+            }
         }
         work
     }

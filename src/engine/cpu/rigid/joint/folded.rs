@@ -2,10 +2,10 @@
 
 use super::super::algebra::Twist;
 use super::super::body::Body;
-use super::skyline::{Pivots, Skyline};
-use super::solve::vector;
-use super::state::{Mechanism, triple};
-use super::system::assemble;
+use super::rows::{last_three, plus};
+use super::skyline::{Pivots, Skyline, Solve};
+use super::state::Mechanism;
+use super::system::Begun;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::rigid::MechanismModel;
 use crate::engine::rigid::tuning::TINY;
@@ -27,41 +27,51 @@ impl<L: Lanes> Mechanism<L> {
             model,
             #[inline(always)]
             |_, member| carried(model.members[member].body),
-        );
-        for (row, &product) in self.rows.iter_mut().zip(self.products.as_flattened()) {
-            row.rate += product;
-        }
-        self.linearise(model);
-        let skyline = self.folded.get_or_insert_with(|| Skyline::new(noise.zero(), model));
-        assemble(
-            skyline,
-            model,
-            (&self.joints, &self.weights),
             #[inline(always)]
-            |member, impulse| response(model.members[member].body, impulse),
+            |rows, products| rows.rate = plus(rows.rate, products),
         );
-        skyline.factor(model, &mut self.rows, Pivots::Dropped);
-        skyline.solve(model, &self.rows, noise, &mut self.steps);
-        self.respond(model, bodies);
+        self.linearise(model, 0);
+        if model.articulated {
+            self.find_diagonal(model, bodies);
+        }
+        let skyline = self.folded.get_or_insert_with(|| Skyline::new(noise.zero(), model));
+        for (member, own) in model.members[..model.free].iter().enumerate() {
+            skyline.add_member(
+                (model, &self.joints),
+                member,
+                #[inline(always)]
+                |impulse| response(own.body, impulse),
+            );
+        }
+        skyline.add_sums(model, &self.weights);
+        skyline.factor(
+            model,
+            &mut self.rows,
+            (Pivots::Dropped, 0),
+            Some(Solve { noise, first: 0 }),
+        );
+        self.respond(model, bodies, Begun::Folded);
     }
 
     /// The share of that solve which its held rows can take. Beyond it one would give way, and throw the
     /// impulse that it could not bear at a light link.
     #[inline(always)]
     pub fn feasible_step(&self, model: &MechanismModel) -> L {
-        let (steps, mut share) = (self.steps.as_flattened(), self.turn.splat(1.0));
+        let mut share = self.turn.splat(1.0);
         for (joint, own) in self.joints.iter().zip(&model.joints) {
             if let Some(index) = own.axis_row {
-                let impulse = self.rows[index].impulse;
+                let rows = &self.rows[index / 6];
+                let (impulse, step) = (rows.impulse[index % 6], rows.step[index % 6]);
                 let (before, after) =
-                    (joint.axis.margins(impulse), joint.axis.margins(impulse + steps[index]));
+                    (joint.axis.margins(impulse), joint.axis.margins(impulse + step));
                 for (before, after) in before.into_iter().zip(after) {
                     share = share.min(reach(before, after, joint.axis.mode.held));
                 }
             }
             if own.kind == JointKind::Ball {
-                let impulse = triple(&self.rows[own.last_rows()..], |row| row.impulse);
-                let after = joint.ball.margin(impulse + vector(&steps[own.last_rows()..]));
+                let rows = &self.rows[own.block];
+                let impulse = last_three(&rows.impulse);
+                let after = joint.ball.margin(impulse + last_three(&rows.step));
                 share = share.min(reach(joint.ball.margin(impulse), after, joint.ball.mode.held));
             }
         }

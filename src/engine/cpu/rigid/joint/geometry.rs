@@ -37,6 +37,20 @@ pub struct Geometry<L> {
 }
 
 impl<L: Lanes> JointFrame<L> {
+    /// The child's motion against the parent's, at the joint. `twist` gives that of each of these members.
+    #[inline(always)]
+    pub fn relative(
+        &self,
+        ends: [Option<usize>; 2],
+        twist: impl Fn(usize) -> Twist<L>,
+    ) -> Twist<L> {
+        let motion = twist(ends[1].expect("a joint's child is a body")).at(self.arms[1]);
+        match ends[0] {
+            Some(parent) => motion - twist(parent).at(self.arms[0]),
+            None => motion,
+        }
+    }
+
     /// The rows of a velocity and a spin at the joint.
     #[inline(always)]
     pub fn rows(&self, kind: JointKind, motion: &Twist<L>) -> Six<L> {
@@ -57,17 +71,6 @@ impl<L: Lanes> JointFrame<L> {
             Twist { linear: last, angular: first }
         } else {
             Twist { linear: first, angular: last }
-        }
-    }
-
-    /// The impulse about the centre of one end that a unit impulse in this row would give, were that the child.
-    #[inline(always)]
-    pub fn unit(&self, kind: JointKind, row: usize, end: usize) -> Twist<L> {
-        let axis = [self.axes.x, self.axes.y, self.axes.z][row % 3];
-        if (row < 3) == (kind == JointKind::Slide) {
-            Twist { linear: axis.zero(), angular: axis }
-        } else {
-            Twist { linear: axis, angular: self.arms[end].cross(axis) }
         }
     }
 }

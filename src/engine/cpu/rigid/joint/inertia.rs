@@ -11,8 +11,9 @@
 use super::super::body::Body;
 use super::super::integrate::invert_inertia;
 use super::super::simd::Fill;
+use super::rows::linear_three;
 use super::skyline::least_pivot;
-use super::state::{Mechanism, triple};
+use super::state::Mechanism;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::{GYRATION_FACTOR, SINGULAR_SHARE, STIFFNESS_DECAY};
@@ -22,16 +23,18 @@ use crate::scene::JointKind;
 impl<L: Lanes> Mechanism<L> {
     /// Sets what each free member knows of its joints.
     pub(super) fn measure_members(&mut self, fill: &Fill<'_, L>, model: &MechanismModel) {
-        for (joint, own) in self.joints.iter().zip(&model.joints) {
+        for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
             for (end, member) in own.ends.into_iter().enumerate() {
                 let Some(index) = member else { continue };
                 let levered = fill.vector(&|_, start| start.joints[own.index].levered[end]);
                 let swung = fill.number(&|_, start| start.joints[own.index].swung[end]);
                 let member = &mut self.members[index];
                 kernel!(fill.zero, {
-                    let arm = joint.mounts.points[end].high.length();
+                    let point = joint.mounts.points[end].high;
+                    let V3 { x, y, z } = point.times(point);
+                    joint.across[end] = v3((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
                     let least = swung * (GYRATION_FACTOR * least_pivot::<L>());
-                    member.length = member.length.max(arm);
+                    member.length = member.length.max(point.length());
                     member.levered = greater(member.levered, levered);
                     member.least_inertia = greater(member.least_inertia, V3::all(least));
                 });
@@ -53,22 +56,19 @@ impl<L: Lanes> Mechanism<L> {
                 member.impulse.angular = V3::all(step.zero());
             }
             for (joint, kind) in self.joints.iter().zip(&own.joints) {
-                let force =
-                    triple(&self.rows[kind.linear_rows()..], |row| row.kept).length() * step;
+                let force = linear_three(&self.rows[kind.block].kept, kind).length() * step;
                 let cone = match kind.axis_row.filter(|_| kind.cone.is_some()) {
                     Some(row) => {
-                        self.rows[row].kept.abs() * step / joint.position.max(SINGULAR_SHARE)
+                        self.rows[row / 6].kept[0].abs() * step / joint.position.max(SINGULAR_SHARE)
                     }
                     None => step.zero(),
                 };
                 // A slide's force acts on its parent where the child has got to.
                 let travel = joint.position.abs().keep(step.mask(kind.kind == JointKind::Slide));
-                for ((end, point), travel) in
-                    kind.ends.into_iter().zip(&joint.mounts.points).zip([travel, step.zero()])
+                for ((end, &across), travel) in
+                    kind.ends.into_iter().zip(&joint.across).zip([travel, step.zero()])
                 {
                     if let Some(end) = end {
-                        let V3 { x, y, z } = point.high.times(point.high);
-                        let across = v3((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
                         self.members[end].impulse.angular +=
                             across * force + V3::all(travel * force + cone);
                     }

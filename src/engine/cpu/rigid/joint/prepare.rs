@@ -8,11 +8,13 @@ use super::super::simd::Knot;
 use super::axis::{Mode, Moment};
 use super::ball::BallMode;
 use super::geometry::Geometry;
-use super::state::{Joint, Mechanism, triple};
+use super::rows::{last_three, linear_three};
+use super::state::{Joint, Mechanism};
+use super::system::Begun;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::{GAP_ULPS, REACH_STEPS};
-use crate::engine::rigid::{JointModel, MechanismModel, Model};
+use crate::engine::rigid::{AXIS_ROW, JointModel, MechanismModel, Model};
 use crate::scene::JointKind;
 
 impl<L: Lanes> Mechanism<L> {
@@ -30,6 +32,7 @@ impl<L: Lanes> Mechanism<L> {
         let step = parameters.step;
         kernel!(step, {
             self.stiffen(own, bodies, model, step);
+            self.turn_tensors(own, bodies);
             if first {
                 self.launch(own, bodies, parameters);
                 drift_members((own, model), bodies, step * model.lead, false);
@@ -40,16 +43,21 @@ impl<L: Lanes> Mechanism<L> {
             }
             for (index, kind) in own.joints.iter().enumerate() {
                 let (geometry, joint) = (self.place(own, index, bodies), &mut self.joints[index]);
-                let rates = triple(&self.rows[kind.last_rows()..], |row| row.last);
-                let position =
-                    geometry.coordinate(kind.kind, joint.position + rates.z * step * model.lead);
+                let rates = last_three(&self.rows[kind.block].last);
+                let (feels, mut position) = (joint.coefficients.feels_position(), step.zero());
+                if feels.any() {
+                    let expected = joint.position + rates.z * step * model.lead;
+                    position = geometry.coordinate(kind.kind, expected).keep(feels);
+                }
                 joint.set_laws(kind, (&geometry, position, rates), parameters, drives, model.lead);
             }
             self.build(own, bodies);
             self.measure_motion(own, bodies);
-            for row in &mut self.rows {
-                // Half a substep of turning has taken it from its last rate, and the other half adds as much.
-                row.start = row.rate - row.last + row.rate;
+            // Half a substep of turning has taken a row from its last rate, and the other half adds as much.
+            for (rows, own) in self.rows.iter_mut().zip(&own.blocks) {
+                for (row, (start, &rate)) in rows.start.iter_mut().zip(&rows.rate).enumerate() {
+                    *start = if row < own.equalities { rate } else { rate - rows.last[row] } + rate;
+                }
             }
             if first {
                 drift_members((own, model), bodies, step * -model.lead, true);
@@ -76,14 +84,20 @@ impl<L: Lanes> Mechanism<L> {
                 }
             }
             if self.disturbed.any() {
-                for row in &mut self.rows {
-                    row.residual = row.rate;
-                }
-                self.measure_motion(model, bodies);
-                for row in &mut self.rows {
-                    row.start =
-                        row.start.replace(self.disturbed, row.start + (row.rate - row.residual));
-                }
+                let disturbed = self.disturbed;
+                self.multiply(
+                    model,
+                    #[inline(always)]
+                    |_, member| bodies[model.members[member].body].dynamics.twist(),
+                    #[inline(always)]
+                    |rows, products| {
+                        for ((start, old), new) in
+                            rows.start.iter_mut().zip(rows.rate).zip(products)
+                        {
+                            *start = start.replace(disturbed, *start + (new - old));
+                        }
+                    },
+                );
             }
             self.plan_repayment(model, bodies);
         });
@@ -92,14 +106,16 @@ impl<L: Lanes> Mechanism<L> {
     /// Starts from the last substep's modes, and from its impulses in the `warm` lanes.
     #[inline(always)]
     pub fn warm_start(&mut self, model: &MechanismModel, bodies: &mut [Body<L>], warm: L::Mask) {
-        let zero = self.turn.zero();
-        for (row, step) in self.rows.iter_mut().zip(self.steps.as_flattened_mut()) {
-            (row.impulse, *step) = (zero, row.kept.keep(warm & !row.redundant));
+        for (rows, own) in self.rows.iter_mut().zip(&model.blocks) {
+            for row in 0..6 {
+                rows.step[row] = rows.kept[row].keep(warm & rows.counts(own, row));
+                rows.impulse[row] = rows.step[row].keep(self.active);
+            }
         }
-        self.respond(model, bodies);
-        self.commit(model, bodies, zero.splat(1.0), self.active);
+        self.respond(model, bodies, Begun::None);
         for (member, own) in self.members.iter().zip(&model.members[..model.free]) {
-            bodies[own.body].deltas.solver.change += member.repayment;
+            let change = &mut bodies[own.body].deltas.solver.change;
+            *change = change.replace(self.active, *change + member.response) + member.repayment;
         }
         for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
             joint.axis.mode = joint.kept.0;
@@ -119,7 +135,7 @@ impl<L: Lanes> Mechanism<L> {
             if !lanes.any() {
                 continue;
             }
-            let load = triple(&self.rows[own.linear_rows()..], |row| row.impulse);
+            let load = linear_three(&self.rows[own.block].impulse, own);
             let (across, loaded) = match own.kind {
                 JointKind::Ball => (load, &mut joint.ball.loaded),
                 _ => (V3 { z: share.zero(), ..load }, &mut joint.axis.loaded),
@@ -133,15 +149,18 @@ impl<L: Lanes> Mechanism<L> {
     #[inline(never)]
     pub fn store(&mut self, model: &MechanismModel, bodies: &[Body<L>], begins: bool) {
         kernel!(self.turn, {
-            for row in &mut self.rows {
-                row.kept = row.impulse;
+            for rows in &mut self.rows {
+                rows.kept = rows.impulse;
             }
             self.count_repayment(model, bodies);
-            if model.joints.iter().any(|own| own.kind == JointKind::Ball) {
+            if model.articulated {
+                self.measure_mobilities(model);
+            }
+            if model.has_balls {
                 self.measure_rates(model, bodies);
             }
             for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
-                let (last, axis, ball) = (&self.rows[own.last_rows()..], &joint.axis, &joint.ball);
+                let (rows, axis, ball) = (&self.rows[own.block], &joint.axis, &joint.ball);
                 let heading = axis.mode.heading.keep(axis.mode.heading.eq(axis.direction()));
                 (joint.kept.0, joint.mobility) =
                     (Mode { heading, ..axis.mode }, joint.found_mobility);
@@ -149,13 +168,13 @@ impl<L: Lanes> Mechanism<L> {
                     let BallMode { held, direction, heading, .. } = ball.mode;
                     let heading = direction.keep(!held & direction.dot(heading).gt(0.0));
                     (joint.kept.1, joint.sticks) = (BallMode { heading, ..ball.mode }, held);
-                    let passive = ball.offset - triple(last, |row| row.rate) * ball.slope;
-                    (triple(last, |row| row.impulse) - passive).length().keep(ball.rough)
+                    let passive = ball.offset - last_three(&rows.rate) * ball.slope;
+                    (last_three(&rows.impulse) - passive).length().keep(ball.rough)
                 } else {
                     joint.sticks = axis.sticks();
-                    axis.friction_of(last[2].impulse).keep(axis.rough)
+                    axis.friction_of(rows.impulse[AXIS_ROW]).keep(axis.rough)
                 };
-                let mut force = triple(&self.rows[own.linear_rows()..], |row| row.impulse);
+                let mut force = linear_three(&rows.impulse, own);
                 if own.kind == JointKind::Slide {
                     force.z = force.z.zero();
                 }

@@ -4,20 +4,21 @@
 //! and then for a motion that closes the gaps, which moves the bodies and is forgotten. That is a step of
 //! the Gauss–Newton method, and a wide gap takes several.
 
-use super::super::algebra::Twist;
+use super::super::algebra::{Twist, components};
 use super::super::body::Body;
 use super::super::integrate::displace;
 use super::super::parameters::Parameters;
 use super::axis::Mode;
 use super::ball::BallMode;
 use super::geometry::between_turns;
-use super::state::{Joint, Mechanism, Row, triple};
+use super::rows::{JointRows, last_three};
+use super::state::{Joint, Mechanism};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::cpu::vector::{Quaternion, V3};
+use crate::engine::cpu::vector::Quaternion;
 use crate::engine::rigid::tuning::{
     CONVERGED_FLOOR, CONVERGED_ULPS, GAP_PASSES, JOINT_GAP_ULPS, NEGLIGIBLE, ROTATION_ANGLE,
 };
-use crate::engine::rigid::{JointModel, MechanismModel, Model};
+use crate::engine::rigid::{AXIS_ROW, BALL_ROW, JointModel, MechanismModel, Model};
 use crate::scene::JointKind;
 
 /// How far a mechanism is from its joints.
@@ -45,15 +46,18 @@ impl<L: Lanes> Mechanism<L> {
                 self.project_velocities(model, bodies, self.active);
             }
             self.debt = self.turn.zero();
-            for row in &mut self.rows {
-                row.kept = self.debt;
+            if model.articulated {
+                self.measure_mobilities(model);
+            }
+            for rows in &mut self.rows {
+                rows.kept = [self.debt; 6];
             }
             for (joint, own) in self.joints.iter_mut().zip(&model.joints) {
-                let rows = &self.rows[own.last_rows()..];
-                let (rates, rough) = (triple(rows, |row| row.last), joint.coefficients.rough());
+                let rows = &self.rows[own.block];
+                let (rates, rough) = (last_three(&rows.last), joint.coefficients.rough());
                 match own.kind {
-                    JointKind::Ball => joint.kept.1 = BallMode::first(rates, rows[2].scale, rough),
-                    _ => joint.kept.0 = Mode::first(rates.z, rows[2].scale, rough),
+                    JointKind::Ball => joint.kept.1 = BallMode::first(rates, rows.scales[1], rough),
+                    _ => joint.kept.0 = Mode::first(rates.z, rows.scales[1], rough),
                 }
                 (joint.mobility, joint.position) = (joint.found_mobility, self.debt);
             }
@@ -85,8 +89,11 @@ impl<L: Lanes> Mechanism<L> {
                 if !lanes.any() {
                     break;
                 }
-                for row in &mut self.rows {
-                    row.rate += row.gap * rate;
+                for rows in &mut self.rows {
+                    for (own, gap) in rows.rate.iter_mut().zip(rows.gap) {
+                        *own += gap * rate;
+                    }
+                    rows.start = rows.rate;
                 }
                 self.remove_residuals(
                     own,
@@ -112,23 +119,26 @@ impl<L: Lanes> Mechanism<L> {
     ) {
         kernel!(self.turn, {
             let still = Twist::all(self.turn.zero());
+            self.turn_tensors(model, bodies);
             self.build(model, bodies);
-            for row in &mut self.rows {
-                (row.impulse, row.start) = (row.kept, row.rate);
+            for rows in &mut self.rows {
+                (rows.impulse, rows.start) = (rows.kept, rows.rate);
             }
-            for own in &model.members[..model.free] {
+            for own in &model.members {
                 bodies[own.body].deltas.solver.change = still;
             }
             self.remove_residuals(model, bodies, self.speed * L::EPSILON + NEGLIGIBLE, lanes);
             let mut work = self.turn.zero();
-            for [held, free] in model.row_kinds() {
-                for row in &mut self.rows[held] {
-                    work += (row.impulse - row.kept) * (row.start + row.rate);
-                    row.kept = row.impulse;
+            for (rows, own) in self.rows.iter_mut().zip(&model.blocks) {
+                for row in 0..6 {
+                    if row < own.equalities {
+                        work += (rows.impulse[row] - rows.kept[row])
+                            * (rows.start[row] + rows.rate[row]);
+                    } else {
+                        rows.last[row] = rows.last[row].replace(lanes, rows.rate[row]);
+                    }
                 }
-                for row in &mut self.rows[free] {
-                    (row.kept, row.last) = (row.impulse, row.last.replace(lanes, row.rate));
-                }
+                rows.kept = rows.impulse;
             }
             self.debt -= (work * 0.5).keep(lanes);
             for own in &model.members[..model.free] {
@@ -167,11 +177,7 @@ impl<L: Lanes> Mechanism<L> {
             left = left.max(moved * moved / member.length);
             displace(body, &model.bodies[kind.body], &(motion * step), lanes);
         }
-        for row in own.row_kinds().flat_map(|[held, _]| held) {
-            let row = &self.rows[row];
-            left = left.max((row.rate.abs() * row.scale * step * 0.5).keep(!row.redundant));
-        }
-        left
+        left.max(self.largest_held(own, |rows| &rows.rate) * step * 0.5)
     }
 
     /// Places the joints, and sets each row's `rate` and `gap`. In these lanes it sets each q and `last` rate.
@@ -186,14 +192,12 @@ impl<L: Lanes> Mechanism<L> {
     ) -> Errors<L> {
         let step = parameters.step;
         kernel!(step, {
-            let (mut length, mut gap, mut rate) = (step.zero(), step.zero(), step.zero());
+            let mut length = step.zero();
             for (index, own) in model.joints.iter().enumerate() {
                 let (geometry, joint) = (self.place(model, index, bodies), &mut self.joints[index]);
-                for (row, gap) in self.rows[6 * own.block..].iter_mut().zip(geometry.gaps(own.kind))
-                {
-                    row.gap = gap;
-                }
-                let turned = self.rows[own.last_rows() + 2].last * step * f64::from(first);
+                let rows = &mut self.rows[own.block];
+                rows.gap = geometry.gaps(own.kind);
+                let turned = rows.last[AXIS_ROW] * step * f64::from(first);
                 joint.position = joint
                     .position
                     .replace(lanes, geometry.coordinate(own.kind, joint.position + turned));
@@ -207,14 +211,12 @@ impl<L: Lanes> Mechanism<L> {
             }
             self.measure_couplings(model);
             self.measure_motion(model, bodies);
-            for [held, free] in model.row_kinds() {
-                for row in &self.rows[held] {
-                    gap = gap.max((row.gap.abs() * row.scale).keep(!row.redundant));
-                    rate = rate.max((row.rate.abs() * row.scale).keep(!row.redundant));
-                }
-                for row in &mut self.rows[free] {
-                    (gap, row.last) =
-                        (gap.max(row.gap.abs() * row.scale), row.last.replace(lanes, row.rate));
+            let mut gap = self.largest_held(model, |rows| &rows.gap);
+            let rate = self.largest_held(model, |rows| &rows.rate);
+            for (rows, own) in self.rows.iter_mut().zip(&model.blocks) {
+                for row in own.free_rows() {
+                    gap = gap.max(rows.gap[row].abs() * rows.scale(row));
+                    rows.last[row] = rows.last[row].replace(lanes, rows.rate[row]);
                 }
             }
             self.speed = step.zero();
@@ -238,7 +240,7 @@ impl<L: Lanes> Mechanism<L> {
                 noise +=
                     joint.coordinate_noise(model.joints[index].kind, joint.position) * weight.abs();
             }
-            self.rows[6 * sum.block].gap = gap.keep(gap.abs().gt(noise));
+            self.rows[sum.block].gap[0] = gap.keep(gap.abs().gt(noise));
         }
     }
 }
@@ -251,7 +253,7 @@ impl<L: Lanes> Joint<L> {
         &mut self,
         own: &JointModel,
         relative: Quaternion<L>,
-        rows: &mut [Row<L>],
+        rows: &mut [JointRows<L>],
         (first, push_share): (bool, L),
     ) {
         let (position, [low, high], is_ball) =
@@ -263,25 +265,24 @@ impl<L: Lanes> Joint<L> {
             // A correction of the contacts may have moved it against its friction.
             let sticks =
                 self.sticks & if is_ball { self.ball.mode.held } else { self.axis.mode.held };
-            let (here, old) = (
-                if is_ball { relative } else { Quaternion { w: position, ..relative } },
-                self.anchor,
-            );
-            let stays = self.anchored & sticks;
-            self.anchor =
-                Quaternion { w: here.w.replace(stays, old.w), v: here.v.replace(stays, old.v) };
+            let (here, stays) =
+                (if is_ball { relative.w } else { position }, self.anchored & sticks);
+            self.anchor.w = here.replace(stays, self.anchor.w);
+            if is_ball {
+                self.anchor.v = relative.v.replace(stays, self.anchor.v);
+            }
             self.anchored = sticks & !beyond;
         }
         if is_ball {
-            let (half, rows) =
-                (between_turns(self.anchor, relative).v, &mut rows[own.last_rows()..]);
-            let V3 { x, y, z } = (half + half).keep(self.anchored & half.length().gt(noise * 0.5));
-            (rows[0].gap, rows[1].gap, rows[2].gap) = (x, y, z);
+            let half = between_turns(self.anchor, relative).v;
+            let slip = (half + half).keep(self.anchored & half.length().gt(noise * 0.5));
+            rows[own.block].gap[BALL_ROW..].copy_from_slice(&components(slip));
         }
         if let Some(index) = own.axis_row {
             let slip = position - self.anchor.w;
             let slip = slip.keep(self.anchored & slip.abs().gt(noise) & slip.mask(!is_ball));
-            rows[index].gap = slip + (overshoot * push_share).keep(beyond & slip.mask(first));
+            rows[index / 6].gap[index % 6] =
+                slip + (overshoot * push_share).keep(beyond & slip.mask(first));
         }
     }
 }

@@ -1,16 +1,19 @@
 //! The numbers of a mechanism.
 
-use super::super::algebra::Twist;
+use super::super::algebra::{Symmetric, Twist};
 use super::super::body::Body;
 use super::super::reused::held;
 use super::super::simd::{Fill, LaneMap};
 use super::axis::{Axis, Coefficients, Mode};
 use super::ball::{Ball, BallMode};
-use super::geometry::{JointFrame, Mounts, Six, in_row_order};
+use super::branch::Branch;
+use super::geometry::{JointFrame, Mounts, Six};
+use super::rows::JointRows;
 use super::skyline::Skyline;
 use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::{Axes, Quaternion, V3};
 use crate::engine::rigid::{JointModel, MechanismModel, MemberModel};
+use crate::scene::JointKind;
 
 /// Each list is in the order of the model's.
 pub struct Mechanism<L: Lanes> {
@@ -18,13 +21,17 @@ pub struct Mechanism<L: Lanes> {
     pub joints: Vec<Joint<L>>,
     /// Of each sum's terms.
     pub weights: Vec<[L; 3]>,
-    /// Six for each block.
-    pub rows: Vec<Row<L>>,
-    /// For each block: the changes of its impulses that the latest solve asks for, and the latest J·v.
-    pub steps: Vec<Six<L>>,
-    pub products: Vec<Six<L>>,
+    pub rows: Vec<JointRows<L>>,
+    /// Room for a number of each row, from which the sums take theirs.
+    pub terms: Vec<Six<L>>,
+    /// Each joint's impulse on its child, in the latest solve.
+    pub wrenches: Vec<Twist<L>>,
+    /// Its factors: the branches if it is `articulated`, and else the skyline. The other is empty.
+    pub branches: Vec<Branch<L>>,
     pub skyline: Skyline<L>,
-    /// The same with contacts folded into the bodies, once a direct solve has needed it.
+    /// The first row that has changed since they were found.
+    pub stale: usize,
+    /// A skyline with contacts folded into the bodies, once a direct solve has needed it.
     pub folded: Option<Skyline<L>>,
     /// They join each free member to the first, so that all lie in one island.
     pub links: Vec<LaneMap>,
@@ -48,9 +55,14 @@ pub struct Mechanism<L: Lanes> {
 }
 
 pub struct Member<L> {
+    /// Of a free member of a tree. The inertia tensor is in world axes.
+    pub mass: L,
+    pub tensor: Symmetric<L>,
     /// The impulse of the latest solve, and the change of velocity that it gives.
     pub impulse: Twist<L>,
     pub response: Twist<L>,
+    /// Twice the kinetic energy of that change.
+    pub twice: L,
     /// The change of its velocity that returns energy: see `energy.rs`.
     pub repayment: Twist<L>,
     /// The farthest that its joints or its own shape are from its centre, m.
@@ -66,6 +78,8 @@ pub struct Joint<L: Lanes> {
     pub mounts: Mounts<L>,
     pub coefficients: Coefficients<L>,
     pub length: L,
+    /// The distances of each end's point from that body's three axes.
+    pub across: [V3<L>; 2],
     pub frame: JointFrame<L>,
     /// Its effort and its drive's aims, and how those changed over the last substep.
     pub inputs: V3<L>,
@@ -91,31 +105,6 @@ pub struct Joint<L: Lanes> {
     pub friction: L,
 }
 
-#[derive(Clone, Copy)]
-pub struct Row<L: Lanes> {
-    /// Turns its rate into a speed: 1, or a length.
-    pub scale: L,
-    /// Its rate as the last substep ended, if it is free.
-    pub last: L,
-    /// Its rate at the substep's end if no velocity changed, and as last measured.
-    pub start: L,
-    pub rate: L,
-    /// How far it has come apart.
-    pub gap: L,
-    /// λ so far, as the last solve for velocities left it, and before a bounce.
-    pub impulse: L,
-    pub kept: L,
-    pub inelastic: L,
-    /// K's diagonal, and what is left of that with all earlier rows at work.
-    pub diagonal: L,
-    pub mobility: L,
-    pub residual: L,
-    /// C's diagonal, and for a ball its entries with the two rows before.
-    pub compliance: [L; 3],
-    /// Other rows imply it, so it takes no impulse.
-    pub redundant: L::Mask,
-}
-
 impl<L: Lanes> Mechanism<L> {
     pub fn new(
         fill: &Fill<'_, L>,
@@ -125,16 +114,22 @@ impl<L: Lanes> Mechanism<L> {
     ) -> Self {
         let (zero, no, one) = (fill.zero, fill.zero.mask(false), fill.zero.splat(1.0));
         let joints: Vec<_> = model.joints.iter().map(|own| Joint::new(fill, own)).collect();
-        let mut rows = vec![Row::new(zero); 6 * model.blocks.len()];
+        let mut rows = vec![JointRows::new(zero); model.blocks.len()];
         for (joint, own) in joints.iter().zip(&model.joints) {
-            let scales = in_row_order(
-                own.kind,
-                Twist { linear: V3::all(one), angular: V3::all(joint.length) },
-            );
-            rows[6 * own.block..].iter_mut().zip(scales).for_each(|(row, scale)| row.scale = scale);
+            rows[own.block].scales =
+                [0, 3].map(|row| if own.is_linear(row) { one } else { joint.length });
+        }
+        for own in model.joints.iter().filter(|_| model.articulated) {
+            let Body { dynamics, inverse_moments, .. } =
+                &bodies[model.members[own.outer_member()].body];
+            let mobility = |lane| match own.kind {
+                JointKind::Slide => dynamics.pivot_scale[0].lane(lane),
+                _ => inverse_moments.lane(lane).into_iter().fold(0.0, f64::max),
+            };
+            rows[own.block].least_slope = zero.fill(|lane| L::EPSILON / mobility(lane));
         }
         for sum in &model.sums {
-            rows[6 * sum.block].scale = rows[sum.rows[0]].scale;
+            rows[sum.block].scales = [rows[sum.rows[0] / 6].scales[1]; 2];
         }
         let weights = |[follower, _]: [usize; 2]| {
             let index = model.joints[follower].index;
@@ -150,9 +145,15 @@ impl<L: Lanes> Mechanism<L> {
             joints,
             weights: model.sums.iter().map(|sum| sum.coupled.map_or([zero; 3], weights)).collect(),
             rows,
-            steps: vec![[zero; 6]; model.blocks.len()],
-            products: vec![[zero; 6]; model.blocks.len()],
-            skyline: Skyline::new(zero, model),
+            terms: vec![[zero; 6]; model.blocks.len()],
+            wrenches: vec![Twist::all(zero); model.joints.len()],
+            branches: vec![
+                Branch::new(zero);
+                if model.articulated { model.joints.len() } else { 0 }
+            ],
+            skyline: if model.articulated { Skyline::default() } else { Skyline::new(zero, model) },
+            stale: 0,
+
             folded: None,
             links: free
                 .iter()
@@ -175,7 +176,12 @@ impl<L: Lanes> Mechanism<L> {
     pub fn bytes(&self) -> usize {
         let lists = held(&self.members) + held(&self.joints) + held(&self.rows) + held(&self.links);
         let matrices = self.skyline.bytes() + self.folded.as_ref().map_or(0, Skyline::bytes);
-        lists + matrices + held(&self.weights) + 2 * held(&self.steps)
+        lists
+            + matrices
+            + held(&self.weights)
+            + held(&self.terms)
+            + held(&self.wrenches)
+            + held(&self.branches)
     }
 }
 
@@ -191,8 +197,11 @@ impl<L: Lanes> Member<L> {
     fn new(body: &Body<L>) -> Self {
         let (still, none) = (Twist::all(body.radius.zero()), body.inertia.zero());
         Self {
+            mass: none.x.fill(|lane| body.dynamics.pivot_scale[0].lane(lane).recip()),
+            tensor: Symmetric::diagonal(none),
             impulse: still,
             response: still,
+            twice: none.x,
             repayment: still,
             length: body.radius,
             least_inertia: body.inertia,
@@ -222,6 +231,7 @@ impl<L: Lanes> Joint<L> {
             mounts: Mounts { points, frames: [0, 1].map(frame) },
             coefficients: Coefficients::new(fill, index),
             length: fill.number(&|_, start| start.joints[index].length),
+            across: [none; 2],
             frame: JointFrame { axes: Axes::identity(zero), arms: [none; 2] },
             inputs: fill.vector(&|scene, _| scene.joints[index].actuation()),
             slopes: none,
@@ -239,33 +249,4 @@ impl<L: Lanes> Joint<L> {
             friction: zero,
         }
     }
-}
-
-impl<L: Lanes> Row<L> {
-    fn new(zero: L) -> Self {
-        let [scale, last, start, rate, gap, impulse, kept, inelastic] = [zero; 8];
-        let ([diagonal, mobility, residual], compliance) = ([zero; 3], [zero; 3]);
-        let redundant = zero.mask(false);
-        Self {
-            scale,
-            last,
-            start,
-            rate,
-            gap,
-            impulse,
-            kept,
-            inelastic,
-            diagonal,
-            mobility,
-            residual,
-            compliance,
-            redundant,
-        }
-    }
-}
-
-/// One number of each of three rows.
-#[inline(always)]
-pub fn triple<L: Lanes>(rows: &[Row<L>], field: impl Fn(&Row<L>) -> L) -> V3<L> {
-    V3 { x: field(&rows[0]), y: field(&rows[1]), z: field(&rows[2]) }
 }

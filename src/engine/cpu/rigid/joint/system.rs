@@ -1,59 +1,20 @@
 //! The products with a mechanism's Jacobian J.
 
 use super::super::algebra::Twist;
-use super::super::body::{Body, InverseMass};
-use super::geometry::Geometry;
-use super::skyline::{Pivots, Skyline};
-use super::state::{Joint, Mechanism};
+use super::super::body::Body;
+use super::geometry::{Geometry, Six};
+use super::rows::{JointRows, add_share, unrolled};
+use super::state::{Joint, Mechanism, Member};
 use crate::engine::cpu::lanes::{Lanes, kernel};
 use crate::engine::cpu::vector::V3;
-use crate::engine::rigid::tuning::{REST_SHARE, SINGULAR_SHARE, SINGULAR_ULPS, TINY};
-use crate::engine::rigid::{JointModel, MechanismModel};
+use crate::engine::rigid::{MechanismModel, SumModel};
 
-/// K = J·W·Jᵀ. `response` gives W·p for a free member.
-#[inline(always)]
-pub fn assemble<L: Lanes>(
-    skyline: &mut Skyline<L>,
-    model: &MechanismModel,
-    (joints, weights): (&[Joint<L>], &[[L; 3]]),
-    response: impl Fn(usize, &Twist<L>) -> Twist<L>,
-) {
-    skyline.matrix.as_flattened_mut().as_flattened_mut().fill(joints[0].length.zero());
-    skyline.stale = 0;
-    for (member, own) in model.members[..model.free].iter().enumerate() {
-        for (at, &[joint, end]) in own.joints.iter().enumerate() {
-            let JointModel { kind, block, .. } = model.joints[joint];
-            for row in 0..6 {
-                let answer = response(member, &joints[joint].frame.unit(kind, row, end));
-                for &[other, other_end] in &own.joints[..=at] {
-                    let (frame, kind) = (&joints[other].frame, &model.joints[other]);
-                    let there = answer.at(frame.arms[other_end]);
-                    let rates =
-                        frame.rows(kind.kind, &if end == other_end { there } else { -there });
-                    for (sum, rate) in
-                        skyline.matrix[model.place(block, kind.block)][row].iter_mut().zip(rates)
-                    {
-                        *sum += rate;
-                    }
-                }
-            }
-        }
-    }
-    for (sum, weights) in model.sums.iter().zip(weights) {
-        let columns = sum
-            .neighbours
-            .iter()
-            .flat_map(|&block| 6 * block..6 * block + model.blocks[block].rows);
-        for column in columns.chain([6 * sum.block]) {
-            let mut entry = weights[0].zero();
-            for (&row, &weight) in sum.rows.iter().zip(weights) {
-                if model.blocks[row.max(column) / 6].first <= row.min(column) / 6 {
-                    entry += *skyline.entry(model, row, column) * weight;
-                }
-            }
-            *skyline.entry(model, 6 * sum.block, column) = entry;
-        }
-    }
+/// The factors with which a solve has begun. With the folded ones, each member's `impulse` is kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Begun {
+    None,
+    Plain,
+    Folded,
 }
 
 impl<L: Lanes> Mechanism<L> {
@@ -81,81 +42,32 @@ impl<L: Lanes> Mechanism<L> {
         geometry
     }
 
-    /// Once the joints are placed: finds the redundant rows, and builds K.
-    #[inline(never)]
-    pub(super) fn build(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {
-        if model.has_loops() {
-            self.find_redundant_rows(model, bodies);
-        }
-        kernel!(self.turn, {
-            assemble(
-                &mut self.skyline,
-                model,
-                (&self.joints, &self.weights),
-                #[inline(always)]
-                |member, impulse| {
-                    bodies[model.members[member].body].dynamics.inverse_mass.response(impulse)
-                },
-            );
-            for (block, rows) in self.rows.as_chunks_mut::<6>().0.iter_mut().enumerate() {
-                let own = &self.skyline.matrix[model.place(block, block)];
-                for (part, row) in rows.iter_mut().enumerate() {
-                    row.diagonal = own[part][part].max(TINY.sqrt());
-                }
-            }
-        });
-    }
-
-    /// Whether rows imply each other is a matter of geometry, so this gives all bodies the same mass.
-    /// Near a singular pose they nearly do. If the bodies may reach it within half a step, the rows at its
-    /// middle say nothing of those at its end, and the mechanism coasts through.
-    #[inline(never)]
-    fn find_redundant_rows(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {
-        kernel!(self.turn, {
-            let members = &self.members;
-            assemble(
-                &mut self.skyline,
-                model,
-                (&self.joints, &self.weights),
-                #[inline(always)]
-                |member, impulse| {
-                    let InverseMass { linear, angular } =
-                        &bodies[model.members[member].body].dynamics.inverse_mass;
-                    let length = members[member].length;
-                    Twist {
-                        linear: where_free(impulse.linear, *linear),
-                        angular: where_free(impulse.angular, angular.diagonal_of())
-                            * (length * length).recip(),
-                    }
-                },
-            );
-            let least = (SINGULAR_ULPS * L::EPSILON).max(SINGULAR_SHARE * REST_SHARE);
-            let share = (self.turn * self.turn * 0.25).min(SINGULAR_SHARE).max(least);
-            self.skyline.factor(model, &mut self.rows, Pivots::Ranked(share));
-        });
-    }
-
-    /// Sets `products` to J·v, where `twist` gives each member's part of v.
+    /// Has each block `take` its part of J·v, where `twist` gives each member's part of v.
     #[inline(always)]
     pub(super) fn multiply(
         &mut self,
         model: &MechanismModel,
-        twist: impl Fn(&Self, usize) -> Twist<L>,
+        twist: impl Fn(&[Member<L>], usize) -> Twist<L>,
+        mut take: impl FnMut(&mut JointRows<L>, Six<L>),
     ) {
-        for (index, own) in model.joints.iter().enumerate() {
-            let frame = &self.joints[index].frame;
-            let mut motion =
-                twist(self, own.ends[1].expect("a joint's child is a body")).at(frame.arms[1]);
-            if let Some(parent) = own.ends[0] {
-                motion = motion - twist(self, parent).at(frame.arms[0]);
+        let (members, rows) = (&self.members[..], &mut self.rows[..]);
+        for (Joint { frame, .. }, own) in self.joints.iter().zip(&model.joints) {
+            let motion = frame.relative(
+                own.ends,
+                #[inline(always)]
+                |member| twist(members, member),
+            );
+            let products = frame.rows(own.kind, &motion);
+            if !model.sums.is_empty() {
+                self.terms[own.block] = products;
             }
-            self.products[own.block] = frame.rows(own.kind, &motion);
+            take(&mut rows[own.block], products);
         }
-        let products = self.products.as_flattened_mut();
         for (sum, weights) in model.sums.iter().zip(&self.weights) {
-            let [a, b, c] = sum.rows;
-            products[6 * sum.block] =
-                products[a] * weights[0] + products[b] * weights[1] + products[c] * weights[2];
+            let ([a, b, c], terms) = (sum.rows, self.terms.as_flattened());
+            let mut products = [self.turn.zero(); 6];
+            products[0] = terms[a] * weights[0] + terms[b] * weights[1] + terms[c] * weights[2];
+            take(&mut rows[sum.block], products);
         }
     }
 
@@ -167,39 +79,84 @@ impl<L: Lanes> Mechanism<L> {
                 model,
                 #[inline(always)]
                 |_, member| bodies[model.members[member].body].dynamics.twist(),
+                #[inline(always)]
+                |rows, products| rows.rate = products,
             );
-            for (row, &product) in self.rows.iter_mut().zip(self.products.as_flattened()) {
-                row.rate = product;
-            }
         });
     }
 
-    /// Sets each member's `impulse` to Jᵀ·`steps`, and its `response`.
+    /// The largest `part` of a row that always holds and is not redundant, times its scale.
+    #[inline(always)]
+    pub(super) fn largest_held(
+        &self,
+        model: &MechanismModel,
+        part: impl Fn(&JointRows<L>) -> &Six<L>,
+    ) -> L {
+        let mut largest = self.turn.zero();
+        for (rows, own) in self.rows.iter().zip(&model.blocks) {
+            largest = largest.max(rows.largest_held(own, part(rows)));
+        }
+        largest
+    }
+
+    /// Sets each member's `response` to the impulse Jᵀ·`step`. If a solve has `begun`, it ends that on the way, as
+    /// either would leave the processor waiting for its own results. Gives the greatest speed of a response.
     #[inline(never)]
-    pub(super) fn respond(&mut self, model: &MechanismModel, bodies: &[Body<L>]) {
+    pub(super) fn respond(
+        &mut self,
+        model: &MechanismModel,
+        bodies: &[Body<L>],
+        begun: Begun,
+    ) -> L {
         kernel!(self.turn, {
-            let mut steps = &self.steps;
-            if !model.sums.is_empty() {
-                self.products.copy_from_slice(steps);
-                for (sum, weights) in model.sums.iter().zip(&self.weights) {
-                    for (&row, &weight) in sum.rows.iter().zip(weights) {
-                        self.products.as_flattened_mut()[row] += steps[sum.block][0] * weight;
+            let Self { members, joints, rows, weights, wrenches, .. } = self;
+            let (members, joints, rows, wrenches) =
+                (&mut members[..], &joints[..], &mut rows[..], &mut wrenches[..]);
+            let skyline = match begun {
+                Begun::None => None,
+                Begun::Plain => Some(&self.skyline),
+                Begun::Folded => self.folded.as_ref(),
+            };
+            let (zero, mut joints_left) = (self.turn.zero(), joints.len());
+            let mut speed = zero;
+            for (block, own) in model.blocks.iter().enumerate().rev() {
+                if let Some(skyline) = skyline {
+                    skyline.substitute_back(block, own, rows);
+                }
+                if own.rows == 1 {
+                    continue;
+                }
+                joints_left -= 1;
+                let (own, mut steps) = (&model.joints[joints_left], rows[block].step);
+                for &[sum, term] in &own.terms {
+                    let SumModel { block, rows: terms, .. } = model.sums[sum];
+                    let part = rows[block].step[0] * weights[sum][term];
+                    unrolled!(for row in [3, 4, 5] {
+                        if terms[term] % 6 == row {
+                            steps[row] += part;
+                        }
+                    });
+                }
+                wrenches[joints_left] = joints[joints_left].frame.wrench(own.kind, steps);
+                for &index in &own.opens {
+                    let (member, own) = (&mut members[index], &model.members[index]);
+                    let mut sum = Twist::all(zero);
+                    for &[joint, end] in &own.joints {
+                        let wrench = wrenches[joint].acting_at(joints[joint].frame.arms[end]);
+                        sum = if end == 0 { sum - wrench } else { sum + wrench };
+                    }
+                    let response = bodies[own.body].dynamics.inverse_mass.response(&sum);
+                    speed = speed.max(member.speed_of(&response));
+                    member.twice =
+                        sum.linear.dot(response.linear) + sum.angular.dot(response.angular);
+                    member.response = response;
+                    if begun == Begun::Folded {
+                        member.impulse = sum;
                     }
                 }
-                steps = &self.products;
             }
-            for (member, own) in self.members.iter_mut().zip(&model.members[..model.free]) {
-                let mut sum = Twist::all(self.turn.zero());
-                for &[joint, end] in &own.joints {
-                    let (frame, kind) = (&self.joints[joint].frame, &model.joints[joint]);
-                    let wrench =
-                        frame.wrench(kind.kind, steps[kind.block]).acting_at(frame.arms[end]);
-                    sum = if end == 0 { sum - wrench } else { sum + wrench };
-                }
-                (member.impulse, member.response) =
-                    (sum, bodies[own.body].dynamics.inverse_mass.response(&sum));
-            }
-        });
+            speed
+        })
     }
 
     /// Adds this share of the latest solve to the impulses and the velocities, in these lanes.
@@ -211,8 +168,8 @@ impl<L: Lanes> Mechanism<L> {
         share: L,
         lanes: L::Mask,
     ) {
-        for (row, &step) in self.rows.iter_mut().zip(self.steps.as_flattened()) {
-            row.impulse = row.impulse.replace(lanes, row.impulse + step * share);
+        for rows in &mut self.rows {
+            add_share(&mut rows.impulse, rows.step, share, lanes);
         }
         for (member, own) in self.members.iter().zip(&model.members[..model.free]) {
             let change = &mut bodies[own.body].deltas.solver.change;

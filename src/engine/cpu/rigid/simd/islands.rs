@@ -40,6 +40,17 @@ impl IslandFinder {
         usize::from(joined != 0)
     }
 
+    /// The same for groups of maps that share no body, and are alike in all worlds.
+    #[inline(always)]
+    pub fn number_apart<'a>(groups: impl Iterator<Item = &'a mut [LaneMap]>) -> usize {
+        let mut count = 0;
+        for maps in groups {
+            maps.iter_mut().for_each(|map| map.islands = IslandNumbers::Same(count));
+            count += 1;
+        }
+        count as usize
+    }
+
     /// The same, for maps that may hold an earlier step's islands.
     #[inline(always)]
     pub fn unite<C>(

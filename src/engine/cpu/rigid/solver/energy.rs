@@ -116,10 +116,10 @@ impl<L: Lanes> Solver<'_, L> {
                 for member in &model.members[..model.free] {
                     self.bodies[member.body].solver().dirty = excess;
                 }
-                for row in &mut own.rows {
-                    row.kept = row
-                        .kept
-                        .replace(excess.gt(0.0), row.kept + (row.inelastic - row.kept) * excess);
+                for rows in &mut own.rows {
+                    for (kept, inelastic) in rows.kept.iter_mut().zip(rows.inelastic) {
+                        *kept = kept.replace(excess.gt(0.0), *kept + (inelastic - *kept) * excess);
+                    }
                 }
             }
             for body in self.bodies.iter_mut().filter(|body| body.free) {

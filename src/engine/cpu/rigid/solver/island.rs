@@ -1,6 +1,7 @@
 //! What the solves of a step know of an island.
 
 use super::super::constraint::Contact;
+use super::super::simd::IslandFinder;
 use super::Solver;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 
@@ -103,6 +104,10 @@ impl<L: Lanes> Solver<'_, L> {
     #[inline(never)]
     fn number_with_mechanisms(&mut self) -> usize {
         kernel!(self.parameters.step, {
+            if self.contacts.is_empty() {
+                let active = self.mechanisms.iter_mut().filter(|own| own.active.any());
+                return IslandFinder::number_apart(active.map(|own| &mut own.links[..]));
+            }
             let mut maps = Vec::with_capacity(self.bodies.len() + self.contacts.len());
             for own in self.mechanisms.iter_mut() {
                 let lanes = own.active.bits();

@@ -86,7 +86,7 @@ impl<L: Lanes> Solver<'_, L> {
     #[inline(always)]
     pub(super) fn keep_inelastic_joints(&mut self) {
         for own in self.mechanisms.iter_mut() {
-            own.rows.iter_mut().for_each(|row| row.inelastic = row.impulse);
+            own.rows.iter_mut().for_each(|rows| rows.inelastic = rows.impulse);
             own.joints
                 .iter_mut()
                 .for_each(|joint| joint.inelastic = (joint.axis.mode, joint.ball.mode));
@@ -104,8 +104,10 @@ impl<L: Lanes> Solver<'_, L> {
                     |island| island.bounced & island.failed,
                     own.active,
                 );
-                for row in &mut own.rows {
-                    row.impulse = row.impulse.replace(failed, row.inelastic);
+                for rows in &mut own.rows {
+                    for (impulse, inelastic) in rows.impulse.iter_mut().zip(rows.inelastic) {
+                        *impulse = impulse.replace(failed, inelastic);
+                    }
                 }
                 for joint in &mut own.joints {
                     joint.axis.adopt(joint.inelastic.0, failed);

@@ -2,11 +2,12 @@
 
 struct Rotor { orientation: Orientation, spin: Compensated, coupling: vec3f }
 
-fn drift(start: Rotor, time: f32) -> Rotor {
+// The Rust `drift_beyond`.
+fn drift(start: Rotor, time: f32, least: f32) -> Rotor {
     let angle = length(start.spin.high) * abs(time);
-    var parts = u32(angle > 0.0);
+    var parts = u32(angle > least);
     var part = time;
-    while angle > f32(parts) * ROTATION_ANGLE && parts < ROTATION_PARTS {
+    while parts > 0u && angle > f32(parts) * ROTATION_ANGLE && parts < ROTATION_PARTS {
         parts *= 2u;
         part *= 0.5;
     }

@@ -163,7 +163,7 @@ impl<L: Lanes> Solver<'_, L> {
         }
         for row in problem.joint_rows() {
             let (mechanism, index, scale) = row.source;
-            let impulse = &mut self.mechanisms[mechanism].rows[index].impulse;
+            let impulse = &mut self.mechanisms[mechanism].rows[index / 6].impulse[index % 6];
             impulse.set_lane(world, impulse.lane(world) + row.added() * scale);
         }
         // Such loads do not match the velocities closely enough to tell the energy of a bounce.

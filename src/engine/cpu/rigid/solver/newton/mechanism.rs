@@ -18,7 +18,7 @@ pub fn gather<'a, L: Lanes>(
 ) {
     let ends = jacobian(own, model, world, end);
     let row = |index: usize, term: Term| {
-        let scale = own.rows[index].scale.lane(world);
+        let scale = own.rows[index / 6].scales[index % 6 / 3].lane(world);
         let term = Term {
             impulse: term.impulse / scale,
             residual: term.residual * scale,
@@ -33,10 +33,11 @@ pub fn gather<'a, L: Lanes>(
         terms.push(JointTerm::new((first..).zip(parts).map(|(index, &term)| row(index, term))));
     };
     let state = |index: usize| {
-        [&own.rows[index].impulse, &own.rows[index].rate].map(|part| part.lane(world))
+        let rows = &own.rows[index / 6];
+        [&rows.impulse, &rows.rate].map(|part| part[index % 6].lane(world))
     };
-    for index in model.row_kinds().flat_map(|[held, _]| held) {
-        if !own.rows[index].redundant.lane(world) {
+    for index in model.equalities() {
+        if !own.rows[index / 6].redundant[index % 6].lane(world) {
             let [impulse, rate] = state(index);
             add(index, &[rigid(impulse, rate, [-HUGE, HUGE])]);
         }
@@ -68,7 +69,7 @@ fn jacobian<'a, L: Lanes>(
     world: usize,
     end: impl Fn(usize) -> (usize, &'a Block),
 ) -> Vec<Ends> {
-    let mut rows = vec![Ends::new(); own.rows.len()];
+    let mut rows = vec![Ends::new(); 6 * own.rows.len()];
     for member in &model.members[..model.free] {
         let (place, root) = end(member.body);
         for &[joint, side] in &member.joints {
@@ -76,7 +77,7 @@ fn jacobian<'a, L: Lanes>(
             let (arm, sign) = (frame.arms[side].lane(world), if side == 0 { -1.0 } else { 1.0 });
             for row in 6 * kind.block..6 * kind.block + 6 {
                 let axis = [&frame.axes.x, &frame.axes.y, &frame.axes.z][row % 3].lane(world);
-                let is_linear = row / 3 == kind.linear_rows() / 3;
+                let is_linear = kind.is_linear(row % 6);
                 let parts =
                     if is_linear { [axis, math::cross(arm, axis)] } else { [[0.0; 3], axis] };
                 let mut sum = [0.0; 6];

@@ -36,9 +36,11 @@ struct JointJob {
     pivots: u32,
     // The next block to factor.
     block: u32,
-    // Of the Rust `remove_residuals`.
+    // Of the Rust `take_rounds`.
     round: u32,
     noise: f32,
+    // The Rust `drift` of a tree.
+    drift: vec3f,
     // Of the Rust `project`: its passes, the gap that counts as none and the last one, whether that is
     // to be closed, and whether the solve at hand does so.
     passes: u32,
@@ -101,7 +103,8 @@ fn run_phases() {
     }
     if has_reached(LINEARISING) {
         linearise();
-        joint_job.block = select(mechanism.stale, outline.blocks.x, task == ROOT_SOLVE);
+        if solves_tree() { find_drift(); }
+        joint_job.block = select(mechanism.stale, outline.blocks.x, task == ROOT_SOLVE || outline.articulated);
         joint_job.phase = FACTORING;
     }
     if has_reached(FACTORING) { factor_skyline(); }
@@ -109,8 +112,12 @@ fn run_phases() {
         joint_job.phase = select(DONE, SOLVING, judge_sweep(error_and_tolerance(joint_job.noise)));
     }
     if has_reached(SOLVING) {
-        solve_skyline(joint_job.noise);
-        respond();
+        if solves_tree() {
+            solve_tree();
+        } else {
+            solve_skyline(joint_job.noise);
+            respond();
+        }
         joint_job.phase = select(REVISING, DONE, task == ROOT_SOLVE);
     }
     if has_reached(REVISING) { end_round(); }
@@ -165,7 +172,7 @@ fn begin_rounds(noise: f32) {
 
 fn factor_skyline() {
     while joint_job.block < outline.blocks.y && spent < job.budget {
-        factor_block_row(joint_job.block);
+        if solves_tree() { gather_branch(joint_job.block); } else { factor_block_row(joint_job.block); }
         joint_job.block += 1u;
     }
     if joint_job.block < outline.blocks.y { return; }

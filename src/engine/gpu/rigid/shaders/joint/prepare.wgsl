@@ -80,7 +80,7 @@ fn warm_start_rows() {
         store_steps(block, keep_rows(load_row_kept(block), warm));
     }
     respond();
-    commit(1.0, 0u);
+    commit(1.0, 0u, false);
     for (var member = outline.members.x; member < outline.free_end; member++) {
         let before = load_solver_body(body_of(member));
         store_solver_body(body_of(member), SolverBody(before.change + load_repayment(member), before.dirty));

@@ -49,7 +49,9 @@ fn end_projection() {
         work += dot6(keep_rows(impulse - load_row_kept(block), held_rows(own)), load_row_start(block) + rate);
         store_row_kept(block, impulse);
         store_row_last(block, keep_rows(rate, free_rows(own)));
-        store_row_rate(block, rate + load_row_gap(block) * parameters.rate);
+        let closing = rate + load_row_gap(block) * parameters.rate;
+        store_row_rate(block, closing);
+        store_row_start(block, closing);
     }
     mechanism.debt -= work * 0.5;
     for (var member = outline.members.x; member < outline.free_end; member++) {

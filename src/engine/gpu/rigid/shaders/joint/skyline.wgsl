@@ -57,7 +57,7 @@ fn squared_entries(m: Square) -> Square {
     );
 }
 
-// Factors one row of blocks: the Rust `eliminate`, and `pivot` for each of its rows.
+// Factors one row of blocks: the Rust `Strip::factor`.
 fn factor_block_row(block: u32) {
     var own: Pivoting;
     own.model = load_block_model(block);

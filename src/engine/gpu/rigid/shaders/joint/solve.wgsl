@@ -1,4 +1,5 @@
-// Solves all of a mechanism's joints at once. phases.wgsl has the rounds of the Rust `remove_residuals`.
+// Solves all of a mechanism's joints at once. It is also the twin of modes.rs, and phases.wgsl has the rounds
+// of the Rust `take_rounds`.
 
 const CONVERGED_SHARE = max(CONVERGED_ULPS * EPSILON, CONVERGED_FLOOR);
 
@@ -71,7 +72,7 @@ fn linearise() {
 
 // Says whether the mechanism has to be solved again. Unless it `may_change`, it only sets `products`.
 fn revise(rate_noise: f32, may_change: bool, round: u32) -> bool {
-    multiply(RESPONSES);
+    if !outline.articulated { multiply(RESPONSES); }
     var speed = 0.0;
     for (var member = outline.members.x; member < outline.free_end; member++) {
         speed = max(speed, member_speed(member, load_member_response(member)));
@@ -82,7 +83,7 @@ fn revise(rate_noise: f32, may_change: bool, round: u32) -> bool {
     for (var block = outline.blocks.x; may_change && block < outline.blocks.y; block++) {
         let own = load_block_model(block);
         let impulse = load_row_impulse(block) + load_steps(block);
-        let rate = load_row_rate(block) + load_products(block);
+        let rate = reached_rates(block, 1.0);
         let row = min(own.equalities, AXIS_ROW);
         let own_noise = noise / row_of(load_row_scale(block), row);
         if has_axis_law(own) && (round < BLOCK_ROUNDS || !axis_changed) {
@@ -105,6 +106,13 @@ fn revise(rate_noise: f32, may_change: bool, round: u32) -> bool {
     return axis_changed || ball_changed;
 }
 
+// After this share of the latest solve.
+fn reached_rates(block: u32, share: f32) -> Rows {
+    var rates = load_products(block);
+    if !outline.articulated { rates = load_row_rate(block) + rates * share; }
+    return rates;
+}
+
 fn sound_share() -> f32 {
     var excess = 0.0;
     var twice = 0.0;
@@ -120,10 +128,11 @@ fn sound_share() -> f32 {
 
 // Takes the latest solve as final.
 fn accept() {
-    let share = sound_share();
-    commit(share, 0u);
+    var share = 1.0;
+    if !outline.articulated { share = sound_share(); }
+    commit(share, 0u, outline.articulated);
     for (var block = outline.blocks.x; block < outline.blocks.y; block++) {
-        store_row_rate(block, load_row_rate(block) + load_products(block) * share);
+        store_row_rate(block, reached_rates(block, share));
         let last = load_row_mobility(block)[1];
         store_found_mobility(block, select(last.z, max_of(last), has_ball_law(load_block_model(block))));
     }
@@ -163,7 +172,7 @@ fn free_rates(joint: u32) -> vec3f {
     return load_row_start(load_joint_model(joint).block)[1] + joint_products(CHANGES, joint)[1];
 }
 
-// The Rust `inertia_of`.
+// The Rust `least_inertia`.
 fn ball_inertia(diagonal: Rows) -> f32 {
     return 1.0 / max_of(diagonal[1]);
 }

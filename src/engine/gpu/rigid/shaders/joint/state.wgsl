@@ -1,4 +1,4 @@
-// The numbers of a mechanism. Each number that the Rust `Row` has is a record of a block, as `Rows`.
+// The numbers of a mechanism. Each field of the Rust `JointRows` is a record of a block.
 
 // Each pair is a first index and the one past the last, in the world's list of such things. The
 // matrix with contacts folded in follows the other's `squares`.
@@ -11,11 +11,12 @@ struct MechanismModel {
     sums: vec2u,
     squares: vec2u,
     has_loops: bool,
+    articulated: bool,
 }
 // Each of its `joints` is a link: twice the joint's index, plus the end that this member is.
 struct MemberModel { body: u32, joints: vec2u }
 // A parent that is the world is NONE, as is whatever else it lacks.
-struct JointModel { kind: u32, block: u32, bodies: vec2u, ends: vec2u, axis_block: u32, channel: u32 }
+struct JointModel { kind: u32, block: u32, bodies: vec2u, ends: vec2u, axis_block: u32, channel: u32, outer: u32 }
 // Its terms are the last three rows of two blocks. Its own block is the last of its `neighbours`.
 struct SumModel { block: u32, terms: vec2u, coupled: vec2u, neighbours: vec2u }
 // The rows after its equalities follow a law of the `joint`: one row an axis's, and three a ball's.
@@ -31,7 +32,7 @@ struct Mechanism {
     forced: f32,
     debt: f32,
     disturbed: bool,
-    // The Rust `Skyline::stale`.
+    // The first block that has changed since it was factored.
     stale: u32,
     // The direct solve at hand has folded a contact into it.
     is_root: bool,

@@ -20,7 +20,7 @@ fn member_mobility(member: u32) -> Mobility {
     return mobility_of(InverseMass(where_free(vec3f(1.0), own.linear), diagonal(angular)));
 }
 
-// Of a row that is redundant, in the Rust `find_redundant_rows`.
+// Of a row that is redundant, in the Rust `build`.
 fn singular_share() -> f32 {
     let least = max(SINGULAR_ULPS * EPSILON, SINGULAR_SHARE * REST_SHARE);
     return max(min(mechanism.turn * mechanism.turn * 0.25, SINGULAR_SHARE), least);
@@ -169,14 +169,16 @@ fn respond() {
 }
 
 // Adds this share of the latest solve to the impulses and the velocities, and marks the free members
-// dirty up to this sweep.
-fn commit(share: f32, sweep: u32) {
+// dirty up to this sweep. A tree's own solve gives `whole` changes.
+fn commit(share: f32, sweep: u32, whole: bool) {
     for (var block = outline.blocks.x; block < outline.blocks.y; block++) {
         store_row_impulse(block, load_row_impulse(block) + load_steps(block) * share);
     }
     for (var member = outline.members.x; member < outline.free_end; member++) {
         let before = load_solver_body(body_of(member));
-        let change = before.change + load_member_response(member) * share;
+        var change = before.change;
+        if whole { change = Twist(joint_job.drift, vec3f()); }
+        change += load_member_response(member) * share;
         store_solver_body(body_of(member), SolverBody(change, max(before.dirty, sweep)));
     }
     spent += count_in(outline.blocks) + count_in(outline.members);

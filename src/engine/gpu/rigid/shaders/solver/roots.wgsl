@@ -54,7 +54,7 @@ fn correct_roots() {
             share = min(share, load_node(body_of(member)).share);
         }
         for (var member = outline.members.x; member < outline.free_end; member++) { set_share(body_of(member), share); }
-        commit(share, next_sweep());
+        commit(share, next_sweep(), false);
         mechanism.unchecked = true;
         store_mechanism(index, mechanism);
     }
