@@ -26,6 +26,16 @@ fn under_one_random_scene_in_a_hundred_fails_on_the_cpu_and_none_by_energy_overl
     }
 }
 
+/// These two families have hinges, a slide, a weld, parts and a hull.
+#[test]
+fn random_mechanisms_hold_together_on_the_cpu() {
+    let (count, kinds) = broken("--mechanisms --engine cpu --count 32 --seed 3");
+    assert!(count <= 1, "{count} {kinds}");
+    for kind in ["finish", "energy", "gap", "escape"] {
+        assert!(!kinds.contains(kind), "{count} {kinds}");
+    }
+}
+
 /// Each driver rounds in its own way, so which scenes fail is a matter of chance.
 #[test]
 fn few_random_scenes_fail_on_the_gpu() {
