@@ -3,19 +3,35 @@
 //! Such a body marks a place, or carries one of several joints on one body. A solver in which each
 //! body has its own six coordinates divides by its mass. With the share s of its neighbour's mass, the
 //! motion is off by about s, and rounding by ε/s. Their sum is least at s = √ε.
+//!
+//! A link that can touch something needs more. A contact's solve sees that link alone, and not what its joints
+//! add, so with friction the sweeps diverge on one that is nearly a point mass, at any precision.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::{Body, Scene, mass, math};
 
+/// The least share s for a link with a collider, and the least of its mean moment over m·R². A robot that
+/// falls on links with a tenth of this diverges. A real link has more unless its mass lies within R/70.
+const TOUCHING_SHARE: f64 = 2e-4;
+
 impl Scene {
     /// The scene for a solver whose numbers have the relative precision `epsilon`, with no free body
     /// whose mass or least moment of inertia is zero. Only the bodies of a `[model]` can be such.
     pub fn with_least_masses(&self, epsilon: f64) -> Cow<'_, Self> {
-        let (mut scene, share) = (Cow::Borrowed(self), epsilon.sqrt());
+        let mut scene = Cow::Borrowed(self);
         for own in self.models.iter().flat_map(|model| &model.bodies) {
             let body = &self.bodies[own.body];
+            let mut ends = self.joints.iter().flat_map(|joint| [Some(joint.child), joint.parent]);
+            let touches = !own.geoms.is_empty() && ends.any(|end| end == Some(own.body));
+            let missing =
+                TOUCHING_SHARE * body.mass * body.bounding_radius().powi(2) - mean_moment(body);
+            if touches && !body.fixed && missing > 0.0 {
+                scene.to_mut().bodies[own.body].inertia = math::add(body.inertia, [missing; 3]);
+            }
+            let share = epsilon.sqrt().max(if touches { TOUCHING_SHARE } else { 0.0 });
+            let body = &scene.bodies[own.body];
             let moments = mass::diagonalise(body.inertia, body.products).0;
             let is_flat = moments.iter().any(|&moment| moment <= f64::EPSILON * mean_moment(body));
             if body.fixed || (body.mass > 0.0 && !is_flat) {

@@ -89,6 +89,25 @@ fn a_panda_falls_alike_on_every_engine() {
 }
 
 #[test]
+fn a_quadruped_whose_thighs_have_no_inertia_falls_and_lies_on_the_floor() {
+    let Some(folder) = folder_for("bullet") else { return };
+    let Some(root) = package(&folder, "pybullet_data") else { return };
+    let file = root.join("mini_cheetah/mini_cheetah.urdf");
+    let scene = format!(
+        "[body.floor]\nplane = [0, 0, 1]\n[model.m]\nfile = {file:?}\npos = [0, 0, 'height']"
+    );
+    let run = "duration = 1.5\nsweep.height = [0.45, 0.55, 0.7]\nmeasure.z = 'm.body.z'";
+    folder.write("studies/s.md", cells(&[("scene", &scene), ("run r", run)]));
+    let table = super::table_on("cpu64", &folder);
+    assert_eq!(table.texts("note"), [""; 3]);
+    assert!(
+        table.numbers("z").iter().all(|z| (0.04..0.15).contains(z)),
+        "{:?}",
+        table.numbers("z")
+    );
+}
+
+#[test]
 fn an_arm_on_bullet_moves_as_in_its_owners_script() {
     let Some(root) = folder_for("bullet").and_then(|own| package(&own, "pybullet_data")) else {
         return;
