@@ -23,6 +23,11 @@ pub(super) enum Kind {
     },
 }
 
+/// A body's or a joint's name without its model's.
+pub(super) fn short(name: &str) -> &str {
+    name.split_once('.').map_or(name, |parts| parts.1)
+}
+
 /// The line of a measure. `more` are further keys.
 pub(super) fn measure(name: &str, value: &str, more: &str) -> String {
     match more {

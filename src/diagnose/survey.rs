@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::REFERENCE;
-use super::measures::{Kind, Spot, measure};
+use super::measures::{Kind, Spot, measure, short};
 use super::subject::{Examination, quoted};
 use crate::input::{Diagnostic, Result, limits};
 use crate::results::{Status, Table};
@@ -174,7 +174,6 @@ pub(super) fn ended(subject: &Examination<'_>) -> String {
 /// Names each after its bodies or its joint.
 fn name_all(subject: &Examination<'_>, kinds: Vec<Kind>) -> Vec<Spot> {
     let mut taken = HashSet::from([subject.name.clone()]);
-    let short = |name: &str| name.split_once('.').map_or(name, |parts| parts.1).to_owned();
     let spot = |kind: Kind| {
         let mut name = match &kind {
             Kind::Contact(bodies) if bodies.len() == 2 => {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tera::{Context, Tera};
 
 use super::cures::Cures;
-use super::measures::{Kind, Spot, greatest, measure, speed};
+use super::measures::{Kind, Spot, greatest, measure, short, speed};
 use super::subject::{Examination, quoted};
 use super::survey::{CLEARLY_INSIDE, Finding, Survey, Verdict, ended};
 use super::{REFERENCE, rule};
@@ -101,7 +101,6 @@ fn fastest(spots: &[&Spot]) -> String {
 
 /// Completes "the slip of …".
 fn place(spot: &Spot) -> String {
-    let short = |name: &str| name.split_once('.').map_or(name, |parts| parts.1).to_owned();
     match &spot.kind {
         Kind::Contact(bodies) => {
             Vec::from_iter(bodies.iter().rev().map(|own| short(&own.1))).join(" on ")

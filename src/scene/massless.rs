@@ -12,8 +12,8 @@ use std::collections::VecDeque;
 
 use super::{Body, Scene, mass, math};
 
-/// The least share s for a link with a collider, and the least of its mean moment over m·R². A robot that
-/// falls on links with a tenth of this diverges. A real link has more unless its mass lies within R/70.
+/// The least share s for a link with a collider, and the least of its mean moment over m·R². It is not derived:
+/// it is near f32's √ε, with which falling robots hold. A real link has more unless its mass lies within R/70.
 const TOUCHING_SHARE: f64 = 2e-4;
 
 impl Scene {

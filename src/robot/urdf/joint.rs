@@ -81,11 +81,7 @@ pub(super) fn add_mimics(robot: &mut Robot, root: Node<'_>) -> Result<()> {
         let leader = Some(find(&name.value).ok_or_else(unknown)?);
         couplings.push(Coupling { source: Source::of(&mimic), follower, leader, offset, ratio });
     }
-    // Each pass settles one more joint of every chain.
-    for own in std::iter::repeat_n(&couplings, couplings.len()).flatten() {
-        let lead = own.leader.map_or(0.0, |leader| robot.joints[leader].start);
-        robot.joints[own.follower].start = own.offset + own.ratio * lead;
-    }
     robot.couplings = couplings;
+    robot.settle_followers(|_, _| true);
     Ok(())
 }

@@ -187,6 +187,9 @@ class BulletModel(Model):
 
     def friction(self, world: int, one: Collider, other: Collider) -> float:
         places = (self.built.of_parts[body][part].place for body, part in (one, other))
+        return self._coefficient(*places)
+
+    def _coefficient(self, *places: tuple[int, int]) -> float:
         first, second = (self._call("getDynamicsInfo", *place)[1] for place in places)
         return float(min(first * second, MAX_FRICTION))
 
@@ -289,11 +292,9 @@ class BulletModel(Model):
         }
         for point in self._call("getContactPoints"):
             a, b = point[1:4:2], point[2:5:2]
-            mu = min(
-                math.prod(self._call("getDynamicsInfo", *own)[1] for own in (a, b)), MAX_FRICTION
-            )
             dragging = add(scale(point[11], point[10]), scale(point[13], point[12]))
             load, friction = self.substeps * point[9], scale(dragging, self.substeps)
+            mu = self._coefficient(a, b)
             yield Touch((owners.get(a), owners.get(b)), point[6], point[7], load, friction, mu)
 
     def close(self) -> None:
