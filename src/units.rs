@@ -69,6 +69,34 @@ pub(crate) fn count(n: usize) -> String {
     text
 }
 
+/// The unit in which people are shown a value that is held in SI: the same, or degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Shown<'a> {
+    pub unit: &'a str,
+    /// What the SI value is multiplied by.
+    pub factor: f64,
+}
+
+impl<'a> Shown<'a> {
+    /// Only radians, and a number whose unit is not known, can be shown in degrees.
+    pub fn new(unit: &'a str, in_degrees: bool) -> Self {
+        match unit {
+            "" | "rad" if in_degrees => Self { unit: "deg", factor: 1f64.to_degrees() },
+            _ => Self { unit, factor: 1.0 },
+        }
+    }
+
+    /// Whether it converts radians to degrees.
+    pub fn converts(self) -> bool {
+        self.factor != 1.0
+    }
+
+    /// An SI value in this unit, to so many significant digits.
+    pub fn quantity(self, value: f64, digits: usize) -> String {
+        quantity_to(value * self.factor, self.unit, digits)
+    }
+}
+
 /// A unit with a prefix, for showing one value or a whole axis.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Scale {

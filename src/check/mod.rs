@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crate::engine::Entry;
 use crate::notebook::{Check, Study, Test};
 use crate::results::{CheckOutcome, Counts, EngineVerdict, RowVerdict, Table, Verdict};
+use crate::units::Shown;
 
 pub(crate) use select::matches_nothing;
 
@@ -38,11 +39,13 @@ pub(crate) fn judge(
         engines = names.map(|name| conclude(check, name, Vec::new())).collect();
     }
 
+    let unit = unit(check, table);
     let across_engines = check.across() == Some("engine");
     CheckOutcome {
         name: check.name.clone(),
         run: study.runs[check.run].name.clone(),
-        unit: unit(check, table),
+        in_degrees: Shown::new(&unit, table.grid.degrees.cover(check)).converts(),
+        unit,
         timed: check.formulas().any(|formula| table.is_timed(formula)),
         parity: across_engines || check.formulas().any(|formula| table.is_relative(formula)),
         engines,

@@ -5,6 +5,7 @@
 //! turns one such row into a scene. Whatever can be refused before simulating is refused here.
 
 mod cells;
+mod degrees;
 mod expr;
 mod load;
 mod markdown;
@@ -23,6 +24,7 @@ pub(crate) use cells::fit::{Fit, Objective, Residual, Unknown};
 pub(crate) use cells::measure::{Measure, MeasureKind, OverRows, OverTime, needed_by};
 pub(crate) use cells::run::{Find, Run, TraceFile};
 pub(crate) use cells::show::{Ghost, Plot, PlotKind, Replay, Table};
+pub(crate) use degrees::Degrees;
 pub(crate) use expr::Expr;
 pub(crate) use parameters::{Grid, Kind, Override, Pairing, Parameter, Role, Rows, slot};
 pub(crate) use prose::{Inline, Prose};

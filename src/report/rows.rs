@@ -3,7 +3,7 @@
 use crate::formula::Formula;
 use crate::results::{Column, Table, group_by};
 use crate::scene::Value;
-use crate::units::{self, counted};
+use crate::units::counted;
 
 /// The digits of a parameter in a label.
 const LABEL_DIGITS: usize = 4;
@@ -22,7 +22,7 @@ pub(super) fn label(column: &Column, row: usize) -> String {
         Some(Value::Flag(true)) => name.into(),
         Some(Value::Flag(false)) => format!("not {name}"),
         Some(Value::Number(x)) => {
-            format!("{name} = {}", units::quantity_to(x, column.unit(), LABEL_DIGITS))
+            format!("{name} = {}", column.shown().quantity(x, LABEL_DIGITS))
         }
         None => String::new(),
     }
@@ -69,7 +69,7 @@ pub(super) fn word(column: &Column, row: usize) -> Option<String> {
 /// A cell by itself, without its column's name.
 pub(super) fn describe(column: &Column, row: usize) -> String {
     match column.value(row) {
-        Some(Value::Number(x)) => units::quantity_to(x, column.unit(), LABEL_DIGITS),
+        Some(Value::Number(x)) => column.shown().quantity(x, LABEL_DIGITS),
         Some(word) => word.to_string(),
         None => "–".into(),
     }

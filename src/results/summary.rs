@@ -12,7 +12,7 @@ use super::{
 use crate::engine::EngineInfo;
 use crate::notebook::{Check, Run, Study, Test};
 use crate::scene::Value;
-use crate::units::{count, counted, quantity, quantity_to};
+use crate::units::{Shown, count, counted};
 
 /// The version of summary.json's layout.
 pub(crate) const FORMAT: u32 = 1;
@@ -126,6 +126,9 @@ pub struct CheckSummary {
     pub worst_error: Option<f64>,
     /// The SI unit of the errors and the tolerance.
     pub unit: String,
+    /// The study states the check in degrees, and pages show it so. The numbers here are radians.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_degrees: bool,
     /// The error of the worst row: the one that uses most of its tolerance.
     pub worst_row_error: Option<f64>,
     /// What that row was allowed: its tolerance, or the bound of a lone `below`.
@@ -272,19 +275,19 @@ impl CheckSummary {
         rerun: &Rerun<'_>,
     ) -> Self {
         let worst = engine.worst.as_ref();
-        let unit = &found.unit;
+        let (unit, shown) = (&found.unit, Shown::new(&found.unit, found.in_degrees));
         let worst_row = worst.filter(|row| !row.error.is_nan()).map(|row| {
             // Enough digits to show where the two differ.
             let gap = (row.measured - row.expected).abs() / row.expected.abs();
             let digits = if gap > 0.0 { (2.0 - gap.log10()).clamp(3.0, 12.0) as usize } else { 3 };
             let [measured, expected] =
-                [row.measured, row.expected].map(|x| quantity_to(x, unit, digits));
+                [row.measured, row.expected].map(|x| shown.quantity(x, digits));
             let nearer_upper = (row.measured > row.expected) == (row.error > 0.0);
             let wanted = match &check.test {
                 Test::Bounds { above: None, .. } => format!("below {expected}"),
                 Test::Bounds { below: Some(_), .. } if nearer_upper => format!("below {expected}"),
                 Test::Bounds { .. } => format!("above {expected}"),
-                _ => format!("{expected} ± {}", quantity(row.tolerance, unit)),
+                _ => format!("{expected} ± {}", shown.quantity(row.tolerance, 3)),
             };
             format!("measured {measured}, expected {wanted}")
         });
@@ -296,6 +299,7 @@ impl CheckSummary {
             rows: engine.counts.total(),
             worst_error: engine.worst_error,
             unit: unit.clone(),
+            in_degrees: found.in_degrees,
             worst_row_error: engine.worst_row_error,
             tolerance: engine.tolerance,
             counts: engine.counts,

@@ -164,6 +164,8 @@ pub struct CheckOutcome {
     pub(crate) run: String,
     /// The SI unit of its errors, if known.
     pub(crate) unit: String,
+    /// People are shown them in degrees.
+    pub(crate) in_degrees: bool,
     /// It reads a cost, so its verdicts depend on the machine.
     pub(crate) timed: bool,
     /// It compares engines with each other, which shows parity, not that any is right.

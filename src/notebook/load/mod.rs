@@ -281,6 +281,7 @@ impl<'a> Loader<'a> {
         study.settable = names.chain(case).chain(run).map(String::from).collect();
         let used = overrides.iter().filter(|given| study.accepts(given.name()));
         study.overrides = used.map(|given| given.text().into()).collect();
+        super::degrees::mark(&mut study);
         study.summary = study.summary_with_values();
         study.files = reading.files();
         study.references = Arc::clone(&declared.references);

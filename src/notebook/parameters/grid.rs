@@ -10,7 +10,7 @@ use super::rule::Rule;
 use super::{Axis, Kind, Parameter, Varies, slot, words_of};
 use crate::formula::Program;
 use crate::input::{Diagnostic, Result, meant};
-use crate::notebook::{Expr, References, Series};
+use crate::notebook::{Degrees, Expr, References, Series};
 use crate::scene::settings::{Domain, Setting};
 
 /// The columns that a run's rows have before anything is measured.
@@ -23,6 +23,7 @@ pub(crate) struct Grid {
     /// The slot that `find` searches, or those that `fit` does.
     pub searched: Vec<usize>,
     pub references: Arc<References>,
+    pub degrees: Degrees,
     /// Each slot's rules, from the lowest precedence to the highest.
     pub(super) rules: Vec<Vec<Rule>>,
     pub(super) only_worlds: Option<Vec<u32>>,
@@ -47,6 +48,7 @@ impl Grid {
             axes,
             searched,
             references,
+            degrees: Degrees::default(),
             rules: Vec::new(),
             only_worlds,
             slides: HashMap::new(),
@@ -192,6 +194,15 @@ impl Grid {
     /// Every formula that gives a parameter a value.
     pub(in crate::notebook) fn formulas(&self) -> impl Iterator<Item = &Expr> {
         self.rules.iter().flatten().flat_map(|rule| rule.declaration.formulas())
+    }
+
+    /// The same, by the parameter's name.
+    pub(in crate::notebook) fn declared(
+        &self,
+    ) -> impl Iterator<Item = (&str, impl Iterator<Item = &Expr>)> {
+        let formulas =
+            self.rules.iter().map(|own| own.iter().flat_map(|rule| rule.declaration.formulas()));
+        self.names().zip(formulas)
     }
 
     /// The one formula that derives a parameter from others in every row, if there is one.

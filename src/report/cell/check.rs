@@ -12,7 +12,7 @@ use crate::report::page::Notebook;
 use crate::report::rows;
 use crate::report::{ReportError, template};
 use crate::results::{CheckOutcome, EngineVerdict, Rerun, RowVerdict, Table, Verdict};
-use crate::units::counted;
+use crate::units::{Shown, counted};
 
 const SHOWN_ROWS: usize = 60;
 /// Enough digits to see where a measured value and its answer part.
@@ -112,10 +112,11 @@ impl Cell<'_> {
             Test::Bounds { .. } => [4, 4, 2, 2],
             _ => [VALUE_DIGITS, VALUE_DIGITS, 2, 2],
         };
+        let Shown { unit, factor } = Shown::new(&self.outcome.unit, self.outcome.in_degrees);
         let entries = values
             .into_iter()
             .zip(digits)
-            .map(|(x, digits)| Entry::quantity(x, &self.outcome.unit, digits));
+            .map(|(x, digits)| Entry::quantity(x * factor, unit, digits));
         entries.take(self.number_titles().len()).collect()
     }
 

@@ -5,7 +5,7 @@ use crate::report::grid::{Entry, Grid, Row};
 use crate::report::rows;
 use crate::results::{Column, Line, Role, RunOutcome, Table, group_by, noise};
 use crate::statistics::median;
-use crate::units::{self, counted};
+use crate::units::{self, Shown, counted};
 
 /// The CSV file has the rest.
 const SHOWN_ROWS: usize = 300;
@@ -70,7 +70,9 @@ fn entry(table: &Table, column: &Column, rows: &[usize]) -> Entry {
         Some(text) => Entry::text(text),
         None if column.is_flag() && !middle.is_nan() => Entry::text((middle != 0.0).to_string()),
         None => {
-            Entry::quantity(middle, &column.unit, rows::digits(middle, column.role == Role::Cost))
+            let Shown { unit, factor } = column.shown();
+            let value = middle * factor;
+            Entry::quantity(value, unit, rows::digits(value, column.role == Role::Cost))
         }
     };
     let spread = |&row: &usize| Some(noise::in_row(table.noise.get(&column.name)?, row)?.spread);

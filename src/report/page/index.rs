@@ -14,7 +14,7 @@ use crate::report::prose::markdown::text_with_maths;
 use crate::report::template::{self, Layout, PAGE_SCRIPT};
 use crate::results::summary::{CheckSummary, EngineRows, StudySummary};
 use crate::results::{Counts, Summary, Verdict};
-use crate::units;
+use crate::units::Shown;
 
 /// More failures than this would push the matrix off the screen, which shows them all anyway.
 const LISTED_FAILURES: usize = 4;
@@ -175,12 +175,12 @@ fn worst_error(check: &CheckSummary) -> Option<String> {
     check
         .worst_row_error
         .filter(|_| !by_share)
-        .map(|error| units::quantity_to(error, &check.unit, 2))
+        .map(|error| Shown::new(&check.unit, check.in_degrees).quantity(error, 2))
 }
 
 fn allowed(check: &CheckSummary) -> Option<String> {
     let tolerance = check.tolerance.filter(|&tolerance| tolerance > 0.0)?;
-    Some(units::quantity_to(tolerance, &check.unit, 2))
+    Some(Shown::new(&check.unit, check.in_degrees).quantity(tolerance, 2))
 }
 
 fn finding(check: &CheckSummary) -> String {

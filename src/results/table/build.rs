@@ -7,7 +7,7 @@ use polars::prelude::*;
 
 use super::column::nan_as_null;
 use super::{Column, EngineSweep, Noise, Role, Status, Table};
-use crate::formula::{self, EMPTY};
+use crate::formula::{self, EMPTY, Formula};
 use crate::notebook::Grid;
 
 /// What a column's values stand for.
@@ -86,7 +86,8 @@ impl RawColumn {
             Kind::Number | Kind::Text => numbers.clone().into_series(),
         };
         let data = broadcast(cells, &self.name, rows);
-        Column { name: self.name, unit: self.unit, role: self.role, data, numbers, texts }
+        let Self { name, unit, role, .. } = self;
+        Column { name, unit, in_degrees: false, role, data, numbers, texts }
     }
 }
 
@@ -165,9 +166,21 @@ impl From<RawTable> for Table {
             let texts = gathered(&texts, indices);
             let data = broadcast(texts.clone().into_series(), name, rows);
             let (name, unit) = (name.into(), String::new());
-            Column { name, unit, role: Role::Row, data, numbers: nothing(), texts }
+            Column {
+                name,
+                unit,
+                in_degrees: false,
+                role: Role::Row,
+                data,
+                numbers: nothing(),
+                texts,
+            }
         };
         let mut columns: Vec<Column> = columns.into_iter().map(|raw| raw.typed(rows)).collect();
+        for column in &mut columns {
+            let shown = grid.degrees.shown(&Formula::name(&column.name), &column.unit);
+            column.in_degrees = shown.converts();
+        }
 
         let names = parts.iter().map(|part| Some(&*part.engine)).collect();
         let engines = (0..rows).map(|row| EngineSweep::find(&parts, row) as IdxSize).collect();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use polars::prelude::{self as pl, *};
 
 use crate::scene::Value;
+use crate::units::Shown;
 
 /// Where a column comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub(crate) enum Role {
 pub struct Column {
     pub(crate) name: String,
     pub(crate) unit: String,
+    /// Pages show it in degrees. Its cells hold radians all the same.
+    pub(super) in_degrees: bool,
     pub(crate) role: Role,
     /// The column of the data frame. Most parameters are constant, and are then scalar columns,
     /// which cost no memory in a large sweep.
@@ -50,6 +53,11 @@ impl Column {
     /// Its SI unit; empty if it has none or the study does not say.
     pub fn unit(&self) -> &str {
         &self.unit
+    }
+
+    /// The unit in which pages show it.
+    pub(crate) fn shown(&self) -> Shown<'_> {
+        Shown::new(&self.unit, self.in_degrees)
     }
 
     /// The number in a row, with 0 and 1 for false and true; `None` for text or an empty cell.

@@ -21,7 +21,9 @@ impl Table {
         let reads = |role: &Role| self.columns_of(formula).any(|column| column.role == *role);
         let role = [Role::Cost, Role::Measure].into_iter().find(reads).unwrap_or(Role::Parameter);
         let cells = self.compute(formula, |_| None);
-        RawColumn { name, unit, role, kind: Kind::Number, cells }.typed(self.rows())
+        let in_degrees = self.grid.degrees.shown(formula, &unit).converts();
+        let raw = RawColumn { name, unit, role, kind: Kind::Number, cells };
+        Column { in_degrees, ..raw.typed(self.rows()) }
     }
 
     /// For each row, whether a `where` holds.
