@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::engine::{Entry, Registry};
-use crate::input::{self, Diagnostic, Origin, Result};
+use crate::input::{self, Diagnostic, Origin, Result, SourceText, limits};
 use crate::notebook::{Override, Study};
 
 /// Where a project keeps its studies.
@@ -38,6 +39,14 @@ impl Study {
         &self.title
     }
 
+    /// The study as `study run` takes it: a path, or the name of a built-in one.
+    pub(crate) fn argument(&self) -> String {
+        match &self.origin {
+            Origin::File(path) => path.display().to_string(),
+            Origin::Library(_) => self.name.clone(),
+        }
+    }
+
     /// Warnings about input that is valid, but probably not what was meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
@@ -55,17 +64,27 @@ pub(crate) struct Selection {
     found: HashSet<Origin>,
     /// They are all the studies of their folders, so a snapshot of any other is an orphan.
     pub whole_folders: bool,
+    /// The text of the only study, if that came from standard input.
+    piped: Option<Arc<SourceText>>,
 }
 
 impl Selection {
     fn of(origins: Vec<Origin>) -> Self {
-        Self { origins, found: HashSet::new(), whole_folders: false }
+        Self { origins, found: HashSet::new(), whole_folders: false, piped: None }
     }
 
     /// No argument selects the folder `studies` if there is one, and else the built-in library.
     pub fn new(arguments: &[PathBuf]) -> Result<Self> {
         if arguments.is_empty() && !Path::new(FOLDER).is_dir() {
             return Ok(Self::of(Origin::library().collect()));
+        }
+        if arguments.iter().any(|argument| argument.as_os_str() == Origin::PIPE) {
+            if arguments.len() > 1 {
+                let error = Diagnostic::error("a study from standard input runs alone");
+                return Err(error.hint("leave out `-` or the other studies"));
+            }
+            let piped = Some(SourceText::of_standard_input(limits::STUDY_BYTES)?);
+            return Ok(Self { piped, ..Self::of(vec![Origin::File(Origin::PIPE.into())]) });
         }
         let default = [PathBuf::from(FOLDER)];
         let arguments = if arguments.is_empty() { &default } else { arguments };
@@ -84,14 +103,32 @@ impl Selection {
         });
         check_names(&origins)?;
         let whole_folders = arguments.iter().all(|argument| argument.is_dir());
-        Ok(Self { origins, found, whole_folders })
+        Ok(Self { origins, found, whole_folders, piped: None })
+    }
+
+    /// Keeps the studies whose front matter has `quick: true`. The others are not validated.
+    pub fn only_quick(mut self) -> Result<Self> {
+        for origin in std::mem::take(&mut self.origins) {
+            if self.piped.is_none() && Study::is_quick(&origin)? {
+                self.origins.push(origin);
+            }
+        }
+        if self.origins.is_empty() {
+            return Err(Diagnostic::error("--quick selects none of these studies")
+                .hint("it takes the files whose front matter has `quick: true`"));
+        }
+        // The snapshots of the others are no orphans.
+        Ok(Self { whole_folders: false, ..self })
     }
 
     /// Reads them all, or gives the first one's error.
     pub fn load(&self, overrides: &[impl AsRef<str>]) -> Result<Vec<Study>> {
         let overrides = Override::parse_all(overrides)?;
-        let studies: Vec<_> =
-            self.origins.par_iter().map(|origin| Study::load(origin, &overrides)).collect();
+        let load = |origin| match &self.piped {
+            Some(text) => Study::piped(text.clone(), &overrides),
+            None => Study::load(origin, &overrides),
+        };
+        let studies: Vec<_> = self.origins.par_iter().map(load).collect();
         let studies: Vec<Study> = studies.into_iter().collect::<Result<_, _>>()?;
         let is_used = |given: &Override| studies.iter().any(|study| study.accepts(given.name()));
         match overrides.iter().find(|given| !is_used(given)) {

@@ -6,7 +6,7 @@ pub(crate) fn command<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> Stri
     words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
 }
 
-/// A path that no command takes for an option.
+/// A path that no command takes for an option. `-` alone stands for standard input.
 pub(crate) fn operand(path: &str) -> String {
-    if path.starts_with('-') { format!("./{path}") } else { path.into() }
+    if path.starts_with('-') && path != "-" { format!("./{path}") } else { path.into() }
 }

@@ -1,6 +1,7 @@
 //! The `study` command: arguments, terminal output and exit status.
 
 mod commands;
+mod messages;
 mod options;
 mod progress;
 #[cfg(target_os = "linux")]
@@ -27,6 +28,7 @@ const EXAMPLES: &str = "Examples:
   study                                 run ./studies, or else the built-in library
   study run rolling --open              run one study, and open its report
   study run sliding -P mu=0.3,0.5       sweep a parameter
+  study run --quick --engine mujoco     a few short studies, on another engine
   study diagnose gripper.xml            find out why your model creeps
   study new my-study                    start a study of your own
   study verify --accept                 rewrite the snapshots
@@ -39,6 +41,9 @@ Exit status: 0 all is well, 1 a check or a snapshot failed, 2 bad input or set-u
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// The form of errors, warnings and notes on standard error
+    #[arg(long, global = true, value_enum, value_name = "FORM", default_value_t)]
+    message_format: messages::Format,
 }
 
 #[derive(Subcommand)]
@@ -78,7 +83,10 @@ pub fn command_line() -> ExitCode {
     restart::without_display_probe();
     terminal::choose_colours();
     let verdict = match Arguments::try_parse_from(with_default_command()) {
-        Ok(arguments) => carry_out(arguments.command),
+        Ok(arguments) => {
+            messages::choose(arguments.message_format);
+            carry_out(arguments.command)
+        }
         Err(misuse) if misuse.use_stderr() => misuse.exit(),
         Err(help) => {
             terminal::keep_failure(help.print());

@@ -3,15 +3,38 @@
 use std::error::Error;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use crate::Diagnostic;
+use crate::cli::{Verdict, terminal};
+use crate::engine::ProtocolLog;
+use crate::locate::Selection;
 use crate::runner::Cache;
+use crate::units::counted;
+
+/// Which studies a command takes.
+#[derive(clap::Args)]
+pub struct Studies {
+    /// Files, folders, names, or - for standard input [default: ./studies, or else the built-in library]
+    #[arg(value_name = "STUDY")]
+    pub named: Vec<PathBuf>,
+    /// Only the studies marked `quick: true`
+    #[arg(long)]
+    pub quick: bool,
+}
+
+impl Studies {
+    pub fn select(&self) -> Result<Selection, Diagnostic> {
+        let selection = Selection::new(&self.named)?;
+        if self.quick { selection.only_quick() } else { Ok(selection) }
+    }
+}
 
 /// What to run, and where its reports go.
 #[derive(clap::Args)]
 pub struct Common {
-    /// Files, folders or names [default: ./studies, or else the built-in library]
-    #[arg(value_name = "STUDY")]
-    pub studies: Vec<PathBuf>,
+    #[command(flatten)]
+    pub studies: Studies,
     /// The engines to run [default: cpu,cpu64,gpu]
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     pub engine: Vec<String>,
@@ -38,6 +61,37 @@ pub struct Common {
 pub fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
     let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 1024);
     threads.ok_or("give a whole number from 1 to 1024")
+}
+
+#[derive(clap::Args)]
+pub struct LogOption {
+    /// Save each adapter's requests, replies and standard error in this folder
+    #[arg(long, value_name = "DIR")]
+    protocol_log: Option<PathBuf>,
+}
+
+impl LogOption {
+    /// Carries out a command with the log, if one is wanted, and then says where that is.
+    pub fn around(&self, command: impl FnOnce(Option<Arc<ProtocolLog>>) -> Verdict) -> Verdict {
+        let Some(folder) = &self.protocol_log else { return command(None) };
+        let log = ProtocolLog::create(folder)?;
+        let verdict = command(Some(log.clone()));
+        match &log.files()?[..] {
+            [] if verdict.is_err() => {}
+            [] => terminal::note(
+                "nothing was logged: only an engine behind an adapter speaks the protocol, \
+                 and cpu, cpu64, gpu and rapier have none",
+            ),
+            [only] => terminal::note(format!("the protocol's log is {}", only.display())),
+            all @ [first, .., last] => terminal::note(format!(
+                "the protocol has {}, one for each process, from {} to {}",
+                counted(all.len(), "log"),
+                first.display(),
+                last.display(),
+            )),
+        }
+        verdict
+    }
 }
 
 #[derive(clap::Args, Default)]

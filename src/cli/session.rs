@@ -9,8 +9,8 @@ use crate::cli::Verdict;
 use crate::cli::options::Common;
 use crate::cli::progress::Bar;
 use crate::cli::terminal::{self, say};
-use crate::engine::{Engine, EngineError, Entry, Registry};
-use crate::locate::{self, Selection};
+use crate::engine::{Engine, EngineError, Entry, ProtocolLog, Registry};
+use crate::locate;
 use crate::publish::{Junit, Reports};
 use crate::results::summary::StudySummary;
 use crate::results::{Outcome, Shard};
@@ -43,6 +43,7 @@ pub struct Setup {
     pub every_model: bool,
     /// Other machines will do the work, so this one's memory does not matter.
     pub elsewhere: bool,
+    pub log: Option<Arc<ProtocolLog>>,
 }
 
 /// Studies that have run, and have their reports.
@@ -63,8 +64,9 @@ impl<'a> Session<'a> {
     /// The same, where the threads have been started already.
     pub fn on_current_threads(options: &'a Common, setup: Setup) -> Result<Self, Box<dyn Error>> {
         let registry = Registry::load(Path::new("."))?;
-        let entries = registry.select(&options.engine)?;
-        let selection = Selection::new(&options.studies)?;
+        let entries = registry.select(&options.engine)?.into_iter();
+        let entries = Vec::from_iter(entries.map(|entry| entry.logged(setup.log.as_ref())));
+        let selection = options.studies.select()?;
         let (studies, passed_over) = selection.load_studies(&options.overrides)?;
         passed_over.iter().for_each(terminal::diagnostic);
         studies.iter().try_for_each(|study| locate::check_engines(study, &registry))?;

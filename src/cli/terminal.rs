@@ -13,6 +13,7 @@ use std::time::Duration;
 use console::{StyledObject, style};
 
 use crate::Diagnostic;
+use crate::cli::messages;
 use crate::results::summary::{CheckSummary, EngineRows, RunSummary, StudySummary};
 use crate::results::{FitSummary, Shard, Tally, Verdict};
 use crate::units::{count, counted, quantity, quantity_to};
@@ -54,17 +55,26 @@ fn say_aside(line: impl Display) {
 }
 
 pub fn note(words: impl AsRef<str>) {
+    if messages::are_json() {
+        return say_aside(messages::plain("note", &printable(words.as_ref())));
+    }
     let label = style("note:").for_stderr().cyan().bold();
     say_aside(format!("{label} {}", printable(words.as_ref())));
 }
 
 pub fn diagnostic(diagnostic: &Diagnostic) {
+    if messages::are_json() {
+        return say_aside(messages::diagnostic(diagnostic));
+    }
     say_aside(diagnostic.render(console::colors_enabled_stderr()));
 }
 
 pub fn error(error: &(dyn Error + 'static)) {
     match (error.downcast_ref(), error.to_string()) {
         (Some(found), _) => diagnostic(found),
+        (None, text) if messages::are_json() => {
+            say_aside(messages::plain("error", text.trim_start_matches("error: ")));
+        }
         (None, text) if text.starts_with("error") => say_aside(text),
         (None, text) => say_aside(format!("{} {text}", style("error:").for_stderr().red().bold())),
     }

@@ -35,6 +35,8 @@ pub enum CompareError {
     Unreadable { path: PathBuf, why: String },
     #[error("the two reports share no check and no cost; run the same studies on the same engines")]
     NothingShared,
+    #[error("none of these studies has `quick: true`; leave out --quick")]
+    NothingQuick,
     #[error("{0}")]
     UnknownStudy(Diagnostic),
 }
@@ -95,7 +97,7 @@ impl Comparison {
     /// Compares the studies with these names, or else all.
     pub fn new(
         [old, new]: [&Path; 2],
-        studies: &[String],
+        (studies, only_quick): (&[String], bool),
         thresholds: &Thresholds,
     ) -> Result<Self, CompareError> {
         let summaries = [read(old)?, read(new)?];
@@ -105,6 +107,11 @@ impl Comparison {
             return Err(CompareError::UnknownStudy(unknown_near("study", name, names)));
         }
         names.retain(|name| studies.is_empty() || studies.contains(name));
+        if only_quick {
+            let quick = || summaries.iter().flat_map(|s| &s.studies).filter(|study| study.quick);
+            names.retain(|name| quick().any(|study| study.name == **name));
+            names.first().ok_or(CompareError::NothingQuick)?;
+        }
         let (mut changes, mut compared, mut notes) = (Vec::new(), 0, BTreeSet::new());
         for name in names {
             let studies = summaries.each_ref().map(|s| s.studies.iter().find(|s| s.name == *name));

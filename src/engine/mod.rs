@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use capabilities::Capabilities;
 pub use cpu::CpuEngine;
+pub(crate) use external::ProtocolLog;
 pub use gpu::GpuEngine;
 pub use plan::{Channel, Chunk, Plan, Probe, Samples};
 pub(crate) use registry::Benchmarked;

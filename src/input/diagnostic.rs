@@ -67,6 +67,11 @@ impl Diagnostic {
         &self.0.message
     }
 
+    /// What to do about it, a line each.
+    pub fn hints(&self) -> &[String] {
+        &self.0.hints
+    }
+
     /// The file and the line, counted from 1.
     pub fn place(&self) -> Option<(&str, usize)> {
         self.0.span.as_ref().map(|span| (&*span.source.path, span.line()))

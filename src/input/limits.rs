@@ -45,7 +45,7 @@ pub const FORMULA_NESTING: usize = 128;
 /// Numbers, texts and names in one formula.
 pub const FORMULA_TERMS: usize = 10_000;
 pub const LATEX_NESTING: usize = 64;
-/// Bytes of a study, or of engines.toml.
+/// Bytes of a study, of engines.toml, or of the file of `-P @FILE`.
 pub const STUDY_BYTES: u64 = 16 << 20;
 /// Bytes of a model's XML, with all that it includes.
 pub const XML_BYTES: u64 = 32 << 20;

@@ -21,6 +21,9 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
+    /// The argument that stands for a study on standard input.
+    pub const PIPE: &str = "-";
+
     /// The studies of the built-in library.
     pub fn library() -> impl Iterator<Item = Self> {
         let studies =

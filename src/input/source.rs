@@ -1,10 +1,12 @@
 //! A file's text, and places in it.
 
 use std::fmt;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::digest::sha256;
+use super::text::{decode, unreadable};
 use super::{Choices, Diagnostic, Result};
 
 /// A text that a user wrote.
@@ -22,6 +24,23 @@ impl SourceText {
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         let text: String = text.into();
         Arc::new(Self { path: path.into(), sha256: sha256(text.as_bytes()), text })
+    }
+
+    /// Reads and decodes standard input, unless it has more than `limit` bytes.
+    pub fn of_standard_input(limit: u64) -> Result<Arc<Self>> {
+        let (path, mut bytes) = ("<stdin>", Vec::new());
+        io::stdin().take(limit + 1).read_to_end(&mut bytes).map_err(|why| unreadable(path, why))?;
+        if bytes.len() as u64 > limit {
+            return Err(unreadable(
+                path,
+                format!("it is larger than the limit of {} MiB", limit >> 20),
+            ));
+        }
+        Ok(Arc::new(Self {
+            text: decode(&bytes, path)?,
+            sha256: sha256(&bytes),
+            path: path.into(),
+        }))
     }
 
     /// The span of these bytes, clamped to the text and widened to whole characters.

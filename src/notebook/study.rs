@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::load::load;
+use super::markdown;
 use super::parameters::hint_at_setting;
 use super::{Check, Override, Plot, Prose, References, Replay, Role, Run, Table};
 use crate::input::{Diagnostic, Origin, Result, SourceText, limits, unknown_near};
@@ -23,6 +24,8 @@ pub struct Study {
     pub(crate) topic: Option<String>,
     /// The `order` of the front matter: its place within the topic.
     pub(crate) order: Option<i64>,
+    /// Whether the front matter has `quick: true`.
+    pub(crate) quick: bool,
     pub(crate) origin: Origin,
     /// The `-P` values that it was loaded with and has a use for, as written.
     pub(crate) overrides: Vec<String>,
@@ -78,6 +81,25 @@ impl Study {
     /// Reads a study and the files that it names. Overrides of parameters that it lacks are ignored.
     pub(crate) fn load(origin: &Origin, overrides: &[Override]) -> Result<Self> {
         load(origin, origin.read(limits::STUDY_BYTES)?, overrides)
+    }
+
+    /// Whether the study at `origin` is one of those that `--quick` selects. It is not validated.
+    pub(crate) fn is_quick(origin: &Origin) -> Result<bool> {
+        Ok(markdown::is_quick(&origin.read(limits::STUDY_BYTES)?.text))
+    }
+
+    /// A study from standard input. It names files from the working folder, and has no file to be
+    /// named after, so its name comes from its title.
+    pub(crate) fn piped(source: Arc<SourceText>, overrides: &[Override]) -> Result<Self> {
+        const UNTITLED: &str = "untitled";
+        /// In characters: a file's name may have 255 bytes.
+        const LONGEST_NAME: usize = 60;
+        let study = load(&Origin::File(UNTITLED.into()), source, overrides)?;
+        let title: String = study.title.to_lowercase().chars().take(LONGEST_NAME).collect();
+        let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let name = Some(Vec::from_iter(words).join("-")).filter(|name| !name.is_empty());
+        let origin = Origin::File(Origin::PIPE.into());
+        Ok(Self { name: name.unwrap_or(UNTITLED.into()), origin, ..study })
     }
 
     /// A study that is not saved, but names files as if it stood at `origin`.

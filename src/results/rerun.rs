@@ -62,7 +62,8 @@ impl Outcome {
         let made = &self.provenance;
         let present = self.engines.iter().filter(|name| !made.missing.contains_key(*name));
         let all = present.map(String::as_str).collect::<Vec<_>>().join(",");
-        let name = |argument: &str| argument.split('=').next().map(|name| name.trim().to_owned());
+        let name =
+            |argument: &str| argument.split([':', '=']).next().map(|name| name.trim().to_owned());
         let is_kept = |given: &&String| arguments.iter().all(|own| name(own) != name(given));
         let values = made.overrides.iter().filter(is_kept).chain(arguments);
         let source = crate::shell::operand(&made.source);

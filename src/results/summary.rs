@@ -34,6 +34,9 @@ pub struct StudySummary {
     pub topic: Option<String>,
     /// Its place within the topic.
     pub order: Option<i64>,
+    /// Whether `--quick` selects it.
+    #[serde(default)]
+    pub quick: bool,
     pub runs: Vec<RunSummary>,
     /// One for each check and engine.
     pub checks: Vec<CheckSummary>,
@@ -198,6 +201,7 @@ impl StudySummary {
             summary: study.summary.clone(),
             topic: study.topic.clone(),
             order: study.order,
+            quick: study.quick,
             runs: outcome.runs.iter().zip(&study.runs).map(RunSummary::new).collect(),
             checks: checks.collect(),
             stale: stale.collect(),

@@ -6,7 +6,6 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::engines::SelectedEngine;
 use crate::engine::EngineError;
-use crate::input::Origin;
 use crate::notebook::Study;
 use crate::results::summary::Swept;
 use crate::results::{Column, Provenance, RunOutcome};
@@ -32,10 +31,7 @@ pub(super) fn of(study: &Study, engines: &[SelectedEngine], runs: &[RunOutcome])
         swept: engines.iter().filter_map(|engine| swept(engine, runs)).collect(),
         missing: missing.collect(),
         overrides: study.overrides.clone(),
-        source: match &study.origin {
-            Origin::File(path) => path.display().to_string(),
-            Origin::Library(_) => study.name.clone(),
-        },
+        source: study.argument(),
     }
 }
 

@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Only the studies with these names [default: all in either folder]
     #[arg(value_name = "STUDY")]
     studies: Vec<String>,
+    /// Only the studies that `study run --quick` runs
+    #[arg(long)]
+    quick: bool,
     /// How much a check's worst error may grow
     #[arg(long, value_name = "SHARE", default_value = "10%", value_parser = share)]
     error_growth: f64,
@@ -46,10 +49,10 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: Arguments) -> Verdict {
-    let Arguments { old, new, studies, error_growth, cost_growth, error_floor, out, open } =
+    let Arguments { old, new, studies, quick, error_growth, cost_growth, error_floor, out, open } =
         arguments;
     let thresholds = Thresholds { error: error_growth, cost: cost_growth, floor: error_floor };
-    let comparison = Comparison::new([&old, &new], &studies, &thresholds)?;
+    let comparison = Comparison::new([&old, &new], (&studies, quick), &thresholds)?;
     comparison.notes.iter().for_each(note);
     say(format!("{}{}.", comparison.text(), comparison.verdict()));
     let page = comparison.publish(&out.unwrap_or(new))?;

@@ -1,12 +1,14 @@
 //! `study conform`: tells an adapter's author what is wrong with it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::conform::{self, Fault, Finding};
-use crate::engine::{EngineError, Entry, Registry};
+use crate::engine::{EngineError, Entry, ProtocolLog, Registry};
 use console::style;
 
 use crate::cli::Verdict;
+use crate::cli::options::LogOption;
 use crate::cli::terminal::say;
 
 const BROKEN: &str = "the adapter broke off before this could be tested; it must answer each request \
@@ -24,13 +26,22 @@ pub struct Arguments {
     /// Draws other scenes
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    log: LogOption,
 }
 
 pub fn run(arguments: Arguments) -> Verdict {
+    arguments.log.around(|log| run_with(&arguments, log))
+}
+
+fn run_with(arguments: &Arguments, log: Option<Arc<ProtocolLog>>) -> Verdict {
     let entry = match arguments.command.split_first() {
         Some((program, rest)) => Entry::command(program.into(), rest.into()),
-        None => Registry::load(Path::new("."))?.get(&arguments.engine.unwrap_or_default())?.clone(),
+        None => Registry::load(Path::new("."))?
+            .get(arguments.engine.as_deref().unwrap_or_default())?
+            .clone(),
     };
+    let entry = entry.logged(log.as_ref());
     let (engine, hello) = (&entry.engine, "it answers `hello`");
     match engine.info() {
         Ok(info) => say(format!("{} {hello}: {}", style("pass       ").green(), info.version)),

@@ -84,7 +84,7 @@ pub fn run(arguments: Arguments) -> Verdict {
     let again = shell::command(["study", "run", &file, "--engine", &engines.join(",")]);
     let (overrides, junit, strict, dry_run) = Default::default();
     let common = Common {
-        studies: vec![path],
+        studies: options::Studies { named: vec![path], quick: false },
         engine: engines,
         overrides,
         out: arguments.out,

@@ -1,26 +1,31 @@
 //! `study list`
 
-use std::path::PathBuf;
-
 use console::style;
 
 use crate::cli::Verdict;
+use crate::cli::options::Studies;
 use crate::cli::terminal::{printable, say};
-use crate::locate::Selection;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  study list\n  study list my-studies")]
+#[command(after_help = "Examples:\n  study list\n  study list my-studies\n  study list --quick")]
 pub struct Arguments {
-    /// Files, folders or names [default: ./studies, or else the built-in library]
-    #[arg(value_name = "STUDY")]
-    studies: Vec<PathBuf>,
+    #[command(flatten)]
+    studies: Studies,
+    /// Print a line of JSON for each study
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(arguments: Arguments) -> Verdict {
-    let (studies, _) = Selection::new(&arguments.studies)?.load_studies(&[])?;
+    let (studies, _) = arguments.studies.select()?.load_studies(&[])?;
     let width = studies.iter().map(|study| study.name().chars().count()).max().unwrap_or(0);
     for study in &studies {
-        say(format!("{:width$}  {}", style(study.name()).bold(), printable(study.title())));
+        let (name, title) = (study.name(), study.title());
+        if arguments.json {
+            say(serde_json::json!({ "name": name, "title": title, "source": study.argument() }));
+        } else {
+            say(format!("{:width$}  {}", style(name).bold(), printable(title)));
+        }
     }
     Ok(true)
 }

@@ -1,10 +1,13 @@
 //! `study run`
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::cli::options::{CacheOptions, Common};
+use crate::cli::options::{CacheOptions, Common, LogOption};
 use crate::cli::session::{Session, Setup};
 use crate::cli::{Verdict, shard, terminal};
+use crate::engine::ProtocolLog;
+use crate::publish::Reports;
 use crate::results::Shard;
 
 const EXAMPLES: &str = "Examples:
@@ -12,6 +15,7 @@ const EXAMPLES: &str = "Examples:
   study run rolling my/slope.md --open
   study run sliding -P mu=0.3,0.5 -P dt=1/1000
   study run --engine cpu,mujoco --strict --junit verdicts.xml
+  study run --quick --engine mine --protocol-log logs
   study run big-sweep --shard 3/16      then `study run big-sweep --gather 16` renders";
 
 #[derive(clap::Args)]
@@ -28,24 +32,33 @@ pub struct Arguments {
     /// Neither read nor write the cache
     #[arg(long, conflicts_with_all = ["shard", "gather"])]
     no_cache: bool,
+    /// Write the reports to this folder as well as to that of --out
+    #[arg(long, value_name = "DIR", conflicts_with = "shard")]
+    also_out: Option<PathBuf>,
     #[command(flatten)]
     cache: CacheOptions,
+    #[command(flatten)]
+    log: LogOption,
     /// Compute that share of the rows into the cache, and write no report
-    #[arg(long, value_name = "I/N")]
+    #[arg(long, value_name = "I/N", conflicts_with = "protocol_log")]
     shard: Option<Shard>,
     /// Render the work of N shards; name any that is lost, in place of computing it
-    #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = shard::count())]
+    #[arg(long, value_name = "N", conflicts_with_all = ["shard", "protocol_log"], value_parser = shard::count())]
     gather: Option<u32>,
 }
 
 pub fn run(arguments: Arguments) -> Verdict {
+    arguments.log.around(|log| run_with(&arguments, log))
+}
+
+fn run_with(arguments: &Arguments, log: Option<Arc<ProtocolLog>>) -> Verdict {
     let cache = arguments.cache.open()?.filter(|_| !arguments.no_cache).map(Arc::new);
     if cache.is_none() && (arguments.shard.is_some() || arguments.gather.is_some()) {
         return Err("shards need a cache; name its folder with --cache".into());
     }
     let gathers = arguments.gather.map(|count| count as usize);
     let (shard, every_model) = (arguments.shard, arguments.models);
-    let setup = Setup { cache: cache.clone(), shard, gathers, every_model, elsewhere: false };
+    let setup = Setup { cache: cache.clone(), shard, gathers, every_model, elsewhere: false, log };
     let session = Session::start(&arguments.common, setup)?;
     session.require_engines()?;
     if arguments.common.dry_run {
@@ -57,9 +70,7 @@ pub fn run(arguments: Arguments) -> Verdict {
     }
     let verdict = match arguments.shard {
         Some(shard) => shard::compute(&session, shard),
-        None => {
-            session.report(|_, _| Ok(())).and_then(|done| session.conclude(&done, arguments.open))
-        }
+        None => report(&session, arguments),
     };
     if verdict.is_ok() {
         session.studies.iter().for_each(|study| session.runner.finish_gathering(study));
@@ -73,4 +84,14 @@ pub fn run(arguments: Arguments) -> Verdict {
         }
         None => verdict,
     }
+}
+
+fn report(session: &Session, arguments: &Arguments) -> Verdict {
+    let prepare = |folder: &PathBuf| Reports::prepare(folder, &session.studies);
+    let mut also = arguments.also_out.as_ref().map(prepare).transpose()?;
+    let finished = session.report(|study, outcome| {
+        Ok(also.iter_mut().try_for_each(|also| also.publish(study, outcome).map(drop))?)
+    });
+    also.iter_mut().try_for_each(Reports::update_index)?;
+    session.conclude(&finished?, arguments.open)
 }

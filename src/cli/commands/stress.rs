@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use console::style;
@@ -11,7 +12,7 @@ use console::style;
 use crate::cli::progress::Bar;
 use crate::cli::terminal::{printable, say};
 use crate::cli::{Verdict, options, session};
-use crate::engine::Registry;
+use crate::engine::{ProtocolLog, Registry};
 use crate::input::{Diagnostic, limits};
 use crate::stress::{self, Finding, Trial, Violation};
 use crate::units::{count, counted, quantity_to};
@@ -53,6 +54,8 @@ pub struct Arguments {
     /// Threads, and processes of an external engine [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = options::threads)]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    log: options::LogOption,
 }
 
 impl Arguments {
@@ -63,9 +66,14 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Verdict {
+    arguments.log.around(|log| run_with(&arguments, log))
+}
+
+fn run_with(arguments: &Arguments, log: Option<Arc<ProtocolLog>>) -> Verdict {
     let threads = arguments.jobs.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-    let entries = Registry::load(Path::new("."))?.select(&arguments.engine)?;
+    let entries = Registry::load(Path::new("."))?.select(&arguments.engine)?.into_iter();
+    let entries = Vec::from_iter(entries.map(|entry| entry.logged(log.as_ref())));
     entries.iter().try_for_each(|entry| session::require(&*entry.engine))?;
     let numbers = arguments.scene.map_or(0..arguments.count, |number| number..number + 1);
     let mut passes = true;
@@ -77,7 +85,7 @@ pub fn run(arguments: Arguments) -> Verdict {
         let findings = findings?;
         let shown = |finding: &&Finding| arguments.scene.is_some() || has_failed(finding);
         for (index, finding) in findings.iter().filter(shown).enumerate() {
-            show(&arguments, name, finding, index < MOST_STUDIES)?;
+            show(arguments, name, finding, index < MOST_STUDIES)?;
         }
         let time = quantity_to(started.elapsed().as_secs_f64(), "s", 2);
         say(format!("{}: {}, {time}", style(name).bold(), counted(findings.len(), "scene")));

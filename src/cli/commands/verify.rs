@@ -1,13 +1,15 @@
 //! `study verify`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use console::style;
 
 use crate::cli::Verdict;
-use crate::cli::options::Common;
+use crate::cli::options::{Common, LogOption};
 use crate::cli::session::{Session, Setup};
 use crate::cli::terminal::{self, say};
+use crate::engine::ProtocolLog;
 use crate::snapshot::Golden;
 use crate::units::counted;
 
@@ -36,14 +38,20 @@ pub struct Arguments {
     /// Taken so that `run` and `verify` can share their options; `verify` never uses the cache.
     #[arg(long, hide = true)]
     no_cache: bool,
+    #[command(flatten)]
+    log: LogOption,
 }
 
 pub fn run(arguments: Arguments) -> Verdict {
-    let Arguments { common, accept, .. } = &arguments;
+    arguments.log.around(|log| run_with(&arguments, log))
+}
+
+fn run_with(arguments: &Arguments, log: Option<Arc<ProtocolLog>>) -> Verdict {
+    let Arguments { common, accept, .. } = arguments;
     if *accept && !common.overrides.is_empty() {
         return Err("--accept refuses -P: a snapshot is of the study as written".into());
     }
-    let session = Session::start(common, Setup::default())?;
+    let session = Session::start(common, Setup { log, ..Setup::default() })?;
     session.require_engines()?;
     if common.dry_run {
         session.describe_work();

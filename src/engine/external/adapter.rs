@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
+use super::launcher::Launcher;
 use super::native::Natives;
 use super::options::Values;
-use super::pool::{Launcher, Pool};
+use super::pool::Pool;
 use super::reply::{self, Hello};
 use super::request::Request;
 use super::simulation::Remote;
@@ -31,6 +32,7 @@ pub(super) struct Adapter {
 impl Adapter {
     pub fn new(recipe: Recipe, mut launcher: Launcher) -> Self {
         launcher.timeout = recipe.timeout.unwrap_or(launcher.timeout);
+        launcher.log = recipe.log.clone().map(|log| (log, recipe.name.clone()));
         Self { recipe, pool: Pool::new(launcher), greeted: OnceLock::new() }
     }
 
@@ -96,7 +98,8 @@ impl Engine for Adapter {
         let hello = self.greeted().ok().map(|(hello, _)| hello);
         // The protocol's `device` is "CPU", or else the name of a GPU.
         let on_cpu = hello.is_some_and(|hello| hello.device.starts_with("CPU"));
-        let uncacheable = hello.is_none_or(|hello| !hello.cache);
+        // A cached row would leave nothing in the log.
+        let uncacheable = hello.is_none_or(|hello| !hello.cache) || self.recipe.log.is_some();
         Capabilities { on_cpu, uncacheable, mechanisms: true, ..Capabilities::default() }
     }
 

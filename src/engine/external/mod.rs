@@ -2,6 +2,9 @@
 
 mod adapter;
 mod feature;
+mod interpreter;
+mod launcher;
+mod log;
 mod materials;
 mod native;
 mod needs;
@@ -12,6 +15,10 @@ mod process;
 mod python;
 #[cfg_attr(not(feature = "rapier"), path = "rapier/absent.rs")]
 mod rapier;
+// The stand-in is tested in a build with Rapier too, so that one build tests both.
+#[cfg(all(test, feature = "rapier"))]
+#[path = "rapier/absent.rs"]
+mod rapier_absent;
 mod reply;
 mod request;
 mod simulation;
@@ -26,6 +33,8 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use self::adapter::Adapter;
+use self::launcher::Launcher;
+pub(crate) use self::log::ProtocolLog;
 use self::python::{BULLET, MUJOCO, Package, STEEL};
 use super::Engine;
 use crate::input::Span;
@@ -67,9 +76,14 @@ pub(crate) struct Recipe {
     pub options: Vec<Choice>,
     /// How long one reply may take, in place of the backend's own limit.
     pub timeout: Option<Duration>,
+    pub log: Option<Arc<ProtocolLog>>,
 }
 
 impl Recipe {
+    fn new(name: String, backend: Backend) -> Self {
+        Self { name, backend, options: Vec::new(), timeout: None, log: None }
+    }
+
     /// Each adapter with its engine's defaults, and with the options that docs/comparison/search.py
     /// found best.
     pub fn presets() -> Vec<Self> {
@@ -87,7 +101,7 @@ impl Recipe {
             (STEEL.name, python(&STEEL)),
         ];
         let both = |(name, backend): (&str, _)| {
-            let plain = Self { name: name.into(), backend, options: Vec::new(), timeout: None };
+            let plain = Self::new(name.into(), backend);
             let choice = |(name, value)| Choice { name, value, span: None };
             let options = found[name].options.clone().into_iter().map(choice).collect();
             [plain.clone(), Self { name: format!("{name}-accurate"), options, ..plain }]
@@ -97,8 +111,7 @@ impl Recipe {
 
     pub fn command(program: PathBuf, arguments: Vec<String>, folder: PathBuf) -> Self {
         let name = program.display().to_string();
-        let backend = Backend::Command { program, arguments, folder };
-        Self { name, backend, options: Vec::new(), timeout: None }
+        Self::new(name, Backend::Command { program, arguments, folder })
     }
 
     pub fn engine(self) -> Arc<dyn Engine> {
@@ -106,7 +119,7 @@ impl Recipe {
             Backend::Rapier => return Arc::new(rapier::Rapier(self)),
             Backend::Python { package, interpreter } => package.launcher(interpreter.as_deref()),
             Backend::Command { program, arguments, folder } => {
-                pool::Launcher::command(program, arguments, folder)
+                Launcher::command(program, arguments, folder)
             }
         };
         Arc::new(Adapter::new(self, launcher))

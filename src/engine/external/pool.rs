@@ -1,15 +1,11 @@
-//! Starts an adapter's processes, talks to them, and keeps the idle ones for the next batch.
+//! Talks to an adapter's processes, and keeps the idle ones for the next batch.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
+use super::launcher::Launcher;
 use super::parts::Meshes;
 use super::process::{Process, Silence};
 use super::reply::{self, Greeting, Hello};
@@ -17,62 +13,8 @@ use super::request::{PROTOCOL, Request};
 use super::world::World;
 use crate::engine::EngineError;
 
-/// How long a user's adapter may take over one reply, unless `engines.toml` says.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 /// After this many hangs with no batch finished between them, the rest fail without the wait.
 const MOST_HANGS: usize = 3;
-
-/// How to start an adapter.
-pub(super) struct Launcher {
-    pub program: PathBuf,
-    pub arguments: Vec<OsString>,
-    pub folder: Option<PathBuf>,
-    /// Variables to set, unless the user has.
-    pub environment: &'static [(&'static str, &'static str)],
-    /// A line to send before `hello`.
-    pub preamble: Option<Vec<u8>>,
-    /// What to do if the program or its engine is missing.
-    pub remedy: String,
-    pub timeout: Duration,
-}
-
-impl Launcher {
-    pub fn command(program: &Path, arguments: &[String], folder: &Path) -> Self {
-        Self {
-            program: program.into(),
-            arguments: arguments.iter().map(OsString::from).collect(),
-            folder: Some(folder.into()),
-            environment: &[],
-            preamble: None,
-            remedy: "build or install it, or correct its `command` in engines.toml".into(),
-            timeout: DEFAULT_TIMEOUT,
-        }
-    }
-
-    fn spawn(&self) -> Result<Process, EngineError> {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments);
-        command.envs(self.environment.iter().copied().filter(|v| std::env::var_os(v.0).is_none()));
-        if let Some(folder) = &self.folder {
-            command.current_dir(folder);
-        }
-        let process = Process::spawn(command).map_err(|error| {
-            let problem = format!("cannot start {}: {error}", self.program.display());
-            match error.kind() {
-                io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => self.missing(&problem),
-                _ => EngineError::Failed(problem),
-            }
-        })?;
-        if let Some(preamble) = &self.preamble {
-            process.send(preamble.clone());
-        }
-        Ok(process)
-    }
-
-    fn missing(&self, problem: &str) -> EngineError {
-        EngineError::Missing(format!("{problem}; {}", self.remedy))
-    }
-}
 
 pub(super) struct Pool {
     pub launcher: Launcher,
@@ -165,10 +107,14 @@ impl Connection {
 
     /// Ends the process. `what` completes "the adapter …".
     pub fn fail(&mut self, what: &str) -> EngineError {
+        let mut words = format!("the adapter {what}");
         if let Ok(process) = &mut self.process {
             process.kill();
+            process.remark(&words);
+            words += &process.last_words();
+            words.extend(process.log_file().map(|log| format!("; its log is {}", log.display())));
         }
-        let error = EngineError::Failed(format!("the adapter {what}{}", self.last_words()));
+        let error = EngineError::Failed(words);
         self.process = Err(error.clone());
         error
     }

@@ -1,12 +1,14 @@
 //! One child process that answers a line with a line, and cannot outlive or stall us.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::log::{Mark, Transcript};
 use super::reply::quote;
 
 /// No honest reply comes near this, since requests ask for a bounded number of values.
@@ -33,10 +35,11 @@ pub(super) struct Process {
     output: Receiver<Vec<u8>>,
     errors: Arc<Mutex<Vec<u8>>>,
     error_reader: JoinHandle<()>,
+    transcript: Option<Arc<Transcript>>,
 }
 
 impl Process {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, transcript: Option<Arc<Transcript>>) -> io::Result<Self> {
         let mut guard = spawn_guard(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().inspect_err(|_| release(&mut guard))?;
@@ -48,18 +51,30 @@ impl Process {
             .spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(&line)))?;
         let (read, output) = mpsc::sync_channel(0);
         let mut stdout = BufReader::with_capacity(1 << 16, stdout);
+        let (output_log, error_log) = (transcript.clone(), transcript.clone());
         thread::Builder::new().spawn(move || {
-            std::iter::from_fn(|| next_line(&mut stdout)).try_for_each(|line| read.send(line))
+            std::iter::from_fn(|| next_line(&mut stdout)).try_for_each(|line| {
+                output_log.iter().for_each(|log| log.write(Mark::Output, &line));
+                read.send(line)
+            })
         })?;
         let errors = Arc::default();
         let kept = Arc::clone(&errors);
-        let error_reader = thread::Builder::new().spawn(move || keep_tail(stderr, &kept))?;
-        Ok(Self { child, guard, input: Some(input), output, errors, error_reader })
+        let error_reader =
+            thread::Builder::new().spawn(move || keep_tail(stderr, &kept, error_log.as_deref()))?;
+        Ok(Self { child, guard, input: Some(input), output, errors, error_reader, transcript })
     }
 
-    /// Queues a line. If the process is gone, [`Self::receive`] will tell.
-    pub fn send(&self, mut line: Vec<u8>) {
+    /// Queues a request. If the process is gone, [`Self::receive`] will tell.
+    pub fn send(&self, request: Vec<u8>) {
+        self.transcript.iter().for_each(|log| log.write(Mark::Request, &request));
+        self.feed(request);
+    }
+
+    /// The same for a line that is no part of the protocol.
+    pub fn feed(&self, mut line: Vec<u8>) {
         line.push(b'\n');
+        self.transcript.iter().for_each(|log| log.save_input(&line));
         if let Some(input) = &self.input {
             let _ = input.send(line);
         }
@@ -84,6 +99,15 @@ impl Process {
         }
     }
 
+    /// Adds a line to its log, if it has one.
+    pub fn remark(&self, words: &str) {
+        self.transcript.iter().for_each(|log| log.remark(words));
+    }
+
+    pub fn log_file(&self) -> Option<&Path> {
+        self.transcript.as_ref().map(|log| &*log.path)
+    }
+
     /// The end of what it has written to standard error, as a clause to append; may be empty.
     pub fn last_words(&self) -> String {
         let errors = self.errors.lock().unwrap_or_else(PoisonError::into_inner);
@@ -104,6 +128,11 @@ impl Process {
         let _ = self.child.wait();
         release(&mut self.guard);
         within_grace(|| self.error_reader.is_finished().then_some(()));
+        if self.transcript.is_some() {
+            // Output that nobody waited for, such as a reply that lacked its newline, belongs in the log.
+            let started = Instant::now();
+            while started.elapsed() < GRACE && self.output.recv_timeout(GRACE).is_ok() {}
+        }
     }
 
     fn wait(&mut self) -> Option<ExitStatus> {
@@ -115,8 +144,12 @@ impl Drop for Process {
     /// The end of its input asks it to exit.
     fn drop(&mut self) {
         self.input = None;
-        self.wait();
+        let status = self.wait();
         self.kill();
+        self.remark(&match status {
+            Some(status) => format!("the process has ended ({status})"),
+            None => "the process was killed, as it did not exit at the end of its input".into(),
+        });
     }
 }
 
@@ -175,12 +208,23 @@ fn next_line(output: &mut impl BufRead) -> Option<Vec<u8>> {
     None
 }
 
-fn keep_tail(mut errors: impl Read, kept: &Mutex<Vec<u8>>) {
-    let mut buffer = [0; KEPT_BYTES];
+fn keep_tail(mut errors: impl Read, kept: &Mutex<Vec<u8>>, log: Option<&Transcript>) {
+    let (mut buffer, mut unlogged) = ([0; KEPT_BYTES], Vec::new());
     while let Ok(count @ 1..) = errors.read(&mut buffer) {
+        if let Some(log) = log {
+            // A line may come in pieces. One that does not end is logged in stretches.
+            unlogged.extend(&buffer[..count]);
+            let whole = unlogged.iter().rposition(|&byte| byte == b'\n').map(|end| end + 1);
+            if let Some(end) = whole.or(Some(unlogged.len()).filter(|&len| len > KEPT_BYTES)) {
+                log.write(Mark::Errors, unlogged.drain(..end).as_slice());
+            }
+        }
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.extend(&buffer[..count]);
         let excess = kept.len().saturating_sub(KEPT_BYTES);
         kept.drain(..excess);
+    }
+    if let Some(log) = log.filter(|_| !unlogged.is_empty()) {
+        log.write(Mark::Errors, &unlogged);
     }
 }

@@ -1,10 +1,11 @@
 //! The adapters that are written in Python, embedded so that an installed `study` needs no files.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::pool::Launcher;
+use super::interpreter::users_python;
+use super::launcher::Launcher;
+use crate::shell;
 
 /// A module's name and source.
 type Module = (&'static str, &'static str);
@@ -37,6 +38,8 @@ const ENVIRONMENT: &[(&str, &str)] =
 pub(crate) struct Package {
     pub name: &'static str,
     on_pypi: &'static str,
+    /// What to do where pip cannot install it, as the end of a sentence.
+    otherwise: &'static str,
     modules: &'static [Module],
     timeout: Duration,
 }
@@ -44,6 +47,7 @@ pub(crate) struct Package {
 pub(super) static MUJOCO: Package = Package {
     name: "mujoco",
     on_pypi: "mujoco",
+    otherwise: "",
     modules: modules![
         "mjcf_shapes",
         "mjcf_bodies",
@@ -62,6 +66,8 @@ pub(super) static MUJOCO: Package = Package {
 pub(super) static BULLET: Package = Package {
     name: "bullet",
     on_pypi: "pybullet",
+    otherwise: ", or where that does not build, as on a Mac, with \
+                `conda install -c conda-forge pybullet` in a conda environment",
     modules: modules![
         "bullet_materials",
         "bullet_options",
@@ -79,6 +85,7 @@ pub(super) static BULLET: Package = Package {
 pub(super) static STEEL: Package = Package {
     name: "steel",
     on_pypi: "newton",
+    otherwise: "",
     modules: modules!["steel_shapes", "steel_build", "steel_options", "steel_model"],
     timeout: Duration::from_secs(1800),
 };
@@ -86,23 +93,18 @@ pub(super) static STEEL: Package = Package {
 impl Package {
     pub(super) fn launcher(&self, interpreter: Option<&Path>) -> Launcher {
         let program = interpreter.map_or_else(users_python, PathBuf::from);
+        let install =
+            [&*program.to_string_lossy(), "-m", "pip", "install", self.on_pypi].map(String::from);
+        let sources = serde_json::json!([SHARED, self.modules]).to_string().into_bytes();
         Launcher {
-            remedy: format!("get it with `{} -m pip install {}`", program.display(), self.on_pypi),
+            remedy: format!("get it with `{}`{}", shell::command(install), self.otherwise),
             program,
-            arguments: vec!["-c".into(), LAUNCH.into()],
+            arguments: Vec::new(),
+            script: Some((LAUNCH, sources)),
             folder: None,
             environment: ENVIRONMENT,
-            preamble: Some(serde_json::json!([SHARED, self.modules]).to_string().into_bytes()),
             timeout: self.timeout,
+            log: None,
         }
     }
-}
-
-/// `STUDY_PYTHON`, else the active virtual environment's, else the one on the path.
-fn users_python() -> PathBuf {
-    let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let (inside, on_path) =
-        if cfg!(windows) { ("Scripts/python.exe", "python") } else { ("bin/python", "python3") };
-    let active = || set("VIRTUAL_ENV").map(|folder| folder.join(inside));
-    set("STUDY_PYTHON").or_else(active).unwrap_or_else(|| on_path.into())
 }

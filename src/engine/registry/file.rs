@@ -36,7 +36,7 @@ pub(super) fn read(path: &Path, entries: &mut Vec<Entry>) -> Result<(), Diagnost
             }
             known => Entry {
                 benchmarked: known.map_or(Benchmarked::ByDefault, |known| known.benchmarked),
-                ..Entry::new(recipe(name, table, &folder)?.engine())
+                ..Entry::external(recipe(name, table, &folder)?)
             },
         };
         entry.by_default = table.read("default", Item::flag)?.unwrap_or(entry.by_default);

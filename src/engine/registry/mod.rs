@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Engine;
-use super::external::Recipe;
+use super::external::{ProtocolLog, Recipe};
 use crate::input::{Diagnostic, nearest};
 
 /// Every engine that `--engine` can name.
@@ -28,6 +28,8 @@ pub struct Entry {
     /// If snapshots hold its numbers: how far those may move.
     pub snapshot: Option<Tolerance>,
     pub(crate) benchmarked: Benchmarked,
+    /// What an external engine was made from.
+    recipe: Option<Recipe>,
 }
 
 /// An engine's place in `study bench`.
@@ -70,13 +72,27 @@ pub type RegistryError = Diagnostic;
 impl Entry {
     /// An engine that runs only when named, and is expected to pass every check.
     pub fn new(engine: Arc<dyn Engine>) -> Self {
-        let benchmarked = Benchmarked::ByDefault;
-        Self { engine, known: Vec::new(), by_default: false, snapshot: None, benchmarked }
+        let (benchmarked, recipe) = (Benchmarked::ByDefault, None);
+        Self { engine, known: Vec::new(), by_default: false, snapshot: None, benchmarked, recipe }
+    }
+
+    fn external(recipe: Recipe) -> Self {
+        Self { recipe: Some(recipe.clone()), ..Self::new(recipe.engine()) }
+    }
+
+    /// The same engine, whose adapter's traffic goes into the log, if there is one.
+    pub(crate) fn logged(self, log: Option<&Arc<ProtocolLog>>) -> Self {
+        match self.recipe.clone().zip(log.cloned()) {
+            Some((recipe, log)) => {
+                Self { engine: Recipe { log: Some(log), ..recipe }.engine(), ..self }
+            }
+            None => self,
+        }
     }
 
     /// The adapter that a command starts, under the program's name.
     pub fn command(program: PathBuf, arguments: Vec<String>) -> Self {
-        Self::new(Recipe::command(program, arguments, ".".into()).engine())
+        Self::external(Recipe::command(program, arguments, ".".into()))
     }
 }
 
@@ -87,8 +103,8 @@ impl Registry {
         let [cpu, cpu64, gpu] = super::built_in().map(ours);
         let entries = [Entry { benchmarked: Benchmarked::WithScaling, ..cpu }, cpu64, gpu];
         let presets = Recipe::presets().into_iter().map(|recipe| match recipe.options[..] {
-            [] => Entry::new(recipe.engine()),
-            _ => Entry { benchmarked: Benchmarked::OnlyIfNamed, ..Entry::new(recipe.engine()) },
+            [] => Entry::external(recipe),
+            _ => Entry { benchmarked: Benchmarked::OnlyIfNamed, ..Entry::external(recipe) },
         });
         Self { entries: entries.into_iter().chain(presets).collect() }
     }

@@ -74,6 +74,7 @@ fn empty_study(origin: &Origin, source: Arc<SourceText>, document: &Document) ->
         summary: document.summary.clone().unwrap_or_default(),
         topic: front("topic"),
         order: front("order").and_then(|order| order.parse().ok()),
+        quick: markdown::is_quick(&source.text),
         origin: origin.clone(),
         overrides: Vec::new(),
         source,

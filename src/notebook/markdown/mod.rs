@@ -137,6 +137,12 @@ impl Document {
     }
 }
 
+/// Whether a study's front matter has `quick: true`.
+pub(super) fn is_quick(text: &str) -> bool {
+    let is_true = |value: &str| ["true", "yes"].contains(&&*value.to_lowercase());
+    front_matter(text).0.iter().any(|(key, value)| key == "quick" && is_true(value))
+}
+
 /// The `key: value` or `key = value` lines between `---` or `+++` at the top, and where they end.
 fn front_matter(text: &str) -> (Vec<(String, String)>, usize) {
     let mut lines = text.split_inclusive('\n');

@@ -3,7 +3,7 @@
 use super::declare::{self, Cases, Declaration, Values};
 use crate::formula;
 use crate::input::toml::Word;
-use crate::input::{Diagnostic, Result, SourceText, Span};
+use crate::input::{Diagnostic, Origin, Result, SourceText, Span, limits};
 use crate::notebook::{Expr, Study, TRIAL};
 
 /// A value, or a list to sweep, that replaces a parameter everywhere: `mu=0.3,0.5`.
@@ -18,11 +18,23 @@ pub(crate) struct Override {
 }
 
 impl Override {
+    /// `@FILE` stands for the lines of that file, which may be longer than a command can be.
     pub fn parse_all(texts: &[impl AsRef<str>]) -> Result<Vec<Self>> {
-        texts.iter().map(|text| Self::parse(text.as_ref())).collect()
+        let mut all = Vec::new();
+        for text in texts.iter().map(AsRef::as_ref) {
+            let Some(path) = text.strip_prefix('@') else {
+                all.push(Self::parse(text)?);
+                continue;
+            };
+            let file = Origin::File(path.into()).read(limits::STUDY_BYTES)?;
+            for line in file.text.lines().filter(|line| !line.trim().is_empty()) {
+                all.push(Self::parse(line)?);
+            }
+        }
+        Ok(all)
     }
 
-    /// Reads `name=value` or `name=value,value,…`. A value is a number, a formula or a word.
+    /// Reads `name=value`, `name=value,value,…` or `name:=JSON`. A value is a number, a formula or a word.
     fn parse(text: &str) -> Result<Self> {
         let argument = SourceText::new("-P", text).span(0..text.len());
         let word = |from: usize, to: usize| {
@@ -34,6 +46,10 @@ impl Override {
         let Some(equals) = text.find('=') else {
             return argument.refuse("-P needs a name and a value", usage);
         };
+        if text[..equals].ends_with(':') {
+            let span = argument.part(equals + 1..text.len());
+            return Ok(Self { name: word(0, equals - 1), values: json_values(&span)?, span });
+        }
         let mut cuts = vec![equals];
         cuts.extend(separators(&text[equals..]).map(|comma| equals + comma).chain([text.len()]));
         let values: Vec<Word> = cuts.windows(2).map(|cut| word(cut[0] + 1, cut[1])).collect();
@@ -124,6 +140,37 @@ impl Override {
         };
         Ok(self.values.iter().map(of_word).collect::<Result<Vec<_>>>()?.concat())
     }
+}
+
+/// One value or a list of them, in JSON, which can hold any text: commas, quotes and spaces too.
+fn json_values(span: &Span) -> Result<Vec<Word>> {
+    use serde_json::Value;
+    let refusal = |why: String| {
+        span.error(why)
+            .hint(r#"write a value or a list of values, as in `label:=["ice, wet", "oak"]`"#)
+    };
+    let values = match serde_json::from_str(span.text()) {
+        Ok(Value::Array(values)) if !values.is_empty() => values,
+        Ok(value) => vec![value],
+        Err(error) => return Err(refusal(format!("`:=` takes JSON: {error}"))),
+    };
+    // Each value is looked for after the last, to give a mistake in it its own place.
+    let mut from = 0;
+    let word = |value: Value| {
+        let text = match value {
+            Value::String(text) => text,
+            Value::Bool(_) | Value::Number(_) => value.to_string(),
+            _ => return Err(refusal(format!("`{value}` is no number, flag or text"))),
+        };
+        let rest = &span.text()[from..];
+        let start = rest.len() - rest.trim_start_matches(['[', ' ', ',', '"']).len();
+        if !rest[start..].starts_with(&text) {
+            return Ok(Word { text, span: span.clone() });
+        }
+        from += start + text.len();
+        Ok(Word { span: span.part(from - text.len()..from), text })
+    };
+    values.into_iter().map(word).collect()
 }
 
 /// The cases that give a column one of these values.

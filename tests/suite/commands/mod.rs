@@ -3,8 +3,10 @@
 mod benchmark;
 pub mod command_line;
 mod comparing;
+mod for_programs;
 mod preview;
 mod reruns;
+mod selecting;
 mod snapshots;
 mod starting;
 mod stress;

@@ -23,6 +23,7 @@ fn the_list_says_how_to_get_each_missing_engine() {
             ran.text
         );
     }
+    assert!(line("bullet").contains("`conda install -c conda-forge pybullet`"));
     assert!(line("rapier").contains(if cfg!(feature = "rapier") {
         "ready"
     } else {

@@ -10,4 +10,5 @@ mod own_adapters;
 pub mod peers;
 mod penetration;
 mod protocol;
+mod protocol_log;
 mod suspect_rows;

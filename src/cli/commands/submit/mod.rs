@@ -14,6 +14,7 @@ use crate::cli::Verdict;
 use crate::cli::options::{CacheOptions, Common};
 use crate::cli::session::{Session, Setup};
 use crate::cli::terminal::{printable, say};
+use crate::input::Origin;
 use crate::shell::command as join;
 use crate::units::counted;
 
@@ -65,6 +66,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Verdict {
     let extra = Extra::read(&arguments.sbatch)?;
     let tasks = tasks(&arguments, &extra)?;
+    if arguments.common.studies.named.iter().any(|study| study.as_os_str() == Origin::PIPE) {
+        return Err("the jobs cannot read a study from standard input; save it as a file".into());
+    }
     // An engine that is missing here may well be on the nodes.
     let setup = Setup { elsewhere: true, ..Setup::default() };
     let session = Session::start(&arguments.common, setup)?;
@@ -154,9 +158,10 @@ fn jobs(
     let mut words = vec![text(std::env::current_exe()?)?, "run".into()];
     words.push(format!("--cache={}", text(absolute(cache)?)?));
     words.push(format!("--cache-limit={}", arguments.cache.limit()?));
+    words.extend(common.studies.quick.then(|| "--quick".into()));
     words.extend(common.engine.iter().map(|engine| format!("--engine={engine}")));
     words.extend(common.overrides.iter().flat_map(|given| ["-P".into(), given.clone()]));
-    let studies: Vec<String> = common.studies.iter().map(text).collect::<Result<_, _>>()?;
+    let studies: Vec<String> = common.studies.named.iter().map(text).collect::<Result<_, _>>()?;
     let threads =
         common.jobs.map_or("\"${SLURM_CPUS_ON_NODE:-1}\"".into(), |jobs| jobs.to_string());
     let start = format!("#!/bin/sh\ncd {} || exit 2\n", join([&folder]));
