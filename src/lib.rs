@@ -31,6 +31,7 @@ mod diagnose;
 pub mod engine;
 mod formula;
 mod input;
+mod label;
 mod locate;
 mod notebook;
 mod optimize;

@@ -18,7 +18,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    bench, compare, conform, diagnose, engines, list, new, preview, run, stress, submit, verify,
+    bench, compare, conform, diagnose, engines, figure, list, new, preview, run, stress, submit,
+    verify,
 };
 
 /// Whether all is well, or why the command could not be carried out.
@@ -29,6 +30,7 @@ const EXAMPLES: &str = "Examples:
   study run rolling --open              run one study, and open its report
   study run sliding -P mu=0.3,0.5       sweep a parameter
   study run --quick --engine mujoco     a few short studies, on another engine
+  study figure sliding 2 -o stop.pdf    write a plot for a paper
   study diagnose gripper.xml            find out why your model creeps
   study new my-study                    start a study of your own
   study verify --accept                 rewrite the snapshots
@@ -54,6 +56,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Serve a study's page, and rerun it on save
     Preview(preview::Arguments),
+    /// Write a study's plots as PDF, SVG or PNG files
+    Figure(figure::Arguments),
     /// Write a small working study to start from
     New(new::Arguments),
     /// Find out why an MJCF or URDF model creeps, and what cures it
@@ -108,6 +112,7 @@ fn carry_out(command: Command) -> Verdict {
         Command::Run(arguments) => run::run(arguments),
         Command::Verify(arguments) => verify::run(arguments),
         Command::Preview(arguments) => preview::run(arguments),
+        Command::Figure(arguments) => figure::run(arguments),
         Command::New(arguments) => new::run(arguments),
         Command::Diagnose(arguments) => diagnose::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),

@@ -6,6 +6,7 @@
 mod degrees;
 mod latex;
 mod lex;
+pub(crate) mod mathml;
 mod operation;
 mod parse;
 mod program;

@@ -23,6 +23,7 @@ pub(crate) use cells::check::{Check, Test, Tolerance};
 pub(crate) use cells::fit::{Fit, Objective, Residual, Unknown};
 pub(crate) use cells::measure::{Measure, MeasureKind, OverRows, OverTime, needed_by};
 pub(crate) use cells::run::{Find, Run, TraceFile};
+pub(crate) use cells::series::{Facet, LabelPart, LineStyle, Look, MarkerShape, SeriesRule};
 pub(crate) use cells::show::{Ghost, Plot, PlotKind, Replay, Table};
 pub(crate) use degrees::Degrees;
 pub(crate) use expr::Expr;

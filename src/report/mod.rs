@@ -7,7 +7,7 @@ mod cell;
 pub(crate) mod grid;
 pub(crate) mod html;
 mod page;
-mod plot;
+pub(crate) mod plot;
 mod prose;
 mod rows;
 pub(crate) mod template;

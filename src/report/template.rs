@@ -33,6 +33,8 @@ const STYLE: &str = include_str!("assets/report.css");
 pub(crate) const PAGE_SCRIPT: &[&str] = &[include_str!("assets/page.js")];
 pub(crate) const STUDY_SCRIPT: &[&str] = &[
     include_str!("assets/page.js"),
+    include_str!("assets/tooltip.js"),
+    include_str!("assets/download.js"),
     include_str!("assets/plot.js"),
     include_str!("assets/replay/vector.js"),
     include_str!("assets/replay/colour.js"),

@@ -104,7 +104,7 @@ fn zero_on_a_log_axis_has_a_place_of_its_own() {
 fn errors_below_the_last_bit_of_one_still_get_ticks() {
     let plot = cell("plot", "x = 'mu'\ny = '1e-17 * mu'");
     let page = page_of(&format!("{PUCK}{plot}"), "--engine cpu64");
-    assert!(["4e−18", "8e−18"].iter().all(|tick| labels(&page).contains(tick)), "{page}");
+    assert!(["4×10⁻¹⁸", "8×10⁻¹⁸"].iter().all(|tick| labels(&page).contains(tick)), "{page}");
 }
 
 #[test]

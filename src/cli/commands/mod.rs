@@ -5,6 +5,7 @@ pub mod compare;
 pub mod conform;
 pub mod diagnose;
 pub mod engines;
+pub mod figure;
 pub mod list;
 pub mod new;
 pub mod preview;

@@ -129,8 +129,10 @@ fn plot(run: usize, x: &str, y: Vec<Expr>, caption: &str) -> Plot {
         filter: None,
         log_x: false,
         log_y: false,
-        labels: [None, None],
-        units: [None, None],
+        labels: Default::default(),
+        units: Default::default(),
+        colour_by: None,
+        series: Vec::new(),
         most_cases: None,
         caption: Some(Prose::plain(caption)),
     }

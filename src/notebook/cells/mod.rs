@@ -6,4 +6,5 @@ pub(super) mod fit;
 pub(super) mod fit_views;
 pub(super) mod measure;
 pub(super) mod run;
+pub(super) mod series;
 pub(super) mod show;

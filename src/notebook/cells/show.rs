@@ -1,14 +1,32 @@
 //! The `plot`, `table` and `replay` cells.
 
+use super::series::{Facet, SeriesRule};
 use crate::input::toml::{self, Item};
 use crate::input::{Diagnostic, Result};
+use crate::label;
 use crate::notebook::expr::is_count;
 use crate::notebook::scope::{Over, Scope, reads_signals, reads_time};
 use crate::notebook::{Expr, Grid, Measure, Prose, Run, needed_by, slot};
 
 const PLOT_KEYS: &[&str] = &[
-    "run", "kind", "x", "y", "z", "by", "expect", "where", "log", "caption", "xlabel", "ylabel",
-    "xunit", "yunit",
+    "run",
+    "kind",
+    "x",
+    "y",
+    "z",
+    "by",
+    "expect",
+    "where",
+    "log",
+    "caption",
+    "xlabel",
+    "ylabel",
+    "zlabel",
+    "xunit",
+    "yunit",
+    "zunit",
+    "colour_by",
+    "series",
 ];
 const PLOT_KINDS: &[(&str, PlotKind)] = &[
     ("line", PlotKind::Line),
@@ -42,9 +60,12 @@ pub(crate) struct Plot {
     pub filter: Option<Expr>,
     pub log_x: bool,
     pub log_y: bool,
-    /// The titles of the x and y axes, and their SI units, where the study gives them.
-    pub labels: [Option<String>; 2],
-    pub units: [Option<String>; 2],
+    /// The titles of x, y and z, and their SI units, where the study gives them.
+    pub labels: [Option<String>; 3],
+    pub units: [Option<String>; 3],
+    /// What colour tells apart, where the study says.
+    pub colour_by: Option<Facet>,
+    pub series: Vec<SeriesRule>,
     /// Over time: show only so many of each engine's rows.
     pub most_cases: Option<usize>,
     pub caption: Option<Prose>,
@@ -162,7 +183,7 @@ impl Plot {
         let (log_x, log_y) =
             cell.read("log", |item| item.choice("axis", LOG_AXES))?.unwrap_or_default();
         let text = |key| cell.read(key, |item| Ok(item.word()?.text));
-        let plot = Self {
+        let mut plot = Self {
             run,
             kind,
             over_time,
@@ -174,13 +195,31 @@ impl Plot {
             filter: scope.optional(cell, "where")?,
             log_x,
             log_y,
-            labels: [text("xlabel")?, text("ylabel")?],
-            units: [text("xunit")?, text("yunit")?],
+            labels: [text("xlabel")?, text("ylabel")?, text("zlabel")?],
+            units: [text("xunit")?, text("yunit")?, text("zunit")?],
+            colour_by: None,
+            series: Vec::new(),
             most_cases: None,
             caption,
         };
+        // What a histogram counts runs along x, even if the cell calls it `y`.
+        if kind == PlotKind::Histogram && cell.get("y").is_some_and(|y| std::ptr::eq(x, y)) {
+            for [x, y, _] in [&mut plot.labels, &mut plot.units] {
+                *x = x.take().or_else(|| y.take());
+            }
+        }
         plot.check_keys(cell)?;
+        plot.colour_by = cell.read("colour_by", |item| Facet::read(item, &plot))?;
+        plot.series = cell.tables("series", |table| SeriesRule::read(table, &plot, scope))?;
         Ok(plot)
+    }
+
+    /// A warning for each label of a plot's cell whose maths cannot be typeset.
+    pub(in crate::notebook) fn label_warnings(cell: &toml::Table) -> Vec<Diagnostic> {
+        let series = cell.get("series").map_or(&[][..], Item::each).iter();
+        let of_series = series.filter_map(|own| own.table().ok()?.get("label"));
+        let of_axes = ["xlabel", "ylabel", "zlabel"].into_iter().filter_map(|key| cell.get(key));
+        of_axes.chain(of_series).filter_map(|item| label::warning(&item.word().ok()?)).collect()
     }
 
     /// A warning for each `y` of a plot over time that cannot change with time.
@@ -199,8 +238,18 @@ impl Plot {
         grid.references.is_sampled(curve) || grid.references.is_sampled(&self.x)
     }
 
-    /// Whether it also reads nothing of the simulation, and so is the same on every engine.
-    pub fn is_data(&self, curve: &Expr, grid: &Grid) -> bool {
+    /// Whether the curve with this index among `y` and then `expect` is data beside a simulation.
+    pub fn is_beside(&self, curve: usize, grid: &Grid) -> bool {
+        let is_data = |y| self.is_data(y, grid);
+        self.over_time
+            && match self.y.get(curve) {
+                Some(y) => is_data(y) && !self.y.iter().all(is_data),
+                None => self.is_sampled(&self.expect[curve - self.y.len()], grid),
+            }
+    }
+
+    /// Whether it reads data and nothing of the simulation, and so is the same on every engine.
+    fn is_data(&self, curve: &Expr, grid: &Grid) -> bool {
         self.is_sampled(curve, grid) && !reads_signals(curve, grid) && !reads_signals(&self.x, grid)
     }
 
@@ -212,7 +261,9 @@ impl Plot {
                 ("x", "this kind of plot is drawn from the table, not over time", "take out `kind`")
             }
             Heatmap => return Ok(()),
-            _ if self.z.is_some() => ("z", "only a heatmap has a `z`", "add `kind = \"heatmap\"`"),
+            _ if let Some(key) = ["z", "zlabel", "zunit"].into_iter().find(|key| cell.has(key)) => {
+                (key, "only a heatmap has a `z`", "add `kind = \"heatmap\"`")
+            }
             Histogram => return Ok(()),
             _ if self.y.is_empty() => ("y", "this list is empty", "name what to plot"),
             _ if self.expect.len() > 1 && self.expect.len() != self.y.len() => (

@@ -255,6 +255,8 @@ impl<'a> Loader<'a> {
         })?;
         if let CellKind::Plot(plot) = kind {
             self.reading.warnings.extend(plots[plot].flat_lines(&runs[run]));
+            self.reading.warnings.extend(Plot::label_warnings(cell));
+            cell.tables("series", |own| trial::check_filter(own, &self.as_written[run]))?;
         }
         trial::check_filter(cell, &self.as_written[run])?;
         Ok(kind)

@@ -1,11 +1,14 @@
 // A plot's values on hover, its legend as a filter, and its download.
 
+import { downloadPicture } from "./download.js";
 import { element } from "./page.js";
+import { spotAt, spotsWith, tablesOf } from "./tooltip.js";
 
-/** How near the pointer must come to a point, and points to each other to be told together, px. */
-const HOVER_REACH = 36;
-const SAME_SPOT = 2.5;
-const MOST_TOLD = 8;
+/** The gap between a spot and its tip, px. */
+const TIP_GAP = 14;
+
+const numbersIn = (text) => text.split(" ").filter(Boolean).map(Number);
+const keyAt = (target) => numbersIn(target.closest("[data-key]")?.dataset.key ?? "")[0];
 
 class Plot extends HTMLElement {
   connectedCallback() {
@@ -19,81 +22,93 @@ class Plot extends HTMLElement {
       this.pickOut(undefined);
     });
     this.addEventListener("click", ({ target }) => {
-      const key = target.closest("[data-key]")?.dataset.key;
-      if (key && !this.hiddenKeys.delete(key)) this.hiddenKeys.add(key);
-      if (key) this.pickOut(undefined);
-      if (target.closest(".download")) this.download();
+      const key = keyAt(target);
+      if (key !== undefined) {
+        if (!this.hiddenKeys.delete(key)) this.hiddenKeys.add(key);
+        this.pickOut(undefined);
+      }
+      const format = target.closest(".download")?.value;
+      if (format) downloadPicture(this.picture, this.dataset.file, format);
     });
+  }
+
+  /** The series, and the spots of each picture. */
+  get data() {
+    return (this.parsed ??= JSON.parse(this.querySelector("script").textContent));
   }
 
   get picture() {
     return [...this.querySelectorAll(":scope > svg")].find((svg) => svg.getClientRects().length);
   }
 
-  /** The pointer's place in the picture's own pixels, and the size of one on the screen. */
+  /** The pointer's place in the picture's own pixels. */
   locate(event) {
     const box = this.picture.getBoundingClientRect();
     const scale = box.width / Number(this.picture.getAttribute("width"));
-    return { x: (event.clientX - box.left) / scale, y: (event.clientY - box.top) / scale, scale };
+    return { x: (event.clientX - box.left) / scale, y: (event.clientY - box.top) / scale };
+  }
+
+  isShown(series) {
+    return !this.data.series[series].keys.some((key) => this.hiddenKeys.has(key));
   }
 
   hover(event) {
-    this.data ??= JSON.parse(this.querySelector("script").textContent);
-    this.pickOut(event.target.closest("[data-key]")?.dataset.key);
-    const { x, y, scale } = this.locate(event);
-    const shown = ([, , series]) =>
-      !this.data.series[series].keys.some((key) => this.hiddenKeys.has(String(key)));
-    const spots = this.data[this.picture.getAttribute("class")].filter(shown);
-    const distance = (spot) => Math.hypot(spot[0] - x, spot[1] - y);
-    const nearest = spots.reduce((a, b) => (distance(b) < distance(a) ? b : a), spots[0]);
-    if (!nearest || distance(nearest) > HOVER_REACH) return this.tell(null);
-    const here = spots.filter(([a, b]) => Math.hypot(a - nearest[0], b - nearest[1]) < SAME_SPOT);
-    const others = here.filter((spot, at) => here.findIndex((s) => s[2] === spot[2]) === at);
-    this.tell([nearest, ...others.filter((spot) => spot[2] !== nearest[2])], scale);
+    const key = keyAt(event.target);
+    this.pickOut(key);
+    if (key !== undefined || event.target.closest(".download")) return this.tell(null);
+    const { picture, data } = this;
+    const { x, y } = this.locate(event);
+    const spots = data[picture.getAttribute("class")].filter((spot) => this.isShown(spot[2]));
+    const isBetweenAxes = "cursor" in picture.dataset && this.shareAt(event) !== null;
+    const chosen = spotAt([x, y], spots, data.marks, isBetweenAxes);
+    this.tell(chosen, chosen && spotsWith(chosen, spots, data.marks));
   }
 
-  tell(spots, scale) {
-    this.tip.hidden = this.ring.hidden = !spots;
-    if (!spots) return;
-    const cells = (tag, texts) => texts.map((textContent) => element(tag, { textContent }));
-    const titles = this.data.titles.slice(0, spots[0][3].split("\t").length);
-    const rows = spots.slice(0, MOST_TOLD).map(([, , index, text]) => {
-      const { label, colour } = this.data.series[index];
-      const swatch = element("i", { className: "swatch" });
-      swatch.style.background = colour;
-      return element("tr", {}, element("td", {}, swatch, label), ...cells("td", text.split("\t")));
-    });
-    const head = element("tr", {}, ...cells("th", ["", ...titles]));
-    this.tip.replaceChildren(element("table", {}, head, ...rows));
-    const [x, y] = [spots[0][0] * scale, spots[0][1] * scale];
-    const left = Math.min(x - this.tip.offsetWidth / 2, this.offsetWidth - this.tip.offsetWidth);
-    const above = y - this.tip.offsetHeight - 14;
-    Object.assign(this.ring.style, { left: `${x}px`, top: `${y}px` });
-    Object.assign(this.tip.style, {
-      left: `${Math.max(0, left)}px`,
-      top: `${above > -20 ? above : y + 14}px`,
-    });
+  tell(chosen, spots) {
+    const { tip, ring, picture } = this;
+    tip.hidden = ring.hidden = !chosen;
+    if (!chosen) return;
+    tip.replaceChildren(...tablesOf(spots, chosen, this.data));
+    const [box, own] = [picture, this].map((node) => node.getBoundingClientRect());
+    const scale = box.width / Number(picture.getAttribute("width"));
+    const [x, y] = [chosen[0] * scale, box.top - own.top + chosen[1] * scale];
+    // It stands above its spot, or below, or else beside it: wherever the window has room.
+    const { offsetWidth: width, offsetHeight: height } = tip;
+    const [highest, lowest] = [-own.top, innerHeight - own.top - height];
+    let top = [y - height - TIP_GAP, y + TIP_GAP].find((at) => at >= highest && at <= lowest);
+    let left = x - width / 2;
+    if (top === undefined) {
+      top = Math.max(highest, Math.min(y - height / 2, lowest));
+      left = x > own.width / 2 ? x - width - TIP_GAP : x + TIP_GAP;
+    }
+    left = Math.max(0, Math.min(left, own.width - width));
+    Object.assign(ring.style, { left: `${x}px`, top: `${y}px` });
+    Object.assign(tip.style, { left: `${left}px`, top: `${top}px` });
   }
 
-  /** Fades the series that lack the legend entry `key`, and hides those switched off. */
+  /** Fades what the legend entry `key` does not describe, and hides what is switched off. */
   pickOut(key) {
-    for (const part of this.querySelectorAll("[data-keys]")) {
-      const keys = part.dataset.keys.split(" ");
+    const used = new Set();
+    const mark = (part, keys, isShown) => {
       part.classList.toggle("faded", key !== undefined && !keys.includes(key));
-      part.classList.toggle("off", keys.some((own) => this.hiddenKeys.has(own)));
+      part.classList.toggle("off", !isShown);
+    };
+    for (const part of this.querySelectorAll("[data-keys]")) {
+      const keys = numbersIn(part.dataset.keys);
+      const isShown = !keys.some((own) => this.hiddenKeys.has(own));
+      mark(part, keys, isShown);
+      if (isShown) keys.forEach((own) => used.add(own));
+    }
+    // An analytic curve goes with the last of the series that it answers.
+    for (const curve of this.querySelectorAll("[data-answer]")) {
+      const [own, owners] = [Number(curve.dataset.answer), numbersIn(curve.dataset.owners)];
+      const isShown = !this.hiddenKeys.has(own) && owners.some((series) => this.isShown(series));
+      mark(curve, [own, ...owners.flatMap((series) => this.data.series[series].keys)], isShown);
+      if (isShown) used.add(own);
     }
     for (const entry of this.querySelectorAll("[data-key]")) {
-      entry.classList.toggle("faded", this.hiddenKeys.has(entry.dataset.key));
+      entry.classList.toggle("unused", !used.has(Number(entry.dataset.key)));
     }
-  }
-
-  download() {
-    const picture = this.querySelector("svg.wide").cloneNode(true);
-    picture.querySelector(".cursor")?.remove();
-    const text = new XMLSerializer().serializeToString(picture);
-    const href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
-    element("a", { href, download: this.dataset.file }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 10_000);
   }
 
   /** Draws a vertical line at this share of the way through the data. */

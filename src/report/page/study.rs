@@ -8,7 +8,7 @@ use crate::notebook::{Block, Cell, CellKind, Prose, Study};
 use crate::report::cell::{check, data, fit, replay, run, source, table};
 use crate::report::grid::tally;
 use crate::report::html::escape;
-use crate::report::plot::engine_hex;
+use crate::report::plot::{Plots, Source, engine_hex};
 use crate::report::prose::inline;
 use crate::report::prose::markdown::{Markdown, text_with_maths};
 use crate::report::template::{self, Layout, STUDY_SCRIPT};
@@ -42,8 +42,8 @@ pub(crate) fn article(
     let markdown =
         Markdown::new(&study.origin, siblings, &["provenance", "controls", "problem", "status"]);
     let meshes = replay::PageMeshes::new(outcome.replays.values());
-    let mut page =
-        Page { notebook: &notebook, markdown, meshes, figures: 0, tables: 0, replays: 0 };
+    let plots = Plots::new(study, outcome);
+    let mut page = Page { notebook: &notebook, markdown, meshes, plots, tables: 0 };
     let blocks: Vec<String> =
         study.blocks.iter().map(|block| page.block(block)).collect::<Result<_, _>>()?;
     let overrides = outcome.provenance.overrides.iter().flat_map(|argument| ["-P", argument]);
@@ -114,9 +114,8 @@ struct Page<'a> {
     notebook: &'a Notebook<'a>,
     markdown: Markdown<'a>,
     meshes: replay::PageMeshes<'a>,
-    figures: usize,
+    plots: Plots<'a>,
     tables: usize,
-    replays: usize,
 }
 
 impl Page<'_> {
@@ -175,13 +174,13 @@ impl Page<'_> {
     }
 
     fn plot(&mut self, index: usize) -> Result<String, ReportError> {
-        let Notebook { study, outcome } = *self.notebook;
-        let (cell, figure) = (&study.plots[index], plot::of_cell(study, outcome, index));
-        self.figures += 1;
-        let html = plot::render(&figure, &format!("{}-figure-{}.svg", study.name, self.figures))?;
+        let (study, source) = (self.notebook.study, Source::Plot(index));
+        let (cell, figure) = (&study.plots[index], self.plots.figure(source));
+        let listing = self.plots.listing(source);
+        let html = plot::render(&figure, &listing.stem(study))?;
         let formulas = cell.y.iter().chain([&cell.x]).chain(&cell.z).map(|formula| &**formula);
         let notes = [figure.notes, self.timing_note(cell.run, formulas)].concat();
-        let label = format!("Figure {}", self.figures);
+        let label = format!("Figure {}", listing.number);
         Ok(self.figure(&label, &html, cell.caption.as_ref(), &notes, ""))
     }
 
@@ -197,12 +196,11 @@ impl Page<'_> {
     }
 
     fn replay(&mut self, index: usize) -> Result<String, ReportError> {
-        self.replays += 1;
         let (label, caption) = (
-            format!("Replay {}", self.replays),
+            format!("Replay {}", self.plots.listing(Source::Replay(index)).number),
             self.notebook.study.replays[index].caption.as_ref(),
         );
-        let (html, notes) = replay::render(self.notebook, &self.meshes, index)?;
+        let (html, notes) = replay::render(self.notebook, &self.meshes, &self.plots, index)?;
         let file = replay::file::name(index);
         let link = format!(" <a href=\"{file}\" download>Poses as JSON</a>");
         Ok(self.figure(&label, &html, caption, &notes, if html.is_empty() { "" } else { &link }))

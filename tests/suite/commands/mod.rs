@@ -3,6 +3,7 @@
 mod benchmark;
 pub mod command_line;
 mod comparing;
+mod figures;
 mod for_programs;
 mod preview;
 mod reruns;

@@ -10,9 +10,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub(crate) use self::meshes::PageMeshes;
+use crate::label;
 use crate::report::html::json_for_script;
 use crate::report::page::Notebook;
-use crate::report::plot::{self, SeriesSet};
+use crate::report::plot::{self, Plots, Source};
 use crate::report::{ReportError, template};
 use crate::results::Recording;
 use crate::scene::{Joint, Scene, SpringEnd, Target, Vec3, math};
@@ -32,28 +33,22 @@ const COMFORTABLE_LENGTH: f64 = 4.0;
 pub(crate) fn render(
     notebook: &Notebook<'_>,
     meshes: &PageMeshes<'_>,
+    plots: &Plots<'_>,
     index: usize,
 ) -> Result<(String, Vec<String>), ReportError> {
     let cell = &notebook.study.replays[index];
     let replay = notebook.outcome.replays.get(&index).filter(|replay| !replay.rows.is_empty());
     let Some(replay) = replay else { return Ok(Default::default()) };
-    let (table, recordings) = (notebook.table(cell.run), &replay.rows);
-    let groups =
-        SeriesSet::one_each(table, &recordings.iter().map(|r| r.row).collect::<Vec<_>>(), &cell.by);
+    let (recordings, figure) = (&replay.rows, plots.figure(Source::Replay(index)));
     let budget = PAGE_NUMBERS / notebook.study.replays.len() / recordings.len();
     let variant = |(place, recording): (usize, &Recording)| {
-        let (label, colour) = groups.looks(place);
+        let series = &figure.series[place];
+        let (label, colour) = (label::plain(&series.label), series.style.hex());
         let shared = (place > 0).then(|| &recordings[0].scene);
         packed(recording, &label, &colour, shared, meshes, budget)
     };
     let variants: Vec<Value> = recordings.iter().enumerate().map(variant).collect();
-    let metric = match &cell.metric {
-        Some(metric) => {
-            let figure = plot::of_metric(table, metric, recordings, &groups);
-            plot::render(&figure, &format!("{}-replay-{}.svg", notebook.study.name, index + 1))?
-        }
-        None => String::new(),
-    };
+    let metric = plot::render(&figure, &plots.listing(Source::Replay(index)).stem(notebook.study))?;
     let duration = recordings.iter().filter_map(|r| r.times.last().copied()).fold(0.0, f64::max);
     let view = json!({
         "block": index,
@@ -73,7 +68,14 @@ pub(crate) fn render(
     let coarse = meshes.note(recordings);
     Ok((
         template::render("replay.html", &view)?,
-        groups.notes().chain(omitted).chain(dense).chain(coarse).chain(lacks_ghost).collect(),
+        figure
+            .notes
+            .into_iter()
+            .chain(omitted)
+            .chain(dense)
+            .chain(coarse)
+            .chain(lacks_ghost)
+            .collect(),
     ))
 }
 

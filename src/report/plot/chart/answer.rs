@@ -2,25 +2,28 @@
 
 use plotters::prelude::*;
 
-use super::picture::Pixel;
-use super::series::dashed;
-use super::text::{FONT_SIZE, centred, fitted, text_width};
+use super::panel::listed;
+use super::series::line;
 use super::{Coord, Drawn, Layout, Panel, px, stroke};
-use crate::report::plot::figure::Point;
-use crate::report::plot::style::{BAND, INK, MUTED};
+use crate::report::plot::drawing::{Label, Layer, Pixel};
+use crate::report::plot::figure::{Curve, Figure, Point};
+use crate::report::plot::style::{BAND, MUTED, Style};
+use crate::report::plot::text::Text;
 use crate::units;
 
 /// The most corners of all the curves, or of all the bands, in a picture.
 const CORNERS: usize = 3000;
 const LINE_SAMPLES: usize = 600;
 
-/// The attribute of a layer that holds analytic lines.
-pub(crate) fn dashes() -> String {
-    dashed(&[6.0, 6.0])
+/// The attributes by which a page hides a curve: with its own entry, or with all its series.
+fn tag(curve: &Curve) -> String {
+    format!("data-answer=\"{}\" {}", curve.key, listed("data-owners", &curve.owners))
 }
 
-pub(crate) fn line<C>(corners: impl Into<Vec<C>>) -> PathElement<C> {
-    PathElement::new(corners, stroke(INK, 1.2))
+/// The layer and the style of a curve's line.
+pub(crate) fn pen(figure: &Figure, curve: &Curve) -> (Layer, Style) {
+    let style = figure.legend[curve.key].style;
+    (Layer::tagged(tag(curve)).dashed(style.dash), style)
 }
 
 pub(crate) fn band_fill() -> ShapeStyle {
@@ -33,18 +36,21 @@ pub(crate) fn across(from: f64, to: f64) -> [Coord; 2] {
 }
 
 pub(crate) fn draw_curves(panel: &mut Panel<'_, '_>) -> Drawn {
-    let (curves, area) = (&panel.picture.figure.curves, panel.clipped_layer(&dashes())?);
+    let figure @ Figure { curves, .. } = panel.picture.figure;
     curves.iter().try_for_each(|curve| {
+        let (layer, style) = pen(figure, curve);
+        let (area, dash) = (panel.clipped_layer(layer), [(px(-20.0), 0), (px(20.0), 0)]);
         match panel.corners(&curve.points, CORNERS / curves.len())[..] {
-            [lone] => area.draw(&(EmptyElement::at(lone) + line([(px(-20.0), 0), (px(20.0), 0)]))),
-            ref corners => area.draw(&line(corners)),
+            [lone] => area.draw(&(EmptyElement::at(lone) + line(dash, style))),
+            ref corners => area.draw(&line(corners, style)),
         }
     })
 }
 
 pub(crate) fn draw_bands(panel: &mut Panel<'_, '_>) -> Drawn {
-    let (curves, area) = (&panel.picture.figure.curves, panel.clipped_layer("class=\"allowed\"")?);
+    let curves = &panel.picture.figure.curves;
     curves.iter().filter(|curve| !curve.tolerances.is_empty()).try_for_each(|curve| {
+        let area = panel.clipped_layer(Layer::tagged(format!("class=\"allowed\" {}", tag(curve))));
         let limit = CORNERS / 2 / curves.len();
         let edge = |side| panel.corners(&curve.edge(side).collect::<Vec<_>>(), limit);
         let outline: Vec<Coord> =
@@ -63,7 +69,7 @@ pub(crate) fn draw_limits(panel: &mut Panel<'_, '_>) -> Drawn {
     let values = |upper| limits.iter().filter(move |l| l.is_upper == upper).map(|l| l.value);
     let low = values(false).reduce(f64::min).unwrap_or(f64::NEG_INFINITY);
     let high = values(true).reduce(f64::max).unwrap_or(f64::INFINITY);
-    let chart = panel.layer("")?;
+    let chart = panel.layer(Layer::default());
     chart.draw_series([Rectangle::new(across(low, high.max(low)), BAND.mix(0.13).filled())])?;
     let lines = limits.iter().map(|limit| across(limit.value, limit.value));
     chart.draw_series(lines.map(|ends| PathElement::new(ends, stroke(MUTED, 1.0))))?;
@@ -72,7 +78,7 @@ pub(crate) fn draw_limits(panel: &mut Panel<'_, '_>) -> Drawn {
 
 /// Names each limit, at the place along its line that is farthest from the data.
 pub(crate) fn label_limits(panel: &mut Panel<'_, '_>) -> Drawn {
-    let (figure, Layout { left, width, .. }) = (panel.picture.figure, &panel.layout);
+    let (figure, &Layout { left, width, .. }) = (panel.picture.figure, &panel.layout);
     if figure.limits.is_empty() {
         return Ok(());
     }
@@ -85,26 +91,36 @@ pub(crate) fn label_limits(panel: &mut Panel<'_, '_>) -> Drawn {
             .map(move |step| step as f64 / steps as f64)
             .map(move |s| (x + s * dx, y + s * dy))
     };
-    let mut taken: Vec<Pixel> = pixels.windows(2).flat_map(between).collect();
-    let canvas = panel.picture.layer("class=\"halo\"")?;
+    let taken: Vec<Pixel> = pixels.windows(2).flat_map(between).collect();
+    let clearance = |label: &Label| {
+        let area = label.area;
+        let gap = |&(x, y): &Pixel| {
+            (area.left - x).max(x - area.right()).max(area.top - y).max(y - area.bottom())
+        };
+        taken.iter().map(gap).fold(60.0, f64::min)
+    };
     figure.limits.iter().try_for_each(|limit| {
         let side = if limit.is_upper { "below" } else { "above" };
         let bound = format!("{side} {}", units::quantity(limit.value, &figure.y.unit));
-        let label = match limit.filter.as_ref().map(|filter| format!("{bound} where {filter}")) {
-            Some(full) if text_width(&full) < 0.6 * width => full,
-            Some(_) => format!("{bound} in some rows"),
-            None => bound,
-        };
-        let half = text_width(&label) / 2.0 + 4.0;
-        let shift = if panel.layout.y.share(limit.value) > 0.92 { 0.75 } else { -0.75 };
-        let y = panel.pixel(&Point::new(0.0, limit.value)).1 + shift * FONT_SIZE;
-        let room = |x: f64| {
-            let gap = |p: &Pixel| ((p.0 - x).abs() - half).max((p.1 - y).abs());
-            taken.iter().map(gap).fold(60.0, f64::min)
-        };
-        let places = [0.5, 0.25, 0.75, 1.0, 0.0].map(|s| left + half + s * (width - 2.0 * half));
-        let x = places.into_iter().max_by(|a, b| room(*a).total_cmp(&room(*b))).unwrap_or(*left);
-        taken.push((x, y));
-        canvas.draw(&centred(fitted(&label, f64::INFINITY), (x, y), MUTED))
+        let scoped = limit.filter.iter().flat_map(|filter| {
+            [(format!("{bound} where {filter}"), 0.6), (format!("{bound} in some rows"), f64::MAX)]
+        });
+        let mut scoped = scoped.map(|(words, share)| (Text::new(&words), share));
+        let text = scoped.find(|(text, share)| text.unbroken().width < share * width);
+        let block =
+            text.map_or_else(|| Text::new(&bound), |own| own.0).wrapped(width - 8.0, 2, 0.5);
+        let level = panel.pixel(&Point::new(0.0, limit.value)).1;
+        // Below the line only if there is no room above it, or other text stands there.
+        let sides = [1.0, 0.0].into_iter().skip(usize::from(level - panel.top < block.height()));
+        let mut best = sides.filter_map(|side| {
+            let place = |share: f64| {
+                let at = (left + 4.0 + share * (width - 8.0), level + 1.0 - 2.0 * side);
+                Label::level(block.clone(), at, (share, side), MUTED)
+            };
+            let places = [0.5, 0.25, 0.75, 1.0, 0.0].map(place).into_iter();
+            let free = places.filter(|label| panel.picture.is_free(&label.area));
+            free.max_by(|a, b| clearance(a).total_cmp(&clearance(b)))
+        });
+        best.next().map_or(Ok(()), |label| panel.picture.write_over(label))
     })
 }

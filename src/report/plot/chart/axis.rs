@@ -6,17 +6,16 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
 
-use super::text::{fitted, text_width};
 use crate::report::plot::figure::{LARGEST, MARGIN, Quantity, padded};
 use crate::statistics::extent;
 use crate::units::{self, Scale};
 
 /// The share of a log axis that is set aside for values that have no logarithm.
 const ZERO_STRIP: f64 = 0.09;
-/// A tick's label is cut short at this width, px.
-const LONGEST_LABEL: f64 = 170.0;
+/// The steps that suit an axis in degrees, between the round ones of 10 and of 500.
+const ANGLE_STEPS: [f64; 6] = [15.0, 30.0, 45.0, 90.0, 180.0, 360.0];
 
 #[derive(Clone)]
 pub(crate) struct Tick {
@@ -32,6 +31,7 @@ pub(crate) struct Axis {
     log: bool,
     /// The share of the axis, at its start, that holds zero and negative values.
     strip: f64,
+    pub has_categories: bool,
     pub ticks: Vec<Tick>,
     pub title: String,
 }
@@ -66,7 +66,11 @@ impl Axis {
             "" => quantity.title.clone(),
             unit => format!("{} ({unit})", quantity.title),
         };
-        let step = round_step((high - low) / wanted.max(2) as f64);
+        let rough = (high - low) / wanted.max(2) as f64;
+        let angle =
+            ANGLE_STEPS.into_iter().find(|step| (0.45 * step..1.25 * step).contains(&rough));
+        let step =
+            angle.filter(|_| unit == "°" && rough > 12.0).unwrap_or_else(|| round_step(rough));
         let first = (low / step - 1e-9).ceil();
         let label = |value: f64| tick_label(value / factor, step / factor, largest / factor);
         let ticks = (0..4 * wanted.max(2))
@@ -80,7 +84,12 @@ impl Axis {
         let tick = |(index, label): (u32, _)| Tick { value: index.into(), label };
         let ticks = (0..).zip(quantity.categories.clone()).map(tick).collect();
         let high = quantity.categories.len() as f64 - 0.5;
-        Self { ticks, title: quantity.title.clone(), ..Self::bare(-0.5, high) }
+        Self {
+            ticks,
+            title: quantity.title.clone(),
+            has_categories: true,
+            ..Self::bare(-0.5, high)
+        }
     }
 
     fn logarithmic(quantity: &Quantity, values: &[f64], wanted: usize) -> Self {
@@ -96,7 +105,7 @@ impl Axis {
         let plain = marked.iter().all(|value| (1e-3..1e5).contains(value));
         let tick = |value| Tick { value, label: log_label(value, &quantity.unit, plain) };
         let ticks = zero.into_iter().chain(marked.into_iter().map(tick)).collect();
-        Self { low, high, log: true, strip, ticks, title: quantity.title.clone() }
+        Self { log: true, strip, ticks, title: quantity.title.clone(), ..Self::bare(low, high) }
     }
 
     /// The same grid, for a panel that shares the labels of the one under it.
@@ -105,8 +114,8 @@ impl Axis {
         Self { title: String::new(), ..self }
     }
 
-    pub(super) fn widest_label(&self) -> f64 {
-        self.ticks.iter().map(|tick| text_width(&tick.label)).fold(0.0, f64::max).min(LONGEST_LABEL)
+    pub(super) fn is_log(&self) -> bool {
+        self.log
     }
 
     /// Where a value falls, from 0 to 1 if it is in range.
@@ -141,7 +150,7 @@ impl Axis {
 }
 
 impl Ranged for Axis {
-    type FormatOption = NoDefaultFormatting;
+    type FormatOption = DefaultFormatting;
     type ValueType = f64;
 
     fn map(&self, value: &f64, (start, end): (i32, i32)) -> i32 {
@@ -157,13 +166,6 @@ impl Ranged for Axis {
 
     fn range(&self) -> Range<f64> {
         self.value_at(0.0)..self.value_at(1.0)
-    }
-}
-
-impl ValueFormatter<f64> for Axis {
-    fn format_ext(&self, value: &f64) -> String {
-        let tick = self.ticks.iter().find(|tick| tick.value == *value);
-        tick.map_or(String::new(), |tick| fitted(&tick.label, LONGEST_LABEL))
     }
 }
 
@@ -187,7 +189,7 @@ fn tick_label(value: f64, step: f64, largest: f64) -> String {
     } else if (1e-3..1e7).contains(&largest) {
         format!("{value:.*}", (-decade(step)).max(0.0) as usize)
     } else {
-        format!("{value:.*e}", (decade(value.abs()) - decade(step)).max(0.0) as usize)
+        power_of_ten(value, (decade(value.abs()) - decade(step)).max(0.0) as usize)
     };
     text.replace('-', "−")
 }
@@ -228,9 +230,12 @@ fn log_label(value: f64, unit: &str, plain: bool) -> String {
     if !unit.is_empty() && (0.09..1e3).contains(&value) {
         return units::quantity(value, &unit);
     }
-    let scientific = format!("{value:.0e}");
+    format!("{} {unit}", power_of_ten(value, 0).trim_start_matches("1×")).trim_end().into()
+}
+
+/// "2.5×10⁻⁷", with so many decimals.
+fn power_of_ten(value: f64, decimals: usize) -> String {
+    let scientific = format!("{value:.decimals$e}");
     let (mantissa, power) = scientific.split_once('e').unwrap_or(("1", "0"));
-    let power: String = power.chars().filter_map(units::superscript).collect();
-    let factor = if mantissa == "1" { String::new() } else { format!("{mantissa}×") };
-    format!("{factor}10{power} {unit}").trim_end().into()
+    format!("{mantissa}×10{}", String::from_iter(power.chars().filter_map(units::superscript)))
 }

@@ -2,90 +2,100 @@
 //! it can cover nothing.
 
 use plotters::prelude::*;
-use plotters::style::text_anchor::HPos;
 
-use super::picture::{Canvas, Pixel};
-use super::series::{dashed, dot, marker};
-use super::text::{FONT_SIZE, fitted, font, text_width};
-use super::{Drawn, Picture, answer, stroke};
-use crate::report::plot::figure::Marks;
-use crate::report::plot::style::{INK, LINE_WIDTH, MUTED};
+use super::series::{line, marker, of_sample};
+use super::{Drawn, EDGE, Picture, answer};
+use crate::report::plot::drawing::{Label, Layer, Pixel};
+use crate::report::plot::figure::{ALLOWED, Figure, Key, Marks, Sample};
+use crate::report::plot::style::INK;
+use crate::report::plot::text::{Block, FONT_SIZE, Text};
 
 /// The width of an entry's sample, and where its label starts, px.
-const SAMPLE: f64 = 30.0;
-const LABEL: f64 = 36.0;
-const ROW: f64 = FONT_SIZE * 1.6;
-const GAP: f64 = 16.0;
+const SAMPLE: f64 = 26.0;
+const LABEL: f64 = 31.0;
+/// The gaps between entries, and between rows, px.
+const GAP: f64 = 14.0;
+const LEADING: f64 = 3.0;
+const MOST_LINES: usize = 3;
+/// How far above the baseline a sample stands, px.
+const MIDDLE: f64 = 0.35 * FONT_SIZE;
 
-/// Places entries from left to right, in as many rows as they need.
-struct Flow {
-    left: f64,
-    right: f64,
-    next: Pixel,
+/// A label, and the key that it belongs to with its index. That of bands and limits has none.
+struct Entry<'a> {
+    label: Block,
+    key: Option<(usize, &'a Key)>,
 }
 
-impl Flow {
-    /// Writes an entry's label, and returns the left end of its sample.
-    fn place(&mut self, canvas: &Canvas<'_>, label: &str) -> Drawn<Pixel> {
-        let label = fitted(label, self.right - self.left - LABEL);
-        let width = LABEL + text_width(&label);
-        if self.next.0 + width > self.right {
-            self.break_row();
-        }
-        let (x, y) = self.next;
-        self.next.0 += width + GAP;
-        canvas.draw(&Text::new(label, (x + LABEL, y), font(INK, HPos::Left)))?;
-        Ok((x, y))
-    }
-
-    fn break_row(&mut self) {
-        if self.next.0 > self.left {
-            self.next = (self.left, self.next.1 + ROW);
-        }
+impl Entry<'_> {
+    /// How far to its right the next one starts, px.
+    fn advance(&self) -> f64 {
+        LABEL + self.label.width + GAP
     }
 }
 
 pub(crate) fn draw(picture: &mut Picture<'_>) -> Drawn {
     let figure = picture.figure;
-    let left = if picture.is_narrow() { 6.0 } else { 40.0 };
-    let next = (left, picture.bottom + ROW * 0.6);
-    let mut flow = Flow { left, right: picture.width - 4.0, next };
-    let keys = figure.legend.iter().enumerate().filter(|(_, key)| !key.label.is_empty());
-    for (index, key) in keys.filter(|_| figure.marks != Marks::Heatmap) {
-        let (style, entry) = (key.style, format!("data-key=\"{index}\""));
-        // The grey entries, which explain markers and dashes, start a row of their own.
-        if style.colour == MUTED && style.variant == 0 {
-            flow.break_row();
-        }
-        let canvas = picture.layer(&entry)?;
-        let (x, y) = flow.place(&canvas, &key.label)?;
-        if matches!(figure.marks, Marks::Bar | Marks::Histogram) {
-            let corners = [(x + 12.0, y - 6.0), (x + SAMPLE, y + 6.0)];
-            canvas.draw(&Rectangle::new(corners, style.fill()))?;
-            continue;
-        }
-        if key.is_dots {
-            let places = [0.25, 0.5, 0.75].map(|share| (x + share * SAMPLE, y));
-            places.into_iter().try_for_each(|at| canvas.draw(&dot(at, style)))?;
-            continue;
-        }
-        canvas.draw(&marker((x + SAMPLE / 2.0, y), style.apart()))?;
-        if figure.marks != Marks::Scatter {
-            let line =
-                PathElement::new([(x, y), (x + SAMPLE, y)], stroke(style.colour, LINE_WIDTH));
-            picture.layer(&format!("{entry} {}", dashed(style.dash)))?.draw(&line)?;
+    if figure.is_bare || figure.marks == Marks::Heatmap {
+        return Ok(());
+    }
+    let left = if picture.is_narrow() { 2.0 * EDGE } else { 40.0 };
+    for row in rows(figure, picture.width - EDGE - left) {
+        let (mut x, top) = (left, picture.bottom);
+        let baseline = top + row.iter().map(|entry| entry.label.ascent).fold(0.0, f64::max);
+        for entry in row {
+            // A page needs the place to close the gap that a hidden entry leaves in a download.
+            let key = entry.key.map_or(String::new(), |key| format!("data-key=\"{}\" ", key.0));
+            let tag = format!("{key}data-place=\"{x:.1} {top:.1} {:.1}\"", entry.advance());
+            let (corner, y) = ((x + LABEL, baseline - entry.label.ascent), baseline - MIDDLE);
+            let (start, advance) = ((x, y), entry.advance());
+            picture.bottom = picture.bottom.max(baseline + entry.label.descent + LEADING);
+            picture.write(&tag, [Label::level(entry.label, corner, (0.0, 0.0), INK)]);
+            match entry.key {
+                Some((_, key)) => draw_sample(picture, key, start, &tag)?,
+                None => {
+                    picture.layer(Layer::tagged(tag)).draw(&swatch(start, answer::band_fill()))?
+                }
+            }
+            x += advance;
         }
     }
-    let canvas = picture.layer(&answer::dashes())?;
-    if !figure.curves.is_empty() {
-        let (x, y) = flow.place(&canvas, "analytic")?;
-        canvas.draw(&answer::line([(x, y), (x + SAMPLE, y)]))?;
-    }
-    if !figure.limits.is_empty() || figure.curves.iter().any(|curve| !curve.tolerances.is_empty()) {
-        let (x, y) = flow.place(&canvas, "allowed by the check")?;
-        canvas.draw(&Rectangle::new([(x, y - 6.0), (x + SAMPLE, y + 6.0)], answer::band_fill()))?;
-    }
-    flow.break_row();
-    picture.bottom = flow.next.1 - ROW * 0.5;
     Ok(())
+}
+
+/// The entries from left to right, in as many rows of this width as they need.
+fn rows(figure: &Figure, width: f64) -> Vec<Vec<Entry<'_>>> {
+    let keys = figure.keys().map(|key| (&*key.1.label, Some(key)));
+    let mut rows: Vec<Vec<Entry<'_>>> = Vec::new();
+    for (label, key) in keys.chain(figure.has_checks().then_some((ALLOWED, None))) {
+        let entry = Entry { label: Text::new(label).wrapped(width - LABEL, MOST_LINES, 0.0), key };
+        let fits = |row: &[Entry<'_>]| {
+            row.iter().chain([&entry]).map(Entry::advance).sum::<f64>() - GAP <= width
+        };
+        match rows.last_mut() {
+            Some(row) if fits(row) && !key.is_some_and(|key| key.1.starts_row) => row.push(entry),
+            _ => rows.push(vec![entry]),
+        }
+    }
+    rows
+}
+
+fn swatch((x, y): Pixel, fill: ShapeStyle) -> Rectangle<Pixel> {
+    Rectangle::new([(x + 8.0, y - 6.0), (x + SAMPLE, y + 6.0)], fill)
+}
+
+fn draw_sample(picture: &mut Picture<'_>, key: &Key, (x, y): Pixel, tag: &str) -> Drawn {
+    let (style, canvas) = (key.style, picture.layer(Layer::tagged(tag)));
+    match key.sample {
+        Sample::Curve => {}
+        Sample::Series if matches!(picture.figure.marks, Marks::Bar | Marks::Histogram) => {
+            return canvas.draw(&swatch((x, y), style.fill()));
+        }
+        Sample::Series => canvas.draw(&marker((x + SAMPLE / 2.0, y), style))?,
+        Sample::Dots => {
+            let places = [0.2, 0.5, 0.8].map(|share| (x + share * SAMPLE, y));
+            places.into_iter().try_for_each(|at| canvas.draw(&marker(at, of_sample(style))))?;
+        }
+    }
+    let canvas = picture.layer(Layer::tagged(tag).dashed(style.dash));
+    canvas.draw(&line([(x, y), (x + SAMPLE, y)], style))
 }

@@ -2,14 +2,16 @@
 
 pub(super) mod answer;
 mod axis;
+mod layout;
 pub(super) mod legend;
 mod panel;
 mod picture;
 pub(super) mod series;
-pub(super) mod text;
 mod thin;
+mod ticks;
 
 pub(super) use axis::Axis;
 pub(crate) use axis::round_step;
-pub(super) use panel::{Coord, Layout, Panel};
+pub(super) use layout::{EDGE, Layout};
+pub(super) use panel::{Coord, Panel};
 pub(super) use picture::{Drawn, Picture, px, stroke};

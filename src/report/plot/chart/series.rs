@@ -1,52 +1,56 @@
 //! Lines and markers, drawn so that series which coincide all stay in sight.
 //!
-//! Markers are open, and those of earlier series larger, so they nest. Lines are drawn whole and
-//! then once more in turns, so that where they coincide their colours alternate.
+//! Markers are open, and where they meet, those of earlier series are larger, so they nest. Lines
+//! are drawn whole and then once more in turns, so that where they coincide their colours alternate.
 
 use plotters::element::ComposedElement;
 use plotters::prelude::*;
 
 use super::{Coord, Drawn, Panel, px, stroke, thin};
+use crate::notebook::MarkerShape;
+use crate::report::plot::drawing::{Layer, Recorder};
 use crate::report::plot::figure::{Marks, Point, Series, medians};
-use crate::report::plot::style::{LINE_WIDTH, Style};
+use crate::report::plot::style::{Style, corners};
 
 /// The most markers, and the most corners of lines, in a picture.
 const MARKERS: usize = 2400;
 const CORNERS: usize = 6000;
 /// A series with more rows than this is drawn as a cloud of dots.
 const CLOUD: usize = 120;
-const DOT_RADIUS: f64 = 2.0;
+/// The size of a sample's marker beside a row's. It is small, so that the line under it shows.
+const SAMPLE_SIZE: f64 = 0.66;
+/// Markers in one square of this side would cover each other, px.
+const MEETING: f64 = 2.0;
 /// The least length of a colour's turn on a shared line, px.
 const TURN: f64 = 18.0;
 
-/// A ring and a polygon, of which one is transparent, and so left out of the picture.
-type MarkerElement<DB> =
-    ComposedElement<Coord, DB, Circle<(i32, i32), i32>, PathElement<(i32, i32)>>;
+/// A circle and a polygon, of which at most one shows.
+type MarkerElement =
+    ComposedElement<Coord, Recorder, Circle<(i32, i32), i32>, PathElement<(i32, i32)>>;
 
 /// Draws every series of the figure, and lets it answer hover.
 pub(crate) fn draw(panel: &mut Panel<'_, '_>) -> Drawn {
     let figure = panel.picture.figure;
     let sampled = matches!(figure.marks, Marks::Trace | Marks::Path);
     let mut lines = Vec::new();
-    for series in figure.series.iter().filter(|own| figure.marks != Marks::Scatter && !own.is_dots)
-    {
+    for series in figure.series.iter().filter(|own| own.style.width > 0.0) {
         for points in &series.strokes {
             let points = if sampled { points } else { &medians(points) };
-            let limit = panel.picture.share(CORNERS) / series.strokes.len();
-            lines.push((series, panel.corners(points, limit)));
+            lines.push((series, panel.corners(points, panel.picture.share(CORNERS))));
         }
     }
     draw_lines(panel, &lines)?;
+    let nests = markers_meet(panel, Series::points);
     for (index, series) in figure.series.iter().enumerate() {
         for points in &series.strokes {
             if series.is_dots {
-                draw_dots(panel, series, points)?;
-            } else if sampled {
+                draw_markers(panel, series, points, of_sample(series.style), CORNERS)?;
+            } else if sampled && series.style.width > 0.0 {
                 let marks = staggered(points, index, figure.series.len());
                 let marks = marks.map(|at| marker((at.x, at.y), series.style.apart()));
-                panel.series_layer(series, "")?.draw_series(marks)?;
+                panel.series_layer(series, Layer::default()).draw_series(marks)?;
             } else {
-                draw_rows(panel, series, points)?;
+                draw_rows(panel, series, points, nests)?;
             }
             panel.add_spots(index, points, |at| figure.describe(&points[at]));
         }
@@ -55,79 +59,98 @@ pub(crate) fn draw(panel: &mut Panel<'_, '_>) -> Drawn {
 }
 
 pub(crate) fn draw_lines(panel: &mut Panel<'_, '_>, lines: &[(&Series, Vec<Coord>)]) -> Drawn {
-    let whole = lines.iter().map(|line| (line, dashed(line.0.style.dash)));
+    let whole = lines.iter().map(|line| (line, Layer::default().dashed(line.0.style.dash)));
     let covered = lines.iter().filter(|(series, _)| series.style.hue + 1 < series.style.hues);
     let again = covered.map(|line| (line, in_turn(&line.0.style)));
-    for ((series, corners), dashes) in whole.chain(again) {
-        let line = LineSeries::new(corners.clone(), stroke(series.style.colour, LINE_WIDTH));
-        panel.series_layer(series, &dashes)?.draw_series(line)?;
+    for ((series, corners), layer) in whole.chain(again) {
+        panel.series_layer(series, layer).draw_series([line(corners.clone(), series.style)])?;
     }
     Ok(())
 }
 
-/// The attribute that dashes a layer's lines. plotters' own dashed series has no dash-dot patterns,
-/// and writes an element for every dash.
-pub(super) fn dashed(dash: &[f64]) -> String {
-    let lengths: Vec<String> = dash.iter().map(|&length| px(length).to_string()).collect();
-    if dash.is_empty() {
-        String::new()
-    } else {
-        format!("stroke-dasharray=\"{}\"", lengths.join(" "))
-    }
+/// Its layer has the dashes. plotters' own dashed series has no dash-dot patterns, and draws an
+/// element for every dash.
+pub(crate) fn line<C>(corners: impl Into<Vec<C>>, style: Style) -> PathElement<C> {
+    PathElement::new(corners, stroke(style.colour, style.width))
 }
 
-/// The attributes that draw a line's own pattern during its colour's turn, and nothing otherwise.
-fn in_turn(style: &Style) -> String {
+/// A layer that draws a line's own pattern during its colour's turn, and nothing otherwise.
+fn in_turn(style: &Style) -> Layer {
     let pattern = if style.dash.is_empty() { &[TURN, 0.0] } else { style.dash };
     let period: f64 = pattern.iter().sum();
     let repeats = (TURN / period).ceil();
-    let mut lengths = pattern.repeat(repeats as usize);
-    if let Some(gap) = lengths.last_mut() {
+    let mut dash = pattern.repeat(repeats as usize);
+    if let Some(gap) = dash.last_mut() {
         *gap += (style.hues - 1) as f64 * repeats * period;
     }
-    let offset = px((style.hues - style.hue) as f64 * repeats * period);
-    format!("{} stroke-dashoffset=\"{offset}\"", dashed(&lengths))
+    let dash_offset = (style.hues - style.hue) as f64 * repeats * period;
+    Layer { dash, dash_offset, ..Layer::default() }
+}
+
+/// Whether any of these points of two series of different colours would cover each other.
+pub(crate) fn markers_meet<'a, Points: Iterator<Item = &'a Point>>(
+    panel: &Panel<'_, 'a>,
+    points: impl Fn(&'a Series) -> Points,
+) -> bool {
+    let mut hues = foldhash::HashMap::default();
+    panel.picture.figure.series.iter().filter(|own| !own.is_dots).any(|series| {
+        points(series).map(|point| panel.pixel(point)).any(|(x, y)| {
+            let cell = ((x / MEETING) as i64, (y / MEETING) as i64);
+            *hues.entry(cell).or_insert(series.style.hue) != series.style.hue
+        })
+    })
 }
 
 /// A marker for each row, or a dot if they are many.
-pub(crate) fn draw_rows(panel: &mut Panel<'_, '_>, series: &Series, rows: &[Point]) -> Drawn {
-    let kept = thin::scattered(&panel.pixels(rows), panel.picture.share(MARKERS));
-    let kept: Vec<Coord> = kept.into_iter().map(|index| (panel.project)(&rows[index])).collect();
-    let mut style = series.style;
+pub(crate) fn draw_rows(
+    panel: &mut Panel<'_, '_>,
+    series: &Series,
+    rows: &[Point],
+    nests: bool,
+) -> Drawn {
+    let own = series.style;
+    let mut style = if nests && !own.has_own_marker { own } else { own.apart() };
     if panel.picture.is_narrow() || rows.len() > CLOUD / 5 {
-        style.radius *= 0.72;
+        style.size *= 0.72;
     }
-    let chart = panel.series_layer(series, "")?;
-    if rows.len() > CLOUD {
-        let (radius, fill) = (px(style.radius * 0.75), style.colour.mix(0.6).filled());
-        chart.draw_series(PointSeries::<_, _, Circle<_, _>, _>::new(kept, radius, fill))?;
-    } else {
-        chart.draw_series(kept.into_iter().map(|at| marker(at, style)))?;
+    if rows.len() > CLOUD && !style.has_own_marker {
+        style.marker = MarkerShape::Dot;
     }
+    draw_markers(panel, series, rows, style, MARKERS)
+}
+
+/// `budget` is the most markers of this kind in the whole picture.
+fn draw_markers(
+    panel: &mut Panel<'_, '_>,
+    series: &Series,
+    points: &[Point],
+    style: Style,
+    budget: usize,
+) -> Drawn {
+    let kept = thin::scattered(&panel.pixels(points), panel.picture.share(budget));
+    let marks: Vec<_> =
+        kept.into_iter().map(|at| marker((panel.project)(&points[at]), style)).collect();
+    panel.series_layer(series, Layer::default()).draw_series(marks)?;
     Ok(())
 }
 
-/// Samples of data. They are small, so that the line that they lie on shows.
-fn draw_dots(panel: &mut Panel<'_, '_>, series: &Series, samples: &[Point]) -> Drawn {
-    let kept = thin::scattered(&panel.pixels(samples), panel.picture.share(CORNERS));
-    let kept: Vec<Coord> = kept.into_iter().map(|index| (panel.project)(&samples[index])).collect();
-    let dots = kept.into_iter().map(|at| dot(at, series.style));
-    panel.series_layer(series, "")?.draw_series(dots)?;
-    Ok(())
+/// The style of the marker at one sample of data.
+pub(super) fn of_sample(style: Style) -> Style {
+    Style { size: style.size * SAMPLE_SIZE, ..style.apart() }
 }
 
-pub(super) fn dot(at: Coord, style: Style) -> Circle<Coord, i32> {
-    Circle::new(at, px(DOT_RADIUS), style.colour.mix(0.7).filled())
-}
-
-/// An open marker, through which others at the same place show.
-pub(super) fn marker<DB: DrawingBackend>(at: Coord, style: Style) -> MarkerElement<DB> {
-    let (radius, shown, unused) = (style.radius, stroke(style.colour, 1.4), TRANSPARENT.into());
-    let (ring, outline) = if style.marker.is_empty() { (shown, unused) } else { (unused, shown) };
-    let corners = style.marker.iter().map(|(x, y)| (px(x * radius), px(y * radius)));
+/// A marker, through which others at the same place show.
+pub(super) fn marker(at: Coord, style: Style) -> MarkerElement {
+    let (radius, open, unused) = (style.radius(), stroke(style.colour, 1.4), TRANSPARENT.into());
+    let (ring, scale) = match style.marker {
+        MarkerShape::Circle => (open, 1.0),
+        MarkerShape::Dot => (style.colour.mix(0.7).filled(), 0.75),
+        _ => (unused, 1.0),
+    };
+    let corners = corners(style.marker).iter().map(|(x, y)| (px(x * radius), px(y * radius)));
     EmptyElement::at(at)
-        + Circle::new((0, 0), px(radius), ring)
-        + PathElement::new(corners.collect::<Vec<_>>(), outline)
+        + Circle::new((0, 0), px(scale * radius), ring)
+        + PathElement::new(corners.collect::<Vec<_>>(), open)
 }
 
 /// A few places along a trace, others for each series.

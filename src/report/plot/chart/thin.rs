@@ -1,6 +1,6 @@
 //! Leaves out what the eye could not see, so that a plot's size does not grow with its rows.
 
-use super::picture::Pixel;
+use crate::report::plot::drawing::Pixel;
 
 /// A line's corners move by no more than this, px.
 const LINE_TOLERANCE: f64 = 0.2;
@@ -16,6 +16,16 @@ pub(crate) fn scattered(points: &[Pixel], limit: usize) -> Vec<usize> {
         cell *= 1.5;
     }
     kept
+}
+
+/// The indices of some of a line's points, which run from left to right: the first in each column
+/// of this width, the last, the highest and the lowest. So lines keep the places that they share.
+pub(super) fn columns(points: &[Pixel], width: f64) -> Vec<usize> {
+    let (all, column) = (0..points.len(), |index: usize| (points[index].0 / width) as i64);
+    let by_height = |a: &usize, b: &usize| points[*a].1.total_cmp(&points[*b].1);
+    let marked =
+        [all.clone().min_by(by_height), all.clone().max_by(by_height), all.clone().next_back()];
+    all.filter(|&i| i == 0 || column(i) != column(i - 1) || marked.contains(&Some(i))).collect()
 }
 
 /// The indices of the corners of a line that matter, and at most `limit` of them.

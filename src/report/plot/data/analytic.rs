@@ -1,7 +1,8 @@
 //! What a plot should show: its analytic curves, and what the checks of its values allow.
 
 use super::PlotInput;
-use super::figure::{Curve, Limit, Point, is_drawable};
+use super::figure::{Curve, Figure, Limit, Point, is_drawable};
+use super::looks::answer_key;
 use crate::formula::Formula;
 use crate::notebook::{Check, MeasureKind, Test};
 use crate::results::{CheckOutcome, Column, Role, group_by};
@@ -73,7 +74,9 @@ pub(super) fn limits(
 /// The answer for one `y` of a plot from the table.
 pub(super) struct Analytic<'a> {
     input: &'a PlotInput<'a>,
+    /// The `expect`, and its index among the plot's.
     formula: &'a Formula,
+    index: usize,
     xs: &'a Column,
     expected: Column,
     /// Of the check that expects the same of this row; NaN without one.
@@ -82,7 +85,8 @@ pub(super) struct Analytic<'a> {
 
 impl<'a> Analytic<'a> {
     pub fn new(input: &'a PlotInput<'a>, y: usize, xs: &'a Column, ys: &Column) -> Option<Self> {
-        let formula = input.plot.expect.get(y).or(input.plot.expect.first())?;
+        let index = y.min(input.plot.expect.len().checked_sub(1)?);
+        let formula = &input.plot.expect[index];
         let expected = input.table.evaluate(formula);
         let mut tolerances = vec![f64::NAN; expected.rows()];
         let checks = input.study.checks.iter().zip(&input.outcome.checks).filter(|(check, _)| {
@@ -100,7 +104,7 @@ impl<'a> Analytic<'a> {
                 tolerances[found.row] = tolerances[found.row].min(k * found.tolerance);
             }
         }
-        Some(Self { input, formula, xs, expected, tolerances })
+        Some(Self { input, formula, index, xs, expected, tolerances })
     }
 
     fn x(&self, row: usize) -> f64 {
@@ -124,18 +128,25 @@ impl<'a> Analytic<'a> {
         rows.iter().map(residual).filter(Point::is_drawable).collect()
     }
 
-    /// Adds the curves through a series' rows, unless they are there already.
-    pub fn add_curves(&self, curves: &mut Vec<Curve>, rows: &[usize], smooth: bool) {
+    /// Adds the curves through the rows of the figure's next series, unless they are there already.
+    pub fn add_curves(&self, figure: &mut Figure, rows: &[usize], smooth: bool) {
+        let key = answer_key(self.input, self.index, &mut figure.legend);
+        let (curves, owner) = (&mut figure.curves, figure.series.len());
         let drawable = |&row: &usize| self.point(row).is_drawable();
         let rows: Vec<usize> = rows.iter().copied().filter(drawable).collect();
         let smooth = if smooth { self.smooth_curves(&rows) } else { None };
         for curve in smooth.unwrap_or_else(|| vec![self.through(&rows)]) {
-            match curves.iter().position(|other| other.points == curve.points) {
-                Some(same) if curves[same].tolerances.is_empty() => curves[same] = curve,
-                None if curves.len() < MOST_CURVES && !curve.points.is_empty() => {
-                    curves.push(curve)
+            match curves.iter().position(|own| own.key == key && own.points == curve.points) {
+                Some(same) => {
+                    curves[same].owners.push(owner);
+                    if curves[same].tolerances.is_empty() {
+                        curves[same].tolerances = curve.tolerances;
+                    }
                 }
-                _ => {}
+                None if curves.len() < MOST_CURVES && !curve.points.is_empty() => {
+                    curves.push(Curve { key, owners: vec![owner], ..curve });
+                }
+                None => {}
             }
         }
     }
@@ -221,5 +232,5 @@ fn banded(points: Vec<Point>, tolerances: Vec<f64>) -> Curve {
     let known = tolerances.iter().any(|tolerance| tolerance.is_finite());
     let widths =
         tolerances.iter().map(|&tolerance| if tolerance.is_finite() { tolerance } else { 0.0 });
-    Curve { points, tolerances: widths.filter(|_| known).collect() }
+    Curve { points, tolerances: widths.filter(|_| known).collect(), ..Curve::default() }
 }

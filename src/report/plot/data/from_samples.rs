@@ -1,8 +1,10 @@
 //! The data in a plot over time: dots at their own samples.
 
 use super::PlotInput;
-use super::figure::{Figure, Key, Point, Series};
-use super::style::Style;
+use super::figure::{Figure, Key, Point, Sample, Series};
+use super::looks::shared_key;
+use super::style::{BAND, INK, Style};
+use crate::report::rows::joined;
 use crate::results::{Trace, Traces};
 
 /// A row's dots of the curve with this index among the plot's `y` and `expect`, if it reads data.
@@ -31,7 +33,9 @@ pub(super) fn add_data(
                 None => distinct.push((own, line)),
             }
         }
-        let (label, plain) = (format!("{} (data)", formulas[curve].text()), Style::of_data(nth));
+        let plain = Style { colour: [INK, BAND][nth % 2], ..Style::LINE.of_samples() };
+        let usual = Key::new(format!("{} (data)", formulas[curve].text()), plain, Sample::Dots);
+        let (key, look) = shared_key(input, curve, usual);
         // Dots in the colour of a lone line would hide it.
         let has_many = distinct.len() > 1;
         for (points, line) in distinct {
@@ -39,15 +43,19 @@ pub(super) fn add_data(
             let keys =
                 line.iter().flat_map(|line| &line.keys).copied().chain([figure.legend.len()]);
             figure.series.push(Series {
-                label: line.map_or(label.clone(), |line| format!("{label}, {}", line.label)),
-                style: line.map_or(plain, |line| line.style),
+                label: joined(
+                    [key.label.clone()].into_iter().chain(line.map(|own| own.label.clone())),
+                ),
+                style: line.map_or(key.style, |line| {
+                    Style { colour: line.style.colour, ..plain }.with(look)
+                }),
                 keys: keys.collect(),
                 strokes: vec![points],
                 residuals: Vec::new(),
                 is_dots: true,
             });
         }
-        figure.legend.push(Key { label, style: plain, is_dots: true });
+        figure.legend.push(key);
     }
 }
 

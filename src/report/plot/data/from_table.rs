@@ -1,41 +1,71 @@
 //! Figures of a run's table: one point, bar or cell for each row.
 
+use super::PlotInput;
 use super::analytic::{Analytic, limits};
-use super::figure::{Curve, Figure, Marks, Point, Quantity, is_drawable};
-use super::series::SeriesSet;
-use super::{PlotInput, quantity_of};
-use crate::notebook::PlotKind;
+use super::figure::{Curve, Figure, Marks, Point, Quantity, Series, is_drawable};
+use super::looks::{answer_key, dress};
+use super::palette::Palette;
+use super::series::{SeriesRows, SeriesSet};
+use crate::notebook::{PlotKind, Role};
 use crate::report::rows;
 use crate::results::{Column, group_by};
+use crate::scene::Value;
 use crate::statistics::{extent, median};
-use crate::units::counted;
+use crate::units::{counted, quantity_to};
 
 const MOST_CATEGORIES: usize = 60;
+const CATEGORY_DIGITS: usize = 4;
 /// The most cells in all the panels of a heatmap.
 const MOST_CELLS: usize = 4000;
 /// A heatmap whose values span this ratio gets a log scale.
 const WIDE_RANGE: f64 = 1e3;
 
-pub(super) fn figure(input: &PlotInput<'_>) -> Figure {
+/// Each series' rows, and the series itself, still without its points.
+type Groups<'a> = Vec<(&'a SeriesRows, Series)>;
+
+pub(super) fn figure(input: &PlotInput<'_>, set: &SeriesSet, palette: &Palette) -> Figure {
     let PlotInput { plot, table, .. } = *input;
     let (rows, missing) = rows::with_results(table, plot.filter.as_deref());
-    let groups = SeriesSet::new(table, &rows, &input.series_columns(), &input.y_names());
+    let x = table.evaluate(&plot.x);
+    let is_words = rows.iter().any(|&row| rows::word(&x, row).is_some());
+    let marks = match plot.kind {
+        PlotKind::Histogram => Marks::Histogram,
+        PlotKind::Heatmap => Marks::Heatmap,
+        PlotKind::Bar => Marks::Bar,
+        PlotKind::Polar if !is_words => Marks::Polar,
+        PlotKind::Line if !is_words => Marks::Line,
+        _ => Marks::Scatter,
+    };
+    let (series, legend) = dress(set, palette, |_, series| {
+        if marks == Marks::Scatter {
+            series.style.width = 0.0;
+        }
+    });
     let mut figure = Figure {
-        x: input.x_quantity(),
-        y: input.y_quantity(),
-        legend: groups.legend(),
-        notes: missing.into_iter().chain(groups.notes()).collect(),
+        marks,
+        x: input.quantity(0),
+        y: input.quantity(1),
+        legend,
+        notes: missing.into_iter().chain(set.notes.clone()).collect(),
         ..Figure::default()
     };
-    let mut x = table.evaluate(&plot.x);
-    x.unit.clone_from(&figure.x.unit);
-    match plot.kind {
+    let groups = set.all.iter().zip(series).collect();
+    match marks {
         _ if rows.is_empty() => {}
-        PlotKind::Histogram => histogram(&mut figure, input, &groups, &x, &rows),
-        PlotKind::Heatmap => heatmap(&mut figure, input, &groups, &x, &rows),
-        _ => points(&mut figure, input, &groups, &x, &rows),
+        Marks::Heatmap => heatmap(&mut figure, input, groups, &x, &rows),
+        _ if let Some(note) = idle_option(input, &x, &rows) => figure.notes = vec![note],
+        Marks::Histogram => histogram(&mut figure, input, groups, &x, &rows),
+        _ => points(&mut figure, input, groups, &x, &rows, is_words),
     }
     figure
+}
+
+/// What to say if an axis is the option of an engine that has none of these rows.
+fn idle_option(input: &PlotInput<'_>, axis: &Column, rows: &[usize]) -> Option<String> {
+    let name = axis.name();
+    let Role::Option(family) = &input.table.grid.parameter(name)?.role else { return None };
+    let is_idle = rows.iter().all(|&row| axis.is_empty(row));
+    is_idle.then(|| format!("{name} is an option of {family}, which has no result here."))
 }
 
 fn note_empty(figure: &mut Figure, count: usize) {
@@ -50,32 +80,36 @@ fn note_empty(figure: &mut Figure, count: usize) {
 fn points(
     figure: &mut Figure,
     input: &PlotInput<'_>,
-    groups: &SeriesSet,
+    groups: Groups<'_>,
     x: &Column,
     rows: &[usize],
+    is_words: bool,
 ) {
     let PlotInput { plot, table, .. } = *input;
-    let is_words = rows.iter().any(|&row| rows::word(x, row).is_some());
-    figure.marks = match plot.kind {
-        PlotKind::Bar => Marks::Bar,
-        PlotKind::Polar if !is_words => Marks::Polar,
-        PlotKind::Line if !is_words => Marks::Line,
-        _ => Marks::Scatter,
-    };
+    let ys: Vec<Column> = plot.y.iter().map(|y| table.evaluate(y)).collect();
     let xs = if is_words || figure.marks == Marks::Bar {
-        categorise(&mut figure.x, x, rows, MOST_CATEGORIES, &mut figure.notes)
-    } else if figure.marks == Marks::Polar && x.unit == "deg" {
-        figure.x.unit = "rad".into();
-        Column::of_numbers((0..x.rows()).map(|row| x.number_or_nan(row).to_radians()).collect())
+        categorise(
+            &mut figure.x,
+            x,
+            &of_engines_with(&ys, input, rows),
+            MOST_CATEGORIES,
+            &mut figure.notes,
+        )
     } else {
         x.clone()
     };
-    let ys: Vec<Column> = plot.y.iter().map(|y| table.evaluate(y)).collect();
-    let smooth = figure.x.categories.is_empty() && figure.x.unit == x.unit;
+    // The spokes of a polar plot are in degrees, whatever the study says.
+    if figure.marks == Marks::Polar {
+        let unit = plot.units[0].as_deref().unwrap_or(x.unit());
+        figure.x.factor =
+            if unit == "deg" && figure.x.factor == 1.0 { 1.0 } else { 1f64.to_degrees() };
+        figure.x.unit = "deg".into();
+    }
+    let smooth = figure.x.categories.is_empty();
     let analytics: Vec<Option<Analytic<'_>>> =
         (0..ys.len()).map(|y| Analytic::new(input, y, &xs, &ys[y])).collect();
     let (mut empty, mut shared) = (0, false);
-    for group in &groups.all {
+    for (group, mut series) in groups {
         let point =
             |&row: &usize| Point::new(xs.number_or_nan(row), ys[group.y].number_or_nan(row));
         let mut points: Vec<Point> =
@@ -86,9 +120,9 @@ fn points(
         if figure.marks == Marks::Bar {
             points = super::figure::medians(&points);
         }
-        let mut series = groups.series(group, vec![points]);
+        series.strokes = vec![points];
         if let Some(analytic) = &analytics[group.y] {
-            analytic.add_curves(&mut figure.curves, &group.rows, smooth);
+            analytic.add_curves(figure, &group.rows, smooth);
             series.residuals = analytic.residuals(&group.rows, &ys[group.y]);
         }
         figure.series.push(series);
@@ -99,6 +133,13 @@ fn points(
         let mark = if figure.marks == Marks::Bar { "a bar shows" } else { "the line follows" };
         figure.notes.push(format!("Where rows of a series share {}, {mark} their median.", x.name));
     }
+}
+
+/// The rows of the engines that have any of these values. The others get no place on an axis.
+fn of_engines_with(values: &[Column], input: &PlotInput<'_>, rows: &[usize]) -> Vec<usize> {
+    let has_value = |&row: &usize| values.iter().any(|own| is_drawable(own.number_or_nan(row)));
+    let engines = group_by(rows, [input.table.engines()]).into_iter();
+    engines.filter(|rows| rows.iter().any(has_value)).flatten().collect()
 }
 
 /// Turns an axis into one of categories, and returns each row's. Too many numbers are pooled.
@@ -120,10 +161,16 @@ fn categorise(
         let fate = if is_numeric { "neighbours are pooled" } else { "only the first are shown" };
         notes.push(format!("{title} has {count}, so {fate}."));
     }
-    let pool = if is_numeric { groups.len().div_ceil(most) } else { 1 };
+    let pool = if is_numeric { groups.len().div_ceil(most).max(1) } else { 1 };
     let mut places = vec![f64::NAN; column.rows()];
     for (place, pooled) in groups.chunks(pool).take(most).enumerate() {
-        axis.categories.push(rows::describe(column, pooled[pooled.len() / 2][0]));
+        let row = pooled[pooled.len() / 2][0];
+        axis.categories.push(match column.value(row) {
+            Some(Value::Number(number)) => {
+                quantity_to(number * axis.factor, &axis.unit, CATEGORY_DIGITS)
+            }
+            _ => rows::describe(column, row),
+        });
         pooled.iter().flatten().for_each(|&row| places[row] = place as f64);
     }
     Column::of_numbers(places)
@@ -132,17 +179,25 @@ fn categorise(
 fn heatmap(
     figure: &mut Figure,
     input: &PlotInput<'_>,
-    groups: &SeriesSet,
+    groups: Groups<'_>,
     x: &Column,
     rows: &[usize],
 ) {
     let PlotInput { plot, table, .. } = *input;
     let (Some(y), Some(z)) = (plot.y.first(), &plot.z) else { return };
-    let most = (MOST_CELLS / groups.all.len()).isqrt().min(MOST_CATEGORIES);
-    let xs = categorise(&mut figure.x, x, rows, most, &mut figure.notes);
-    let ys = categorise(&mut figure.y, &table.evaluate(y), rows, most, &mut figure.notes);
+    let most = (MOST_CELLS / groups.len()).isqrt().min(MOST_CATEGORIES);
     let (zs, mut empty, mut pooled) = (table.evaluate(z), 0, false);
-    for group in &groups.all {
+    let rows = &of_engines_with(std::slice::from_ref(&zs), input, rows);
+    let axes = [(&mut figure.x, x), (&mut figure.y, &table.evaluate(y))];
+    let [xs, ys] = axes.map(|(axis, column)| {
+        let places = categorise(axis, column, rows, most, &mut figure.notes);
+        if let Some(note) = idle_option(input, column, rows) {
+            *axis = Quantity { categories: vec![String::new()], ..Quantity::default() };
+            figure.notes.push(note);
+        }
+        places
+    });
+    for (group, mut series) in groups {
         let is_filled =
             |&row: &usize| [&xs, &ys, &zs].iter().all(|own| is_drawable(own.number_or_nan(row)));
         let filled: Vec<usize> = group.rows.iter().copied().filter(is_filled).collect();
@@ -153,11 +208,12 @@ fn heatmap(
             z: median(rows.iter().map(|&row| zs.number_or_nan(row)).collect()),
             ..Point::new(xs.number_or_nan(rows[0]), ys.number_or_nan(rows[0]))
         };
-        figure.series.push(groups.series(group, vec![cells.iter().map(cell).collect()]));
+        series.strokes = vec![cells.iter().map(cell).collect()];
+        figure.series.push(series);
     }
     let (low, high) = extent(figure.points().map(|cell| cell.z).filter(|&z| z > 0.0));
     let log = high > WIDE_RANGE * low && figure.points().all(|cell| cell.z >= 0.0);
-    (figure.marks, figure.z) = (Marks::Heatmap, quantity_of(table, &[z], log));
+    figure.z = Quantity { log, ..input.quantity(2) };
     note_empty(figure, empty);
     figure.notes.extend(pooled.then(|| "A cell of several rows shows their median.".into()));
 }
@@ -165,7 +221,7 @@ fn heatmap(
 fn histogram(
     figure: &mut Figure,
     input: &PlotInput<'_>,
-    groups: &SeriesSet,
+    groups: Groups<'_>,
     x: &Column,
     rows: &[usize],
 ) {
@@ -177,9 +233,9 @@ fn histogram(
     if high - low <= high.abs() * 1e-9 {
         (low, high) = super::figure::padded((low, low));
     }
-    let bins = (rows.len() / groups.all.len()).isqrt().clamp(9, 41) | 1;
+    let bins = (rows.len() / groups.len()).isqrt().clamp(9, 41) | 1;
     let width = (high - low) / bins as f64;
-    for group in &groups.all {
+    for (group, mut series) in groups {
         // The last edge starts no bin, and stays at zero.
         let mut counts = vec![0.0; bins + 1];
         for value in group.rows.iter().filter_map(scaled) {
@@ -189,16 +245,20 @@ fn histogram(
             let at = low + width * bin as f64;
             Point::new(if log { libm::pow(10.0, at) } else { at }, counts[bin])
         };
-        figure.series.push(groups.series(group, vec![(0..=bins).map(edge).collect()]));
+        let is_counted = counts.iter().any(|&count| count > 0.0);
+        series.strokes = vec![(0..=bins).filter(|_| is_counted).map(edge).collect()];
+        figure.series.push(series);
     }
-    for expected in input.plot.expect.iter().map(|expect| input.table.evaluate(expect)) {
+    for (index, expect) in input.plot.expect.iter().enumerate() {
+        let expected = input.table.evaluate(expect);
         let distinct = expected.distinct(rows).into_iter().take(12);
         let marks = distinct.map(|row| Point::new(expected.number_or_nan(row), 1.0));
         let points = marks.filter(Point::is_drawable).collect();
-        figure.curves.push(Curve { points, tolerances: Vec::new() });
+        let (key, owners) = (answer_key(input, index, &mut figure.legend), 0..figure.series.len());
+        figure.curves.push(Curve { points, tolerances: Vec::new(), key, owners: owners.collect() });
     }
-    figure.marks = Marks::Histogram;
-    figure.y = Quantity { title: "rows".into(), log: input.plot.log_y, ..Quantity::default() };
+    let title = input.plot.labels[1].clone().unwrap_or_else(|| "rows".into());
+    figure.y = Quantity { title, log: input.plot.log_y, ..Quantity::default() };
     let uncounted = rows.iter().filter(|row| scaled(row).is_none()).count();
     if uncounted > 0 {
         let why = if log { "is empty, or not above zero" } else { "is empty" };

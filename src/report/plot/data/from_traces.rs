@@ -1,54 +1,48 @@
-//! Figures of signals: plots over time, paths, and a replay's metric.
+//! Figures of signals: plots over time, and paths.
 
+use super::PlotInput;
 use super::analytic::{MOST_CURVES, limits};
-use super::figure::{Curve, Figure, Marks, Point, Quantity, Series};
+use super::figure::{Curve, Figure, Marks, Point};
 use super::from_samples::{add_data, dots, thinning};
+use super::looks::{answer_key, dress};
+use super::palette::Palette;
 use super::series::SeriesSet;
-use super::{PlotInput, quantity_of};
-use crate::formula::Formula;
 use crate::notebook::PlotKind;
-use crate::results::{Column, Recording, Table, Trace, Traces};
+use crate::results::Traces;
 use crate::units::counted;
 
-fn points(xs: &[f64], ys: &[f64]) -> Vec<Point> {
+pub(super) fn points(xs: &[f64], ys: &[f64]) -> Vec<Point> {
     xs.iter().zip(ys).map(|(&x, &y)| Point::new(x, y)).filter(Point::is_drawable).collect()
 }
 
-pub(super) fn figure(input: &PlotInput<'_>, traces: &Traces) -> Figure {
+pub(super) fn figure(
+    input: &PlotInput<'_>,
+    traces: &Traces,
+    set: &SeriesSet,
+    palette: &Palette,
+) -> Figure {
     let PlotInput { plot, table, .. } = *input;
-    let rows: Vec<usize> = traces.rows.iter().map(|trace| trace.row).collect();
-    let mut columns = input.series_columns();
-    if plot.by.is_empty() {
-        columns.extend(table.axis_columns().filter(|axis: &&Column| axis.name() != "world"));
-    }
-    // Data are the same on every engine. With nothing else to show, they take the series' colours.
-    let formulas: Vec<_> = plot.y.iter().chain(&plot.expect).collect();
-    let is_data = |curve: usize| match curve < plot.y.len() {
-        true => {
-            plot.is_data(formulas[curve], &table.grid)
-                && !plot.y.iter().all(|y| plot.is_data(y, &table.grid))
+    // Data are the same on every engine. With nothing else to show, they are the series themselves.
+    let (data, mut own): (Vec<usize>, Vec<usize>) = (0..plot.y.len() + plot.expect.len())
+        .partition(|&curve| plot.is_beside(curve, &table.grid));
+    let answers = own.split_off(own.partition_point(|&curve| curve < plot.y.len()));
+    let (series, legend) = dress(set, palette, |group, series| {
+        let traces = traces.rows.iter().filter(|trace| group.rows.contains(&trace.row));
+        if plot.is_sampled(&plot.y[group.y], &table.grid) {
+            series.strokes = traces.filter_map(|trace| dots(trace, group.y)).collect();
+            (series.is_dots, series.style) = (true, series.style.of_samples());
+            return;
         }
-        false => plot.is_sampled(formulas[curve], &table.grid),
-    };
-    let (data, mut own): (Vec<usize>, Vec<usize>) =
-        (0..formulas.len()).partition(|&curve| is_data(curve));
-    own.retain(|&curve| curve < plot.y.len());
-    let names: Vec<&str> = own.iter().map(|&curve| formulas[curve].text()).collect();
-    let groups = SeriesSet::new(table, &rows, &columns, &names);
-    let is_dots = |curve: &usize| plot.is_sampled(formulas[*curve], &table.grid);
-    let series = groups.all.iter().map(|group| {
-        let (curve, traces) =
-            (own[group.y], traces.rows.iter().filter(|trace| group.rows.contains(&trace.row)));
-        if is_dots(&curve) {
-            let all = traces.filter_map(|trace| dots(trace, curve)).flatten().collect();
-            return Series { is_dots: true, ..groups.series(group, vec![all]) };
+        series.strokes = traces.map(|trace| points(&trace.x, &trace.y[group.y])).collect();
+        if plot.kind == PlotKind::Scatter {
+            series.style.width = 0.0;
         }
-        groups.series(group, traces.map(|trace| points(&trace.x, &trace.y[curve])).collect())
+        // A dotted line would pass for data. Markers still tell the lines apart.
+        if !data.is_empty() {
+            series.style.dash = &[];
+        }
     });
-    let (series, mut legend) = (Vec::from_iter(series), groups.legend());
-    for (index, key) in legend.iter_mut().enumerate() {
-        key.is_dots = series.iter().filter(|own| own.keys.contains(&index)).all(|own| own.is_dots);
-    }
+    let rows: Vec<usize> = traces.rows.iter().map(|trace| trace.row).collect();
     let omitted = (traces.omitted > 0)
         .then(|| format!("Not shown: {}.", counted(traces.omitted, "more row")));
     let mut figure = Figure {
@@ -57,41 +51,54 @@ pub(super) fn figure(input: &PlotInput<'_>, traces: &Traces) -> Figure {
             PlotKind::Scatter => Marks::Scatter,
             _ => Marks::Trace,
         },
-        x: input.x_quantity(),
-        y: input.y_quantity(),
+        x: input.quantity(0),
+        y: input.quantity(1),
         series,
         legend,
-        curves: curves(&traces.rows, |index| !data.contains(&(plot.y.len() + index))),
         limits: limits(input, &rows, traces.rows.iter().flat_map(|trace| trace.y.concat())),
-        notes: omitted.into_iter().chain(groups.notes()).chain(thinning(traces)).collect(),
+        notes: omitted.into_iter().chain(set.notes.clone()).chain(thinning(traces)).collect(),
         ..Figure::default()
     };
     let line_of = |row: usize, nth: usize| {
-        let y = if data.len() == own.len() { nth } else { 0 };
-        groups.all.iter().position(|group| group.y == y && group.rows.contains(&row))
+        let y = own[if data.len() == own.len() { nth } else { 0 }];
+        set.all.iter().position(|group| group.y == y && group.rows.contains(&row))
     };
-    // A dotted line would pass for data. Markers still tell the lines apart.
-    let styles = figure.series.iter_mut().map(|own| &mut own.style);
-    let styles = styles.chain(figure.legend.iter_mut().map(|own| &mut own.style));
-    styles.filter(|_| !data.is_empty()).for_each(|style| style.dash = &[]);
     add_data(&mut figure, input, traces, &data, line_of);
+    for curve in answers {
+        add_curves(&mut figure, input, traces, set, curve - plot.y.len());
+    }
     figure
 }
 
-/// The distinct analytic curves. Rows keep different instants, so equal curves are found by value.
-fn curves(traces: &[Trace], is_analytic: impl Fn(usize) -> bool) -> Vec<Curve> {
-    let mut curves: Vec<Curve> = Vec::new();
-    let all =
-        traces.iter().flat_map(|trace| (0..trace.expect.len()).map(move |index| (trace, index)));
-    for (trace, index) in all.filter(|own| is_analytic(own.1)) {
-        let points = points(&trace.x, &trace.expect[index]);
-        if curves.len() < MOST_CURVES
-            && !curves.iter().any(|curve| coincide(&curve.points, &points))
-        {
-            curves.push(Curve { points, tolerances: Vec::new() });
+/// The distinct curves of one `expect`. Rows keep different instants, so equal ones are found by value.
+fn add_curves(
+    figure: &mut Figure,
+    input: &PlotInput<'_>,
+    traces: &Traces,
+    set: &SeriesSet,
+    expect: usize,
+) {
+    let (key, curves) = (answer_key(input, expect, &mut figure.legend), &mut figure.curves);
+    let is_for_all = input.plot.expect.len() == 1 || set.all.iter().all(|own| own.y != expect);
+    for trace in &traces.rows {
+        let points = points(&trace.x, &trace.expect[expect]);
+        let is_answered = |y: usize| y == expect || is_for_all;
+        let series = set.all.iter().enumerate();
+        let owners = series.filter(|(_, own)| own.rows.contains(&trace.row) && is_answered(own.y));
+        let owners = owners.map(|own| own.0);
+        match curves.iter().position(|own| own.key == key && coincide(&own.points, &points)) {
+            Some(same) => curves[same].owners.extend(owners),
+            None if curves.len() < MOST_CURVES && !points.is_empty() => {
+                curves.push(Curve {
+                    points,
+                    tolerances: Vec::new(),
+                    key,
+                    owners: owners.collect(),
+                });
+            }
+            None => {}
         }
     }
-    curves
 }
 
 /// Whether two curves are so close that drawing both would only fill each other's dashes.
@@ -106,24 +113,4 @@ fn coincide(a: &[Point], b: &[Point]) -> bool {
         (close + usize::from(a.iter().any(|q| near(p, q))), all + 1)
     });
     4 * close >= 3 * all && a.last().zip(b.last()).is_some_and(|(p, q)| near(p, q))
-}
-
-pub(crate) fn of_metric(
-    table: &Table,
-    metric: &Formula,
-    recordings: &[Recording],
-    groups: &SeriesSet,
-) -> Figure {
-    let series = groups.all.iter().zip(recordings).map(|(group, recording)| {
-        groups.series(group, vec![points(&recording.times, &recording.metric)])
-    });
-    Figure {
-        marks: Marks::Trace,
-        x: Quantity { title: "t".into(), unit: "s".into(), ..Quantity::default() },
-        y: quantity_of(table, &[metric], false),
-        series: series.collect(),
-        legend: groups.legend(),
-        compact: true,
-        ..Figure::default()
-    }
 }

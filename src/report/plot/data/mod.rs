@@ -1,91 +1,128 @@
-//! What a plot shows: `from_table` and `from_traces` turn a cell into a [`Figure`].
+//! What a plot shows: `from_table`, `from_traces` and `from_replay` turn a cell into a [`Figure`].
 
 mod analytic;
+mod axes;
+mod from_replay;
 mod from_samples;
 mod from_table;
 mod from_traces;
+mod looks;
 mod series;
 
-pub(crate) use from_traces::of_metric;
-pub(crate) use series::SeriesSet;
+use series::{SeriesSet, Split};
 
-use super::figure::{self, Figure, Quantity};
+use super::catalogue::{Listing, Source, catalogue};
+use super::figure::{self, Figure};
+use super::palette::{self, Palette};
 use super::style;
-use crate::formula::Formula;
-use crate::notebook::{Plot, Study};
+use crate::notebook::{Facet, Plot, Study};
 use crate::report::rows;
 use crate::results::{Column, Outcome, Table};
+
+/// The plots and replays of one page. They are split into series together, so that a value has one
+/// colour in all of them.
+pub(crate) struct Plots<'a> {
+    study: &'a Study,
+    outcome: &'a Outcome,
+    listings: Vec<Listing>,
+    /// By the cell's index in the study.
+    plots: Vec<SeriesSet>,
+    replays: Vec<SeriesSet>,
+    palette: Palette,
+}
+
+impl<'a> Plots<'a> {
+    pub fn new(study: &'a Study, outcome: &'a Outcome) -> Self {
+        let of_plot = |index| PlotInput::new(study, outcome, index).series();
+        let plots: Vec<SeriesSet> = (0..study.plots.len()).map(of_plot).collect();
+        let hues = plots.iter().filter_map(|set| Some(set.hues.first()?.facet.clone()));
+        let hues: Vec<Facet> = [engine()].into_iter().chain(hues).collect();
+        let of_replay = |index| from_replay::series(study, outcome, index, &hues);
+        let replays: Vec<SeriesSet> = (0..study.replays.len()).map(of_replay).collect();
+        let all = || plots.iter().chain(&replays);
+        let legends: Vec<_> =
+            all().flat_map(|set| [set.hues.clone(), set.variants.clone()]).collect();
+        let given = all().flat_map(|set| &set.given);
+        let palette = Palette::new(&legends, given.map(|own| (own.0.clone(), style::rgb(own.1))));
+        Self { study, outcome, listings: catalogue(study), plots, replays, palette }
+    }
+
+    pub fn listing(&self, source: Source) -> &Listing {
+        self.listings.iter().find(|own| own.source == source).expect("every cell is listed")
+    }
+
+    /// For a replay, it has a series for each recording in turn, with points if there is a metric.
+    pub fn figure(&self, source: Source) -> Figure {
+        let Self { study, outcome, palette, .. } = self;
+        let index = match source {
+            Source::Plot(index) => index,
+            Source::Replay(index) => {
+                return from_replay::figure(study, outcome, index, &self.replays[index], palette);
+            }
+        };
+        let (input, set) = (PlotInput::new(study, outcome, index), &self.plots[index]);
+        let mut figure = match outcome.traces.get(&index) {
+            Some(traces) => from_traces::figure(&input, traces, set, palette),
+            None if input.plot.over_time => Figure::default(),
+            None => from_table::figure(&input, set, palette),
+        };
+        figure.convert_units();
+        figure.retain_series(|series| series.points().next().is_some());
+        figure
+    }
+}
+
+fn engine() -> Facet {
+    Facet::Column("engine".into())
+}
 
 /// A `plot` cell, and all that its figure is made from.
 struct PlotInput<'a> {
     study: &'a Study,
     outcome: &'a Outcome,
+    index: usize,
     plot: &'a Plot,
     table: &'a Table,
 }
 
 impl<'a> PlotInput<'a> {
-    /// The plot's `by`, and the engine unless it is on an axis: engines are never pooled.
-    fn series_columns(&self) -> Vec<&'a Column> {
-        let plot = self.plot;
-        let on_axis = plot.y.iter().chain([&plot.x]).any(|axis| axis.as_name() == Some("engine"));
-        let names = plot.by.iter().map(String::as_str).filter(|&name| name != "engine");
-        names
-            .chain((!on_axis).then_some("engine"))
-            .filter_map(|name| self.table.column(name))
-            .collect()
+    fn new(study: &'a Study, outcome: &'a Outcome, index: usize) -> Self {
+        let plot = &study.plots[index];
+        Self { study, outcome, index, plot, table: &outcome.runs[plot.run].table }
     }
 
-    /// A histogram has no `y`, and one series.
-    fn y_names(&self) -> Vec<&'a str> {
-        let names = self.plot.y.iter().map(|y| y.text());
-        names.chain(self.plot.y.is_empty().then_some("")).collect()
-    }
-
-    fn x_quantity(&self) -> Quantity {
-        self.as_asked(0, quantity_of(self.table, &[&self.plot.x], self.plot.log_x))
-    }
-
-    fn y_quantity(&self) -> Quantity {
-        let ys: Vec<&Formula> = self.plot.y.iter().map(|y| &**y).collect();
-        self.as_asked(1, quantity_of(self.table, &ys, self.plot.log_y))
-    }
-
-    /// With the title and the unit that the cell gives the axis, if it does.
-    fn as_asked(&self, axis: usize, quantity: Quantity) -> Quantity {
-        let unit = self.plot.units[axis].clone().unwrap_or(quantity.unit);
-        let (title, unit) = match &self.plot.labels[axis] {
-            None => (quantity.title, unit),
-            Some(label) if unit == "deg" => (label.trim_end_matches(" (degrees)").into(), unit),
-            // It names its own unit, which a prefix of ours would make wrong.
-            Some(label) if label.ends_with(&format!("({unit})")) => (label.clone(), String::new()),
-            Some(label) => (label.clone(), unit),
+    fn series(&self) -> SeriesSet {
+        let Self { plot, table, .. } = *self;
+        let rows = match self.outcome.traces.get(&self.index) {
+            Some(traces) => traces.rows.iter().map(|trace| trace.row).collect(),
+            None => rows::with_results(table, plot.filter.as_deref()).0,
         };
-        Quantity { title, unit, ..quantity }
-    }
-}
-
-/// An axis for some formulas. It has a unit if they all have the same.
-fn quantity_of(table: &Table, formulas: &[&Formula], log: bool) -> Quantity {
-    let mut units: Vec<String> =
-        formulas.iter().map(|formula| rows::unit(table, formula).into()).collect();
-    units.dedup();
-    let unit = if units.len() == 1 { units.remove(0) } else { String::new() };
-    let titles = formulas.iter().map(|formula| {
-        let (text, in_degrees) = (formula.text(), unit == "deg");
-        let bare = text.strip_suffix("deg").and_then(|rest| rest.trim_end().strip_suffix('/'));
-        bare.filter(|_| in_degrees).unwrap_or(text).trim()
-    });
-    Quantity { title: titles.collect::<Vec<_>>().join(", "), unit, log, categories: Vec::new() }
-}
-
-/// The figure of the study's plot with this index.
-pub(crate) fn of_cell(study: &Study, outcome: &Outcome, index: usize) -> Figure {
-    let plot = &study.plots[index];
-    let input = PlotInput { study, outcome, plot, table: &outcome.runs[plot.run].table };
-    match outcome.traces.get(&index) {
-        Some(traces) => from_traces::figure(&input, traces),
-        None if plot.over_time => Figure::default(),
-        None => from_table::figure(&input),
+        let named = plot.by.iter().filter(|&name| name != "engine");
+        let mut columns: Vec<&Column> = named.filter_map(|name| table.column(name)).collect();
+        let lone = columns.first().copied();
+        // Engines are never pooled.
+        let on_axis = plot.y.iter().chain([&plot.x]).any(|axis| axis.as_name() == Some("engine"));
+        columns.extend((!on_axis).then(|| table.engines()));
+        if plot.over_time && plot.by.is_empty() {
+            columns.extend(table.axis_columns().filter(|axis| axis.name() != "world"));
+        }
+        let ys = plot.y.iter().map(|y| y.text()).enumerate();
+        // A histogram has no `y`, and one series.
+        let ys = ys.filter(|own| !plot.is_beside(own.0, &table.grid));
+        let ys = ys.chain(plot.y.is_empty().then_some((0, ""))).collect();
+        // Where the study colours series by a facet, the others must be told by their markers.
+        let facets = columns.iter().map(|own| Facet::Column(own.name().into())).chain([Facet::Y]);
+        let is_coloured = |facet: &Facet| {
+            let rules = plot.series.iter().filter(|rule| rule.look.colour.is_some());
+            let is_simulated =
+                |&curve: &usize| curve < plot.y.len() && !plot.is_beside(curve, &table.grid);
+            rules.filter(|rule| rule.curves.iter().all(is_simulated)).any(|rule| rule.reads(facet))
+        };
+        let mut hue: Vec<Facet> = facets.filter(is_coloured).collect();
+        hue.sort_by_key(|facet| *facet != engine());
+        hue.splice(..0, plot.colour_by.clone());
+        let mut set = SeriesSet::new(table, &rows, &Split { columns, lone, ys, hue });
+        plot.series.iter().for_each(|rule| set.apply(rule, table));
+        set
     }
 }

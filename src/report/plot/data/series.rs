@@ -1,144 +1,211 @@
-//! Splits rows into series. Engines take the colours; without several, the first `by` column does.
+//! Splits rows into series, and names them.
+//!
+//! Series differ in *facets*: the engine, the `by` columns, and which `y` they show. One facet is the
+//! *hue*, which colour tells. The others together make the *variant*, which marker and dashes tell.
 
-use super::figure::{Key, Point, Series};
-use super::style::Palette;
+use super::palette::Trait;
+use crate::notebook::{Facet, LabelPart, Look, SeriesRule};
 use crate::report::rows::{self, joined};
 use crate::results::{Column, Table, group_by};
+use crate::scene::Value;
+use crate::units::{self, counted};
 
 /// More series than this cannot be told apart.
 const MOST_SERIES: usize = 48;
+/// Numbers that agree to so many digits are one value, however a run came by them.
+const SAME_DIGITS: usize = 12;
 
-/// The rows of one series, and what sets its looks apart.
-pub(crate) struct SeriesRows {
+/// What a figure's rows are split by.
+pub(super) struct Split<'a> {
+    pub columns: Vec<&'a Column>,
+    /// The column that names the series if there is only one.
+    pub lone: Option<&'a Column>,
+    /// Each curve's index among the plot's `y`, and its formula.
+    pub ys: Vec<(usize, &'a str)>,
+    /// The first of these in which the series differ is the hue. Else it is their first column.
+    pub hue: Vec<Facet>,
+}
+
+/// The rows of one series, and what sets it apart.
+pub(super) struct SeriesRows {
     pub rows: Vec<usize>,
     /// Which of the plot's `y` it shows.
     pub y: usize,
-    label: String,
-    hue: usize,
-    variant: usize,
+    pub hue: usize,
+    pub variant: usize,
+    pub look: Look,
+    /// Its value in each facet, and the words for that.
+    traits: Vec<Trait>,
+    words: Vec<String>,
 }
 
 /// All the series of a figure.
-pub(crate) struct SeriesSet {
+pub(super) struct SeriesSet {
     pub all: Vec<SeriesRows>,
-    omitted: usize,
-    /// The engine of all the rows, if no label names it.
-    unnamed: Option<String>,
-    palette: Palette,
+    pub hues: Vec<Trait>,
+    pub variants: Vec<Trait>,
+    /// The colours that the study gives to hues.
+    pub given: Vec<(Trait, u32)>,
+    pub notes: Vec<String>,
+    /// So many of the facets, from the first, name the hue. The later ones follow from the first.
+    hue_facets: usize,
 }
 
-/// The number of the group that holds a row.
-fn number_in(groups: &[Vec<usize>], row: usize) -> usize {
-    groups.iter().position(|group| group.contains(&row)).unwrap_or(0)
+fn facet_of(column: Option<&Column>) -> Facet {
+    column.map_or(Facet::Y, |column| Facet::Column(column.name().into()))
+}
+
+/// The place of an item in a list, to which it is added if it is new.
+pub(super) fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+impl<'a> Split<'a> {
+    /// The facets, of which `None` is the `y`, and how many of them name the hue.
+    fn facets(&self, table: &'a Table, rows: &[usize]) -> (Vec<Option<&'a Column>>, usize) {
+        let mut facets: Vec<Option<&Column>> = Vec::new();
+        for &column in self.columns.iter().filter(|column| column.varies(rows)) {
+            if facets.iter().flatten().all(|known| known.name() != column.name()) {
+                facets.push(Some(column));
+            }
+        }
+        facets.sort_by_key(|&own| own.is_some_and(|column| column.name() != "engine"));
+        if self.ys.len() > 1 {
+            facets.insert(facets.len().min(1), None);
+        }
+        let place = |hue: &Facet| facets.iter().position(|&own| facet_of(own) == *hue);
+        if let Some(hue) = self.hue.iter().find_map(place) {
+            facets[..=hue].rotate_right(1);
+        }
+        let Some(&first) = facets.first() else {
+            let named = self.lone.filter(|own| rows.first().is_some_and(|&row| !own.is_empty(row)));
+            return (vec![named.or(Some(table.engines()).filter(|own| !own.varies(rows)))], 1);
+        };
+        let groups = first.map(|column| group_by(rows, [column])).unwrap_or_default();
+        let follows = |own: &Option<&Column>| {
+            first.and(*own).is_some_and(|column| groups.iter().all(|rows| !column.varies(rows)))
+        };
+        let (with_hue, others): (Vec<_>, Vec<_>) = facets[1..].iter().copied().partition(follows);
+        ([&[first], &with_hue[..], &others[..]].concat(), 1 + with_hue.len())
+    }
 }
 
 impl SeriesSet {
-    /// One series for each of `ys` and each combination of the values of `columns` in `rows`.
-    pub fn new(table: &Table, rows: &[usize], columns: &[&Column], ys: &[&str]) -> Self {
-        let mut columns: Vec<&Column> =
-            columns.iter().copied().filter(|column| column.varies(rows)).collect();
-        columns.sort_by_key(|column| column.name() != "engine");
-        let (hue_columns, variant_columns) = columns.split_at(columns.len().min(1));
-        let by_engine = hue_columns.first().is_some_and(|column| column.name() == "engine");
-        let y_is_hue = columns.is_empty() && ys.len() > 1;
-        let alone = columns.is_empty() && !y_is_hue && !table.engines().varies(rows);
-        let mut combinations = group_by(rows, columns.iter().copied());
-        let total = combinations.len() * ys.len();
-        combinations.truncate((MOST_SERIES / ys.len()).max(1));
-        let firsts: Vec<usize> = combinations.iter().map(|rows| rows[0]).collect();
-        let [same_hue, same_variant] = [hue_columns, variant_columns]
-            .map(|columns| group_by(&firsts, columns.iter().copied()));
+    /// One series for each `y` and each combination of the values of the columns in `rows`.
+    pub fn new(table: &Table, rows: &[usize], split: &Split<'_>) -> Self {
+        let (facets, hue_facets) = split.facets(table, rows);
+        let mut combinations = group_by(rows, facets.iter().flatten().copied());
+        let total = combinations.len() * split.ys.len();
+        combinations.truncate((MOST_SERIES / split.ys.len()).max(1));
         let (mut hues, mut variants, mut all) = (Vec::new(), Vec::new(), Vec::new());
-        for rows in combinations {
-            let row = rows[0];
-            for (y, name) in ys.iter().enumerate() {
-                let name = if ys.len() > 1 { name.to_string() } else { String::new() };
-                let hue_label = match () {
-                    () if alone => table.engine(row).to_string(),
-                    () if y_is_hue => name.clone(),
-                    () => rows::labels(hue_columns.iter().copied(), row),
+        for (rows, &(y, formula)) in
+            combinations.iter().flat_map(|rows| split.ys.iter().map(move |y| (rows, y)))
+        {
+            let describe = |&column: &Option<&Column>| {
+                let (value, words) = match column {
+                    Some(column) => (spelt(column.value(rows[0])), rows::label(column, rows[0])),
+                    None if split.ys.len() > 1 => (formula.into(), formula.into()),
+                    None => (formula.into(), String::new()),
                 };
-                let own = if y_is_hue { String::new() } else { name };
-                let variant_label =
-                    joined([own, rows::labels(variant_columns.iter().copied(), row)]);
-                let label = joined([hue_label.clone(), variant_label.clone()]);
-                let (hue, variant) = match y_is_hue {
-                    true => (y, 0),
-                    false => {
-                        (number_in(&same_hue, row), number_in(&same_variant, row) * ys.len() + y)
-                    }
-                };
-                // Each hue and variant comes up for the first time in the order of their numbers.
-                hues.extend((hue == hues.len()).then_some(hue_label));
-                variants.extend((variant == variants.len()).then_some(variant_label));
-                all.push(SeriesRows { rows: rows.clone(), y, label, hue, variant });
+                (Trait { facet: facet_of(column), value }, words)
+            };
+            let (traits, words): (Vec<Trait>, Vec<String>) = facets.iter().map(describe).unzip();
+            let variant = traits[hue_facets..].iter().cloned().reduce(|first, next| Trait {
+                value: format!("{}\n{}", first.value, next.value),
+                ..first
+            });
+            let hue = place_in(&mut hues, traits[0].clone());
+            let variant = variant.map_or(0, |variant| place_in(&mut variants, variant));
+            let (rows, look) = (rows.clone(), Look::default());
+            all.push(SeriesRows { rows, y, hue, variant, look, traits, words });
+        }
+        all.sort_by_key(|own| (own.hue, own.variant));
+        let names_engine = facets.iter().flatten().any(|column| column.name() == "engine");
+        let unnamed = rows.first().filter(|_| !names_engine && !table.engines().varies(rows));
+        let mut notes =
+            Vec::from_iter(unnamed.map(|&row| format!("Engine: {}.", table.engine(row))));
+        if total > all.len() {
+            let more = total - all.len();
+            notes.push(format!("Not shown: {more} more series. Narrow the plot with `where`."));
+        }
+        Self { all, hues, variants, given: Vec::new(), notes, hue_facets }
+    }
+
+    /// Gives the series that a `[[series]]` picks its name and its style.
+    pub fn apply(&mut self, rule: &SeriesRule, table: &Table) {
+        let matches = table.matches(rule.filter.as_deref());
+        let holds = |&row: &usize| matches.get(row) == Some(true);
+        let all = self.all.iter_mut();
+        let all = all.filter(|own| rule.curves.is_empty() || rule.curves.contains(&own.y));
+        let (mut picked, others): (Vec<_>, Vec<_>) =
+            all.partition(|own| own.rows.iter().all(holds));
+        let split = others.iter().filter(|own| own.rows.iter().any(holds)).count();
+        if let Some(filter) = rule.filter.as_ref().filter(|_| split > 0) {
+            self.notes.push(format!(
+                "Not styled: {} in which `{}` holds for only some rows. Add its column to `by`.",
+                counted(split, "line"),
+                filter.text()
+            ));
+        }
+        for own in &mut picked {
+            own.look = own.look.under(rule.look);
+            let mut read = own.traits.iter().filter(|own| rule.reads(&own.facet));
+            if let (Some(colour), Some(only), None) = (rule.look.colour, read.next(), read.next()) {
+                self.given.retain(|known| known.0 != *only);
+                self.given.push((only.clone(), colour));
             }
         }
-        all.sort_by_key(|group| (group.hue, group.variant));
-        let palette = Palette::new(hues, by_engine || alone, variants);
-        let unnamed = sole_engine(table, rows).filter(|_| !alone);
-        Self { omitted: total - all.len(), unnamed, all, palette }
-    }
-
-    /// A series for each of the rows, which are in ascending order: the variants of a replay.
-    pub fn one_each(table: &Table, rows: &[usize], by: &[String]) -> Self {
-        let engine = table.engines();
-        let named =
-            by.iter().filter(|name| *name != "engine").filter_map(|name| table.column(name));
-        let mut columns: Vec<&Column> = named.collect();
-        if group_by(rows, columns.iter().copied().chain([engine])).len() < rows.len() {
-            columns = table.axis_columns().filter(|axis| axis.varies(rows)).collect();
-        }
-        if engine.varies(rows) || rows.len() == 1 {
-            let mut groups = Self::new(table, rows, &[&[engine], &columns[..]].concat(), &[""]);
-            groups.all.sort_by_key(|group| group.rows[0]);
-            if groups.all.len() == rows.len() {
-                return groups;
-            }
-        }
-        let label = |row: usize| rows::labels(columns.iter().copied(), row);
-        let group = |(hue, &row): (usize, &usize)| SeriesRows {
-            rows: vec![row],
-            y: 0,
-            label: label(row),
-            hue,
-            variant: 0,
-        };
-        let palette = Palette::new(rows.iter().copied().map(label).collect(), false, Vec::new());
-        let unnamed = sole_engine(table, rows);
-        Self { all: rows.iter().enumerate().map(group).collect(), omitted: 0, unnamed, palette }
-    }
-
-    /// The label and the colour of one series.
-    pub fn looks(&self, index: usize) -> (String, String) {
-        let group = &self.all[index];
-        (group.label.clone(), self.palette.style(group.hue, group.variant).hex())
-    }
-
-    pub fn series(&self, group: &SeriesRows, strokes: Vec<Vec<Point>>) -> Series {
-        Series {
-            label: group.label.clone(),
-            style: self.palette.style(group.hue, group.variant),
-            keys: self.palette.keys(group.hue, group.variant),
-            strokes,
-            residuals: Vec::new(),
-            is_dots: false,
+        if let Some(label) = &rule.label {
+            rename(&mut picked, rule, label, table);
         }
     }
 
-    pub fn legend(&self) -> Vec<Key> {
-        self.palette.legend()
-    }
-
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        let omitted = (self.omitted > 0).then(|| {
-            format!("Not shown: {} more series. Narrow the plot with `where`.", self.omitted)
-        });
-        self.unnamed.iter().map(|engine| format!("Engine: {engine}.")).chain(omitted)
+    /// The words for a series' hue, and for its variant.
+    pub fn labels(&self, own: &SeriesRows) -> [String; 2] {
+        let (hue, variant) = own.words.split_at(self.hue_facets);
+        [hue, variant].map(|words| joined(words.iter().cloned()))
     }
 }
 
-fn sole_engine(table: &Table, rows: &[usize]) -> Option<String> {
-    let first = rows.first().filter(|_| !table.engines().varies(rows))?;
-    Some(table.engine(*first).into())
+fn spelt(value: Option<Value>) -> String {
+    match value {
+        Some(Value::Number(number)) => units::number(number, SAME_DIGITS),
+        Some(word) => word.to_string(),
+        None => String::new(),
+    }
+}
+
+/// A label takes the place of the words for what its table reads, and leaves those for other facets.
+fn rename(picked: &mut [&mut SeriesRows], rule: &SeriesRule, label: &[LabelPart], table: &Table) {
+    let mut labels = vec![String::new(); picked.len()];
+    for part in label {
+        let each = labels.iter_mut().zip(picked.iter());
+        match part {
+            LabelPart::Text(text) => each.for_each(|(label, _)| *label += text),
+            LabelPart::Value(formula) => {
+                let values = table.evaluate(formula);
+                each.for_each(|(label, own)| *label += &rows::describe(&values, own.rows[0]));
+            }
+        }
+    }
+    let Some(first) = picked.first() else { return };
+    let facets = 0..first.traits.len();
+    let mut replaced: Vec<usize> =
+        facets.clone().filter(|&facet| rule.reads(&first.traits[facet].facet)).collect();
+    // It may read a parameter that follows from a facet, and then says as much as that does.
+    let is_told = |&facet: &usize| {
+        let named = || labels.iter().zip(picked.iter().map(|own| &own.traits[facet]));
+        named().all(|a| named().all(|b| (a.0 == b.0) == (a.1 == b.1)))
+    };
+    if replaced.is_empty() {
+        replaced.extend(facets.clone().find(is_told));
+    }
+    for (own, label) in picked.iter_mut().zip(labels) {
+        replaced.iter().for_each(|&facet| own.words[facet].clear());
+        let words = &mut own.words[replaced.first().copied().unwrap_or(0)];
+        *words = joined([label, std::mem::take(words)]);
+    }
 }

@@ -2,7 +2,8 @@
 
 use plotters::prelude::*;
 
-use super::chart::{Drawn, Layout, Panel, Picture, answer, px};
+use super::chart::{Drawn, Layout, Panel, Picture, answer, px, series};
+use super::drawing::Layer;
 use super::figure::Point;
 
 /// The share of a category's width that its bars fill.
@@ -24,7 +25,7 @@ pub(super) fn draw(picture: &mut Picture<'_>) -> Drawn {
         let bars: Vec<&Point> = series.points().collect();
         let shift = (index as f64 + 0.5 - count / 2.0) * width;
         let tops: Vec<Point> = bars.iter().map(|bar| Point::new(bar.x + shift, bar.y)).collect();
-        panel.series_layer(series, "")?.draw_series(tops.iter().map(|top| {
+        panel.series_layer(series, Layer::default()).draw_series(tops.iter().map(|top| {
             let length = (y.share(top.y) - y.share(y.base())) * height;
             let down =
                 if y.is_apart(top.y) || length.abs() < HAIRLINE { -HAIRLINE } else { length };
@@ -35,9 +36,11 @@ pub(super) fn draw(picture: &mut Picture<'_>) -> Drawn {
     }
     let reach = width * count / 2.0 + 0.05;
     let span = |from: &Point, to: &Point| [(from.x - reach, from.y), (to.x + reach, to.y)];
-    let bands = figure.curves.iter().flat_map(|curve| curve.edge(1.0).zip(curve.edge(-1.0)));
-    let chart = panel.layer(&answer::dashes())?;
-    chart.draw_series(bands.map(|(a, b)| Rectangle::new(span(&a, &b), answer::band_fill())))?;
-    chart.draw_series(figure.curve_points().map(|point| answer::line(span(point, point))))?;
+    for curve in &figure.curves {
+        let (layer, style) = answer::pen(figure, curve);
+        let (chart, bands) = (panel.layer(layer), curve.edge(1.0).zip(curve.edge(-1.0)));
+        chart.draw_series(bands.map(|(a, b)| Rectangle::new(span(&a, &b), answer::band_fill())))?;
+        chart.draw_series(curve.points.iter().map(|at| series::line(span(at, at), style)))?;
+    }
     answer::label_limits(panel)
 }

@@ -3,6 +3,7 @@
 use plotters::prelude::*;
 
 use super::chart::{Coord, Drawn, Layout, Panel, Picture, answer, series};
+use super::drawing::Layer;
 use super::figure::Point;
 
 pub(super) fn draw(picture: &mut Picture<'_>) -> Drawn {
@@ -22,7 +23,9 @@ pub(super) fn draw(picture: &mut Picture<'_>) -> Drawn {
         }
         outline.extend(edges.last().into_iter().flat_map(|end| [(end.x, level), (end.x, base)]));
         let tint = series.style.colour.mix(0.3 / figure.series.len().pow(2) as f64);
-        panel.series_layer(series, "")?.draw_series([Polygon::new(outline.clone(), tint)])?;
+        panel
+            .series_layer(series, Layer::default())
+            .draw_series([Polygon::new(outline.clone(), tint)])?;
         outlines.push((series, outline));
         panel.add_spots(index, &tops, |bin| {
             let [from, to] = [bin, bin + 1].map(|edge| figure.x.describe(edges[edge].x));
@@ -31,7 +34,10 @@ pub(super) fn draw(picture: &mut Picture<'_>) -> Drawn {
     }
     series::draw_lines(panel, &outlines)?;
     // A curve's points mark the expected values of x.
-    let area = panel.clipped_layer(&answer::dashes())?;
-    let upright = |at: &Point| answer::line([(at.x, f64::NEG_INFINITY), (at.x, f64::INFINITY)]);
-    figure.curve_points().try_for_each(|point| area.draw(&upright(point)))
+    figure.curves.iter().try_for_each(|curve| {
+        let (layer, style) = answer::pen(figure, curve);
+        let area = panel.clipped_layer(layer);
+        let upright = |at: &Point| [(at.x, f64::NEG_INFINITY), (at.x, f64::INFINITY)];
+        curve.points.iter().try_for_each(|at| area.draw(&series::line(upright(at), style)))
+    })
 }

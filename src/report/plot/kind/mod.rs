@@ -9,7 +9,7 @@ mod polar;
 
 use super::chart::{self, Drawn, Picture, legend};
 use super::figure::{self, Marks};
-use super::style;
+use super::{drawing, style, text};
 
 pub(super) fn draw(picture: &mut Picture<'_>) -> Drawn {
     match picture.figure.marks {

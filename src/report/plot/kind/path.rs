@@ -13,7 +13,7 @@ pub(super) fn draw(picture: &mut Picture<'_>) -> Drawn {
     let points = || figure.points().chain(figure.curve_points());
     let (xs, ys) = (extent(points().map(|p| p.x)), extent(points().map(|p| p.y)));
     let aspect = (ys.1 - ys.0) / (xs.1 - xs.0).max(1e-300);
-    let height = (fitted.width * aspect).clamp(200.0, 400.0);
+    let height = picture.stretched((fitted.width * aspect).clamp(200.0, 400.0));
     let per_pixel = ((xs.1 - xs.0) / fitted.width).max((ys.1 - ys.0) / height);
     let axis = |quantity: &Quantity, (low, high): (f64, f64), pixels: f64, ticks| {
         let (middle, half) = ((low + high) / 2.0, per_pixel * pixels / 2.0);
