@@ -3,6 +3,7 @@
 //! A [`Formula`] is parsed once, and bound to slots as a [`Program`], which evaluates one row or
 //! whole columns. Every value is an `f64`, text and empty cells too: see [`value`].
 
+mod condition;
 mod degrees;
 mod latex;
 mod lex;

@@ -23,7 +23,7 @@ impl Formula {
     }
 
     /// Widens a stretch of the text until it holds the partner of each of its brackets.
-    fn with_brackets(&self, at: Range<usize>) -> Range<usize> {
+    pub(super) fn with_brackets(&self, at: Range<usize>) -> Range<usize> {
         let (mut open, mut unopened) = (0usize, 0);
         for bracket in self.text[at.clone()].split('\'').step_by(2).flat_map(str::chars) {
             match bracket {

@@ -27,7 +27,9 @@ pub(crate) use cells::series::{Facet, LabelPart, LineStyle, Look, MarkerShape, S
 pub(crate) use cells::show::{Ghost, Plot, PlotKind, Replay, Table};
 pub(crate) use degrees::Degrees;
 pub(crate) use expr::Expr;
-pub(crate) use parameters::{Grid, Kind, Override, Pairing, Parameter, Role, Rows, slot};
+pub(crate) use parameters::{
+    Found, Grid, Kind, Override, Pairing, Parameter, Role, Rows, StandIns, slot,
+};
 pub(crate) use prose::{Inline, Prose};
 pub(crate) use reference::{Data, References, RowSeries, Series, TRIAL};
 pub(crate) use signal::{Field, Signal};

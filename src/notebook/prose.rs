@@ -30,6 +30,8 @@ pub(crate) struct Inline {
     pub filter: Option<Expr>,
     /// Its SI unit, where that of what it reads settles it; otherwise empty.
     pub unit: String,
+    /// For each parameter in it that `-P` sweeps: the value that it takes, such as "mu = 0.3".
+    pub first_of: Vec<String>,
     /// Reads the aggregates, and then `parameters`.
     program: Program,
     parameters: Vec<f64>,
@@ -117,10 +119,9 @@ fn nesting(latex: &str) -> usize {
 }
 
 impl Inline {
-    /// Its value, given a way to reduce a formula over the rows of its run that pass a filter.
-    pub fn evaluate(&self, mut reduce: impl FnMut(&Aggregate, Option<&Expr>) -> f64) -> f64 {
-        let aggregates =
-            self.aggregates.iter().map(|aggregate| reduce(aggregate, self.filter.as_ref()));
+    /// Its value, given a way to reduce a formula over the rows of its run that its filter picks.
+    pub fn evaluate(&self, reduce: impl FnMut(&Aggregate) -> f64) -> f64 {
+        let aggregates = self.aggregates.iter().map(reduce);
         self.program.eval(&aggregates.chain(self.parameters.iter().copied()).collect::<Vec<_>>())
     }
 
@@ -161,6 +162,11 @@ impl Inline {
             code: code.into(),
             run: None,
             unit: String::new(),
+            first_of: if parameters.is_empty() {
+                Vec::new()
+            } else {
+                first_values(&outer, around)?
+            },
             program: outer.bind(slot).map_err(|error| outer.locate(error))?,
             parameters: parameters.iter().map(|parameter| parameter.0).collect(),
             aggregates,
@@ -205,6 +211,21 @@ impl Inline {
             self.filter.iter().try_for_each(|filter| scope.check_number(filter, Over::Table))
         })
     }
+}
+
+/// A name outside any reduction has one value, so of a list that `-P` sweeps it takes the first.
+fn first_values(expr: &Expr, around: &Surroundings<'_>) -> Result<Vec<String>> {
+    let params = (around.params)()?;
+    let read = || expr.names().filter_map(|name| params.parameter(name));
+    let mut values = Vec::new();
+    for (index, axis) in params.axes.iter().enumerate() {
+        if read().any(|parameter| parameter.varies.with_axis(index)) {
+            let (swept, rows) = (&params.parameters[axis.slots[0]], params.rows(true, "")?);
+            let value = swept.value(rows.first()[axis.slots[0]]);
+            values.extend(value.map(|value| format!("{} = {value}", swept.name)));
+        }
+    }
+    Ok(values)
 }
 
 /// The value and unit of a name outside any reduction: from the `params` cells, or else the run.

@@ -102,6 +102,12 @@ impl Study {
         Ok(Self { name: name.unwrap_or(UNTITLED.into()), origin, ..study })
     }
 
+    /// The value that `-P` gives a parameter, as it was written.
+    pub(crate) fn override_of(&self, name: &str) -> Option<&str> {
+        let mut given = self.overrides.iter().filter_map(|own| own.split_once('='));
+        given.rfind(|own| own.0.trim_end_matches(':').trim() == name).map(|own| own.1.trim())
+    }
+
     /// A study that is not saved, but names files as if it stood at `origin`.
     pub(crate) fn from_text(origin: &Origin, text: &str) -> Result<Self> {
         load(origin, SourceText::new(origin.name(), text), &[])
@@ -177,7 +183,7 @@ impl Study {
             if !summary.contains(&inline.code) {
                 return summary;
             }
-            let value = inline.evaluate(|_, _| f64::NAN);
+            let value = inline.evaluate(|_| f64::NAN);
             let shown =
                 if value.is_finite() { units::quantity(value, &inline.unit) } else { "…".into() };
             summary.replace(&inline.code, &shown)

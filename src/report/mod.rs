@@ -10,6 +10,7 @@ mod page;
 pub(crate) mod plot;
 mod prose;
 mod rows;
+mod stand_ins;
 pub(crate) mod template;
 
 pub(crate) use cell::replay::file::replay_files;

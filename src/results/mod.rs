@@ -22,8 +22,8 @@ pub(crate) use rerun::Rerun;
 pub(crate) use shard::{Shard, Tally};
 pub(crate) use summary::{Provenance, Summary};
 pub(crate) use table::{
-    Cells, EngineSweep, Kind, Line, RawColumn, RawTable, Role, TraceTable, group_by, groups_along,
-    rows_where,
+    Cells, EngineSweep, Kind, Line, RawColumn, RawTable, Role, Selection, TraceTable, group_by,
+    groups_along, rows_where,
 };
 pub use table::{Column, Status, Table};
 pub use verdict::{CheckOutcome, EngineVerdict, Verdict};

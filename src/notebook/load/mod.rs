@@ -1,5 +1,7 @@
 //! Reads a study's cells from top to bottom.
 
+#[cfg(test)]
+mod tests;
 mod trial;
 mod unread;
 
@@ -140,10 +142,7 @@ impl<'a> Loader<'a> {
             run.engines = Some(Vec::new());
         }
         trial::try_rows(&run, &mut self.reading.warnings)?;
-        self.as_written.push(match context.overrides {
-            [] => Arc::clone(&run.grid),
-            _ => Grid::new(Context { overrides: &[], ..context }, declarations)?,
-        });
+        self.as_written.push(Arc::clone(run.grid.as_written.as_ref().unwrap_or(&run.grid)));
         let (does, verb) =
             if run.fit.is_some() { ("fit it", "fit") } else { ("search for it", "search") };
         for Declaration { name, .. } in &declarations.searched {

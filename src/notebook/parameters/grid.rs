@@ -23,6 +23,8 @@ pub(crate) struct Grid {
     /// The slot that `find` searches, or those that `fit` does.
     pub searched: Vec<usize>,
     pub references: Arc<References>,
+    /// For a run with `-P`: its grid without.
+    pub as_written: Option<Arc<Self>>,
     pub degrees: Degrees,
     /// Each slot's rules, from the lowest precedence to the highest.
     pub(super) rules: Vec<Vec<Rule>>,
@@ -49,6 +51,7 @@ impl Grid {
             searched,
             references,
             degrees: Degrees::default(),
+            as_written: None,
             rules: Vec::new(),
             only_worlds,
             slides: HashMap::new(),
@@ -63,6 +66,9 @@ impl Grid {
             grid.rules.push(rules.collect::<Result<_, _>>()?);
         }
         grid.infer()?;
+        if run.is_run && !context.overrides.is_empty() {
+            grid.as_written = Some(Self::new(Context { overrides: &[], ..context }, run)?);
+        }
         Ok(Arc::new(grid))
     }
 

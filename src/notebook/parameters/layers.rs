@@ -96,7 +96,7 @@ impl Layers {
         run.searched.iter().try_for_each(|searched| layers.add_search(searched))?;
         for given in context.overrides {
             if given.name() != TRIAL || !context.picks_trials(run) {
-                layers.add_override(given, run)?;
+                layers.add_override(given, context, run)?;
             }
         }
         layers.add_series(context, run)?;
@@ -222,14 +222,22 @@ impl Layers {
         Ok(())
     }
 
-    fn add_override(&mut self, given: &Override, run: &Declarations) -> Result<()> {
+    fn add_override(
+        &mut self,
+        given: &Override,
+        context: Context<'_>,
+        run: &Declarations,
+    ) -> Result<()> {
         let name = given.name();
         if name == "world" {
             self.only_worlds = Some(given.indices()?);
             return Ok(());
         }
-        let picks_cases =
-            name == "label" && run.cases.as_ref().and_then(|c| given.labelled(c)).is_some();
+        // Cases must not be given a label that is meant to pick among those of another run.
+        let mut all_cases = context.declared.runs.iter().flat_map(|run| &run.cases);
+        let picks_cases = name == "label"
+            && run.cases.is_some()
+            && all_cases.any(|cases| given.labelled(cases).is_some());
         if picks_cases || !(self.index.contains_key(name) || name.contains('.')) {
             return Ok(());
         }

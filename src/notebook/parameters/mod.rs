@@ -9,6 +9,7 @@ mod pairing;
 mod rows;
 mod rule;
 mod series;
+mod stand_ins;
 mod units;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub(crate) use overrides::Override;
 pub(super) use overrides::separators;
 pub(crate) use pairing::Pairing;
 pub(crate) use rows::Rows;
+pub(crate) use stand_ins::{Found, StandIns};
 
 use crate::formula;
 use crate::input::{Diagnostic, Span};

@@ -85,6 +85,11 @@ impl Override {
         self.values.iter().any(|value| value.text == word)
     }
 
+    /// Its values, as they are written.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().map(|value| &*value.text)
+    }
+
     pub(super) fn len(&self) -> usize {
         self.values.len()
     }

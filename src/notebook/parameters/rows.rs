@@ -16,6 +16,8 @@ use crate::units;
 #[derive(Clone, Debug)]
 pub(crate) struct Rows {
     grid: Arc<Grid>,
+    /// Whether the engine reads the solver's settings, and its family.
+    engine: (bool, Arc<str>),
     /// By slot: whether the parameter is for this engine.
     shown: Vec<bool>,
     /// By axis: how many cases lie between two of its consecutive indices, or 0 if only other
@@ -75,6 +77,7 @@ impl Grid {
             (0..shown.len()).map(|slot| self.live_rules(slot, |axis| strides[axis] > 0)).collect();
         let mut rows = Rows {
             grid: Arc::clone(self),
+            engine: (solver_settings, family.into()),
             first: vec![EMPTY; shown.len()],
             shown,
             strides,
@@ -93,6 +96,15 @@ impl Grid {
 }
 
 impl Rows {
+    pub(super) fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// The same engine's rows without `-P`, if there is any.
+    pub(super) fn as_written(&self) -> Option<Self> {
+        self.grid.as_written.as_ref()?.rows(self.engine.0, &self.engine.1).ok()
+    }
+
     pub fn len(&self) -> usize {
         self.of_case(self.cases - 1).end
     }

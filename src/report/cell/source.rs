@@ -1,6 +1,6 @@
 //! A cell's source, folded and lightly coloured.
 
-use crate::notebook::Cell;
+use crate::notebook::{Cell, Study};
 use crate::report::html::escape;
 
 /// A longer cell, such as a pasted list of cases, is cut short.
@@ -39,17 +39,21 @@ fn coloured(line: &str) -> String {
 }
 
 /// A `params` cell's assignments, which are short enough to show unfolded.
-pub(crate) fn parameters(toml: &str) -> String {
+pub(crate) fn parameters(toml: &str, study: &Study) -> String {
     let assignments = toml.lines().filter_map(|line| line.split('#').next()?.split_once('='));
-    let item = |(name, value): (&str, &str)| {
-        format!(
-            "<li><b>{}</b> = {}</li>",
-            escape(name.trim()),
-            escape(value.trim().trim_matches('"'))
-        )
-    };
+    let item =
+        |(name, value): (&str, &str)| chip(name.trim(), value.trim().trim_matches('"'), study);
     format!(
         "<ul class=\"parameters\">{}</ul>",
         assignments.take(SHOWN_PARAMETERS).map(item).collect::<String>()
     )
+}
+
+/// One assignment. If `-P` has replaced its value, the chip shows the new one, and strikes out the old.
+fn chip(name: &str, written: &str, study: &Study) -> String {
+    let value = match study.override_of(name) {
+        Some(given) => format!("<ins>{}</ins> <del>{}</del>", escape(given), escape(written)),
+        None => escape(written),
+    };
+    format!("<li><b>{}</b> = {value}</li>", escape(name))
 }

@@ -12,7 +12,7 @@ use crate::report::plot::{Plots, Source, engine_hex};
 use crate::report::prose::inline;
 use crate::report::prose::markdown::{Markdown, text_with_maths};
 use crate::report::template::{self, Layout, STUDY_SCRIPT};
-use crate::report::{ReportError, plot};
+use crate::report::{ReportError, plot, stand_ins};
 use crate::results::{Counts, Outcome, Table, Verdict};
 
 /// A study's page. `siblings` are the studies whose pages it may link.
@@ -138,7 +138,7 @@ impl Page<'_> {
 
     fn output(&mut self, cell: &Cell) -> Result<String, ReportError> {
         match cell.kind {
-            CellKind::Params => Ok(source::parameters(&cell.text)),
+            CellKind::Params => Ok(source::parameters(&cell.text, self.notebook.study)),
             CellKind::Scene => Ok(String::new()),
             CellKind::Reference(index) => {
                 let references = &self.notebook.study.references;
@@ -178,6 +178,7 @@ impl Page<'_> {
         let (cell, figure) = (&study.plots[index], self.plots.figure(source));
         let listing = self.plots.listing(source);
         let html = plot::render(&figure, &listing.stem(study))?;
+        let html = stand_ins::noted(html, self.notebook.table(cell.run), cell.filter.as_deref());
         let formulas = cell.y.iter().chain([&cell.x]).chain(&cell.z).map(|formula| &**formula);
         let notes = [figure.notes, self.timing_note(cell.run, formulas)].concat();
         let label = format!("Figure {}", listing.number);
@@ -188,6 +189,7 @@ impl Page<'_> {
         let cell = &self.notebook.study.tables[index];
         let (grid, notes) = table::build(cell, &self.notebook.outcome.runs[cell.run]);
         let html = if grid.rows.is_empty() { String::new() } else { grid.render()? };
+        let html = stand_ins::noted(html, self.notebook.table(cell.run), cell.filter.as_deref());
         let notes =
             [notes, self.timing_note(cell.run, cell.columns.iter().map(|column| &**column))]
                 .concat();
@@ -196,14 +198,14 @@ impl Page<'_> {
     }
 
     fn replay(&mut self, index: usize) -> Result<String, ReportError> {
-        let (label, caption) = (
-            format!("Replay {}", self.plots.listing(Source::Replay(index)).number),
-            self.notebook.study.replays[index].caption.as_ref(),
-        );
+        let cell = &self.notebook.study.replays[index];
+        let label = format!("Replay {}", self.plots.listing(Source::Replay(index)).number);
         let (html, notes) = replay::render(self.notebook, &self.meshes, &self.plots, index)?;
+        let html = stand_ins::noted(html, self.notebook.table(cell.run), cell.filter.as_deref());
         let file = replay::file::name(index);
         let link = format!(" <a href=\"{file}\" download>Poses as JSON</a>");
-        Ok(self.figure(&label, &html, caption, &notes, if html.is_empty() { "" } else { &link }))
+        let link = if html.is_empty() { "" } else { &link };
+        Ok(self.figure(&label, &html, cell.caption.as_ref(), &notes, link))
     }
 
     fn timing_note<'f>(

@@ -155,12 +155,23 @@ pub(crate) struct RawTable {
     pub axes: Vec<String>,
     pub noise: BTreeMap<String, Vec<(usize, Noise)>>,
     pub relative: Vec<String>,
+    pub simulated: Vec<String>,
 }
 
 impl From<RawTable> for Table {
     fn from(raw: RawTable) -> Self {
-        let RawTable { grid, parts, statuses, notes, note_texts, columns, axes, noise, relative } =
-            raw;
+        let RawTable {
+            grid,
+            parts,
+            statuses,
+            notes,
+            note_texts,
+            columns,
+            axes,
+            noise,
+            relative,
+            simulated,
+        } = raw;
         let rows = statuses.len();
         let text = |name: &str, texts: Vec<Option<&str>>, indices| {
             let texts = gathered(&texts, indices);
@@ -194,6 +205,6 @@ impl From<RawTable> for Table {
         let shown = columns.iter().filter(|column| column.role != Role::Constant);
         let frame = DataFrame::new(rows, shown.map(|column| column.data.clone()).collect())
             .expect("a study that gives two columns one name does not load");
-        Self { frame, grid, parts, columns, axes, noise, relative }
+        Self { frame, grid, parts, columns, axes, noise, relative, simulated }
     }
 }

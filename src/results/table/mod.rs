@@ -7,6 +7,7 @@ mod evaluate;
 mod parquet;
 mod query;
 mod ranking;
+mod selection;
 mod trace;
 
 use std::collections::BTreeMap;
@@ -21,6 +22,7 @@ pub use column::Column;
 pub(crate) use column::Role;
 pub(crate) use query::{group_by, groups_along, rows_where};
 pub(crate) use ranking::Line;
+pub(crate) use selection::Selection;
 pub(crate) use trace::TraceTable;
 
 use super::Noise;
@@ -88,6 +90,8 @@ pub struct Table {
     pub(crate) noise: BTreeMap<String, Vec<(usize, Noise)>>,
     /// The measures that compare engines, and so depend on which of them ran.
     pub(crate) relative: Vec<String>,
+    /// The columns that do not follow from the parameters alone.
+    simulated: Vec<String>,
 }
 
 impl Table {

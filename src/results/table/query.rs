@@ -24,9 +24,9 @@ impl Table {
         }
     }
 
-    /// The rows in which a `where` holds: those with a result, and those without.
+    /// The rows that a figure's `where` picks: those with a result, and those without.
     pub(crate) fn select_by_result(&self, filter: Option<&Formula>) -> [Vec<usize>; 2] {
-        let (matches, ok) = (self.matches(filter), self.has_status(Status::Ok));
+        let (matches, ok) = (self.select(filter).mask, self.has_status(Status::Ok));
         [&matches & &ok, &matches & &!&ok].map(|mask| rows_where(&mask))
     }
 

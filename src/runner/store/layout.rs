@@ -1,6 +1,6 @@
 //! The columns of a run's table.
 
-use crate::notebook::{self, Measure, Run, TRIAL, slot};
+use crate::notebook::{self, Measure, MeasureKind, Run, TRIAL, slot};
 use crate::results::{Kind, RawColumn, Role};
 use crate::runner::plan::RowPlan;
 use crate::runner::plan::reads::{self, is_among, split_by_dependence};
@@ -61,6 +61,18 @@ pub(in crate::runner) fn whole_step(name: &str) -> Option<f64> {
 pub(super) fn relative_measures(run: &Run) -> Vec<String> {
     let (relative, _) = split_by_dependence(&run.measures, |m| m.across() == Some("engine"));
     relative.iter().map(|measure| measure.name.to_string()).collect()
+}
+
+/// The columns that do not follow from the parameters alone.
+pub(super) fn simulated_columns(run: &Run) -> Vec<String> {
+    let searched = run.grid.parameters.iter().filter(|own| own.varies.with_search());
+    let mut names: Vec<&str> = searched.map(|own| &*own.name).chain(["status", "note"]).collect();
+    let (measures, _) = split_by_dependence(&run.measures, |measure| {
+        !matches!(measure.kind, MeasureKind::Derived)
+            || measure.names().any(|name| reads::is_cost(name) || names.contains(&name))
+    });
+    names.extend(measures.iter().map(|measure| &*measure.name));
+    names.into_iter().map(String::from).collect()
 }
 
 /// The columns that tell an engine's rows apart.

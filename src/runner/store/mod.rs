@@ -88,6 +88,7 @@ impl<'a> RunStore<'a> {
             axes: layout::axes(plan),
             noise,
             relative: layout::relative_measures(plan.run),
+            simulated: layout::simulated_columns(plan.run),
         })
     }
 

@@ -6,6 +6,7 @@ mod coarse_steps;
 mod coasting;
 mod damage;
 mod encodings;
+mod following;
 mod formulas;
 mod joints;
 mod library;
