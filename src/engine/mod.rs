@@ -3,6 +3,7 @@
 //! An [`Engine`] starts a [`Simulation`] of a batch of scenes. The caller advances it a [`Chunk`] at
 //! a time, and computes every measure itself from the [`Samples`], so all engines are judged alike.
 
+mod cancel;
 mod capabilities;
 mod cpu;
 mod external;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use cancel::Cancel;
 pub use capabilities::Capabilities;
 pub use cpu::CpuEngine;
 pub(crate) use external::ProtocolLog;

@@ -3,10 +3,11 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::cache::{Cache, Contents};
-use super::engines::SelectedEngine;
+use super::engines::{SelectedEngine, guarded};
 use super::progress::Progress;
 use super::shards::Shards;
-use crate::engine::Entry;
+use crate::engine::{Cancel, EngineError, Entry};
+use crate::input::Diagnostic;
 use crate::notebook::{Rows, Run, Study};
 use crate::results::{Shard, Tally};
 
@@ -38,6 +39,7 @@ pub(super) struct StudyJob<'a> {
     pub entries: &'a [Entry],
     pub cache: Option<&'a Cache>,
     pub progress: &'a dyn Progress,
+    pub cancel: Option<&'a Cancel>,
     pub mode: JobMode,
     pub tally: Mutex<Tally>,
     /// For the runs with a `fit`.
@@ -60,6 +62,20 @@ impl<'a> StudyJob<'a> {
     ) -> Shard {
         let row = if run.fit.is_some() { sweep.first_of_fit(row) } else { row };
         Shard::of(row, &[&self.study.name, &run.name, engine], count)
+    }
+
+    /// Fails once the job is cancelled. Every loop that may take long asks.
+    pub fn go_on(&self) -> Result<(), Diagnostic> {
+        match self.cancel.is_some_and(Cancel::is_set) {
+            true => Err(Diagnostic::error("the run was abandoned")),
+            false => Ok(()),
+        }
+    }
+
+    /// Calls into an engine, which may panic, or stop waiting once the job is cancelled.
+    pub fn call<T>(&self, call: impl FnOnce() -> Result<T, EngineError>) -> Result<T, EngineError> {
+        self.go_on().map_err(|error| EngineError::Failed(error.message().into()))?;
+        Cancel::over(self.cancel, || guarded(call))
     }
 
     pub fn tally(&self) -> MutexGuard<'_, Tally> {

@@ -44,7 +44,7 @@ pub use preflight::workload::Workload;
 pub use progress::Progress;
 pub(crate) use {engines::guarded, simulate::Batch, worlds::Worlds};
 
-use crate::engine::{Engine, Entry};
+use crate::engine::{Cancel, Engine, Entry};
 use crate::input::Diagnostic;
 use crate::notebook::Study;
 use crate::results::{Outcome, Shard, Tally};
@@ -99,8 +99,18 @@ impl Runner {
     /// Only a fault in the study is an error. An engine that crashes, or a world that diverges,
     /// fails its own rows.
     pub fn run(&self, study: &Study) -> Result<Outcome, Diagnostic> {
+        self.run_until(study, None)
+    }
+
+    /// The same, unless it is cancelled. Whatever it then returns means nothing, and the cache gets
+    /// only the batches that came to their end.
+    pub(crate) fn run_until(
+        &self,
+        study: &Study,
+        cancel: Option<&Cancel>,
+    ) -> Result<Outcome, Diagnostic> {
         self.check_memory(study, 1)?;
-        let job = self.job(study, JobMode::Whole { gathers: self.gathers });
+        let job = StudyJob { cancel, ..self.job(study, JobMode::Whole { gathers: self.gathers }) };
         pipeline::run_study(&job, self.every_model)
     }
 
@@ -145,6 +155,16 @@ impl Runner {
         let (cache, progress) = (self.cache.as_deref(), &*self.progress);
         let Self { engines, entries, .. } = self;
         let (tally, cache_contents) = Default::default();
-        StudyJob { study, engines, entries, cache, progress, mode, tally, cache_contents }
+        StudyJob {
+            study,
+            engines,
+            entries,
+            cache,
+            progress,
+            cancel: None,
+            mode,
+            tally,
+            cache_contents,
+        }
     }
 }

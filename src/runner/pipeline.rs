@@ -38,6 +38,7 @@ pub(super) fn run_study(job: &StudyJob<'_>, every_model: bool) -> Result<Outcome
         let trace = run.trace.as_ref().map(|own| trace_file::record(measured, own)).transpose()?;
         runs.push(RunOutcome { name: run.name.clone(), table, models, fits, trace });
     }
+    job.go_on()?;
     Ok(Outcome {
         provenance: provenance::of(study, job.engines, &runs),
         engines: job.engines.iter().map(|engine| engine.name().into()).collect(),

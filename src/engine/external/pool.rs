@@ -135,6 +135,7 @@ impl Connection {
             Err(Silence::Ended(None)) => {
                 Err(self.fail(&format!("closed its output before it answered `{asked}`")))
             }
+            Err(Silence::Abandoned) => Err(self.fail(&format!("was stopped during `{asked}`"))),
             Err(Silence::TimedOut) => {
                 let seconds = timeout.as_secs_f64();
                 let error = self.fail(&format!(

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::log::{Mark, Transcript};
 use super::reply::quote;
+use crate::engine::Cancel;
 
 /// No honest reply comes near this, since requests ask for a bounded number of values.
 const LONGEST_LINE: u64 = 256 << 20;
@@ -18,12 +19,16 @@ const KEPT_BYTES: usize = 4096;
 const KEPT_LINES: usize = 3;
 /// How long a process may take to end by itself, and its last words to arrive.
 const GRACE: Duration = Duration::from_secs(1);
+/// How long a reply that nobody wants is still waited for, since a new process is slow to start.
+const UNWANTED: Duration = Duration::from_millis(500);
 const MOMENT: Duration = Duration::from_millis(2);
 
 /// Why there is no reply.
 pub(super) enum Silence {
     Ended(Option<ExitStatus>),
     TimedOut,
+    /// Nobody wants the reply any more.
+    Abandoned,
 }
 
 pub(super) struct Process {
@@ -93,6 +98,11 @@ impl Process {
                 }
                 Err(RecvTimeoutError::Timeout) if started.elapsed() >= timeout => {
                     return Err(Silence::TimedOut);
+                }
+                Err(RecvTimeoutError::Timeout)
+                    if started.elapsed() >= UNWANTED && Cancel::is_set_here() =>
+                {
+                    return Err(Silence::Abandoned);
                 }
                 Err(RecvTimeoutError::Timeout) => ended = self.child.try_wait().ok().flatten(),
             }

@@ -10,7 +10,6 @@ mod pace;
 
 use self::case::{CaseCost, CaseTimer, ROUNDS};
 pub(super) use self::noise::noise_by_measure;
-use super::engines::guarded;
 use super::job::StudyJob;
 use super::plan::RowPlan;
 use super::store::RunStore;
@@ -39,6 +38,7 @@ pub(super) fn fill(
 
     let mut noise = Vec::new();
     for cases in heats {
+        job.go_on()?;
         let (costs, of_machine) = time_cases(job, plan, cases)?;
         for (rows, cost) in cases.iter().zip(costs) {
             let cost = match cost {
@@ -72,16 +72,16 @@ fn time_cases(
     let worlds: Vec<Vec<Worlds>> =
         cases.iter().map(|rows| Worlds::split(plan, rows)).collect::<Result<_, _>>()?;
     let mut timers: Vec<_> =
-        worlds.iter().map(|worlds| guarded(|| CaseTimer::start(engine, worlds))).collect();
+        worlds.iter().map(|worlds| job.call(|| CaseTimer::start(engine, worlds))).collect();
     let (mut pace, mut best_pace) = (0.0, f64::MAX);
     for round in 0..ROUNDS {
         let [mean, median] = pace::measure();
         (pace, best_pace) = (pace + mean / ROUNDS as f64, best_pace.min(median));
-        take_turns(&mut timers, |timer| guarded(|| timer.round(ROUNDS - round)));
+        take_turns(&mut timers, |timer| job.call(|| timer.round(ROUNDS - round)));
         job.progress.advance(1);
     }
     Ok((
-        timers.into_iter().map(|timer| guarded(|| timer?.finish())).collect(),
+        timers.into_iter().map(|timer| job.call(|| timer?.finish())).collect(),
         Noise { pace, best_pace, spread: 0.0, power: 1.0 },
     ))
 }

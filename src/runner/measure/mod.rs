@@ -28,8 +28,9 @@ pub(super) fn fill<'a>(
 ) -> Result<RunStore<'a>, Diagnostic> {
     let mut noise = Vec::new();
     for stage in &schedule.stages {
+        job.go_on()?;
         match stage {
-            Stage::Constants(names) => fill_constants(&mut store, names)?,
+            Stage::Constants(names) => fill_constants(job, &mut store, names)?,
             Stage::Simulation { finals, watching } => {
                 fill_simulated(job, &mut store, finals, watching, label)?;
             }
@@ -47,9 +48,14 @@ pub(super) fn fill<'a>(
     Ok(store)
 }
 
-fn fill_constants(store: &mut RunStore<'_>, names: &[&str]) -> Result<(), Diagnostic> {
+fn fill_constants(
+    job: &StudyJob<'_>,
+    store: &mut RunStore<'_>,
+    names: &[&str],
+) -> Result<(), Diagnostic> {
     let plan = store.plan;
     let constants = |row: usize| {
+        job.go_on()?;
         let world = plan.has_world(row).then(|| plan.world(row)).transpose()?;
         let constant = |name: &&str| world.as_ref().and_then(|(world, _)| world.constant(name));
         Ok(names.iter().map(|name| constant(name).unwrap_or(EMPTY)).collect())

@@ -4,7 +4,6 @@ use super::rows::MeasuredRun;
 use crate::input::Diagnostic;
 use crate::notebook;
 use crate::results::{CheckOutcome, NativeModel, Status};
-use crate::runner::engines::guarded;
 use crate::runner::plan::reads::distinct;
 use crate::runner::simulate::{Bindings, engine_plan};
 use crate::runner::worlds::Worlds;
@@ -15,7 +14,7 @@ const LISTED_ROWS: usize = 48;
 /// For each engine: its first row, the worst row of each check that it does not pass, and the rows
 /// that a table's `limit` picks. Or else `every_row`.
 pub(in crate::runner) fn record<'a>(
-    MeasuredRun { plan, table, .. }: MeasuredRun<'_>,
+    MeasuredRun { job, plan, table }: MeasuredRun<'_>,
     checks: impl Iterator<Item = &'a CheckOutcome>,
     tables: impl Iterator<Item = &'a notebook::Table>,
     every_row: bool,
@@ -47,7 +46,7 @@ pub(in crate::runner) fn record<'a>(
         let (engine, worlds) = (plan.engine(row), Worlds::build(plan, [row])?);
         let inputs = engine_plan(&worlds, &Bindings::default());
         if let Ok(Some((extension, text))) =
-            guarded(|| Ok(engine.engine.native_model(&worlds.scenes[0], &inputs)))
+            job.call(|| Ok(engine.engine.native_model(&worlds.scenes[0], &inputs)))
         {
             let plain = |text: &str| text.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
             let (name, extension) = (plain(engine.name()), plain(&extension));

@@ -2,6 +2,7 @@
 
 use super::bindings::{Binding, Bindings, SampleChunk, Watch};
 use super::drive::Driver;
+use super::pace::Pace;
 use crate::engine::{Chunk, Engine, EngineError, Plan, Probe, Samples, Simulation, WorldStatus};
 use crate::results::Status;
 use crate::runner::faults;
@@ -44,6 +45,8 @@ pub(crate) struct Batch<'a> {
     /// Times the engine's steps, and none of the work between them.
     pub stopwatch: Stopwatch,
     progress: &'a dyn Progress,
+    /// For a batch that may be abandoned.
+    pub(super) pace: Option<Pace<'a>>,
 }
 
 /// By slot: how to compute a signal.
@@ -97,6 +100,7 @@ impl<'a> Batch<'a> {
             bindings,
             inputs,
             progress,
+            pace: None,
         })
     }
 
@@ -206,6 +210,7 @@ impl<'a> Batch<'a> {
     }
 
     fn chunk_end(&self, goal: usize, most_steps: usize) -> usize {
+        let most_steps = self.pace.as_ref().map_or(most_steps, |pace| pace.steps.min(most_steps));
         goal.min(self.step + most_steps).min(self.driver.next_reading.unwrap_or(usize::MAX))
     }
 
@@ -247,6 +252,7 @@ impl<'a> Batch<'a> {
             self.driver.read(&State { worlds, samples, probes: &probes, steps: &steps });
         }
         self.progress.advance(((end - self.step) * worlds) as u64);
+        self.pace.iter_mut().try_for_each(|pace| pace.after(end - self.step))?;
         self.step = end;
         Ok((probes, steps))
     }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::batch::{Batch, engine_plan};
 use super::lookup::CacheLookup;
+use super::pace::Pace;
 use super::request::SimulationRequest;
 use crate::engine::EngineError;
 use crate::input::{Diagnostic, limits};
@@ -87,7 +88,8 @@ fn queues(
     Ok(queues)
 }
 
-/// Runs a task's batches. A crash may not happen again, so its rows stay out of the cache.
+/// Runs a task's batches. A crash may not happen again, so its rows stay out of the cache, as do
+/// those of a batch that is abandoned.
 fn run_task(
     request: &SimulationRequest<'_>,
     queue: &BatchQueue,
@@ -96,9 +98,12 @@ fn run_task(
 ) -> Result<Vec<(usize, RowResult)>, Diagnostic> {
     let (mut done, mut crashed) = (Vec::with_capacity(task.len()), Vec::new());
     for positions in task.chunks(queue.batch_size) {
+        if request.job.go_on().is_err() {
+            break;
+        }
         let rows = positions.iter().map(|&position| request.rows[position]);
         let worlds = Worlds::build(request.plan, rows)?;
-        match guarded(|| run_batch(request, worlds)) {
+        match request.job.call(|| run_batch(request, worlds)) {
             Ok(results) => done.extend(positions.iter().copied().zip(results)),
             Err(error) => {
                 let lasting = matches!(error, EngineError::Unsupported(_));
@@ -108,6 +113,7 @@ fn run_task(
         }
     }
     cache.save(queue.part, &done);
+    request.job.go_on()?;
     done.extend(crashed);
     Ok(done)
 }
@@ -129,6 +135,7 @@ fn run_batch(
     if !worlds.scenes.is_empty() {
         let inputs = worlds.rows.iter().map(|&row| request.inputs(row)).collect();
         let mut batch = Batch::start(engine, &worlds, bindings, inputs, progress)?;
+        batch.pace = request.job.cancel.map(Pace::new);
         let values = (recorder.record)(&mut batch)?;
         results = batch.finish(values)?.into_iter();
     }

@@ -6,6 +6,7 @@ mod bindings;
 mod dispatch;
 mod drive;
 mod lookup;
+mod pace;
 mod request;
 mod resample;
 
@@ -39,6 +40,7 @@ pub(super) fn run(request: &SimulationRequest<'_>) -> Result<Vec<RowResult>, Dia
 /// For each row: a hash of what it must share with others in a batch, and its key in the cache.
 fn identify(request: &SimulationRequest<'_>) -> Result<(Vec<u64>, Vec<Key>), Diagnostic> {
     let identify = |&row: &usize| {
+        request.job.go_on()?;
         let (world, values) = request.plan.world(row)?;
         let options = request.plan.sweep(row).options(&values);
         let key =
