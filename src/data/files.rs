@@ -8,7 +8,7 @@ use super::budget::{self, Budget};
 use super::keys::Keys;
 use super::sheet::Sheet;
 use super::{csv, parquet};
-use crate::input::{Diagnostic, Origin, Result, limits, unreadable};
+use crate::input::{Diagnostic, Origin, Result, journal, limits, unreadable};
 
 /// How files of other formats start, and what they are.
 const OTHER_FORMATS: &[(&[u8], &str)] = &[
@@ -73,6 +73,7 @@ fn matching(name: &str, study: &Origin) -> Result<Vec<DataFile>> {
     let origins: Box<dyn Iterator<Item = Origin>> = match study.beside("") {
         Origin::File(folder) => {
             let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(pattern);
+            journal::note_pattern(&pattern.to_string_lossy());
             let paths = glob::glob(&pattern.to_string_lossy()).map_err(invalid)?;
             // A folder that cannot be listed gets its error when it is read as a file.
             let paths = paths.filter_map(|found| match found {

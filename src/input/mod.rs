@@ -3,6 +3,7 @@
 pub(crate) mod csv;
 mod diagnostic;
 mod digest;
+pub(crate) mod journal;
 pub(crate) mod limits;
 pub(crate) mod model;
 pub(crate) mod obj;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::digest::sha256;
 use super::text::{decode, unreadable};
-use super::{Result, SourceText, nearest};
+use super::{Result, SourceText, journal, nearest};
 
 /// Each file of studies/ by name, in order; build.rs writes the list.
 static LIBRARY: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
@@ -66,7 +66,10 @@ impl Origin {
 
     pub fn exists(&self) -> bool {
         match self {
-            Self::File(path) => path.exists(),
+            Self::File(path) => {
+                journal::note_file(path);
+                path.exists()
+            }
             Self::Library(name) => Self::library_files().any(|own| own == name),
         }
     }
@@ -112,6 +115,7 @@ impl Origin {
                 return Ok(file.ok_or(io::ErrorKind::NotFound)?.1.to_vec());
             }
         };
+        journal::note_file(path);
         // Opening a pipe would wait for ever, and a device has no end.
         let metadata = path.metadata()?;
         if !metadata.is_file() {

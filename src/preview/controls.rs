@@ -1,45 +1,40 @@
-//! A control for each of a study's parameters: what it can be set to, and its HTML.
+//! A control for each of a study's parameters: what it can be set to.
 
 use std::collections::BTreeMap;
 
-use crate::notebook::{Grid, Role, Study, slot};
-use crate::report::{escape, round_step};
+use crate::formula::Formula;
+use crate::input::{Diagnostic, Result};
+use crate::notebook::{Grid, Override, Role, Study, slot};
 use crate::scene::Value;
 use crate::scene::settings::{Domain, Setting};
-use crate::statistics::extent;
-use crate::units;
 
 /// How many of a run's rows are read to learn a parameter's values.
 const SAMPLED_ROWS: usize = 400;
-const SLIDER_STEPS: f64 = 200.0;
-const PARTICLE_SETTINGS: [&str; 4] =
+pub(super) const PARTICLE_SETTINGS: [&str; 4] =
     ["integrator", "particle_friction", "contact_epsilon", "static_threshold"];
 
-/// The values that the reader has set, by parameter.
-pub(super) type Chosen = BTreeMap<String, Value>;
+/// The values that the reader has set, by parameter, each as `-P` takes it.
+pub(super) type Chosen = BTreeMap<String, String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Section {
+pub(super) enum Section {
     Own,
     Derived,
     Predefined,
     Solver,
 }
 
-const SECTIONS: [(Section, &str); 4] = [
-    (Section::Own, "The study's parameters"),
-    (Section::Derived, "Derived from those"),
-    (Section::Predefined, "Time, gravity and worlds"),
-    (Section::Solver, "Solver"),
-];
-
 #[derive(Clone, Debug)]
 pub(super) struct Control {
     pub name: String,
-    section: Section,
-    unit: &'static str,
+    pub section: Section,
+    pub unit: &'static str,
+    /// Whether it is an angle that the study writes with `deg`.
+    pub in_degrees: bool,
     /// The distinct values that the parameter has in the study as written.
-    values: Vec<Value>,
+    pub values: Vec<Value>,
+    /// Whether a formula gives it text, so that `-P` would take a bare word for a name.
+    needs_quotes: bool,
 }
 
 /// The controls of a study as it is written.
@@ -87,10 +82,13 @@ fn record(controls: &mut Vec<Control>, grid: &Grid, slot: usize, value: f64) {
         }
         _ => Section::Own,
     };
+    let in_degrees = grid.degrees.shown(&Formula::name(&parameter.name), parameter.unit).converts();
     controls.push(Control {
         name: parameter.name.to_string(),
         section,
-        unit: parameter.unit,
+        unit: if in_degrees { "rad" } else { parameter.unit },
+        in_degrees,
+        needs_quotes: parameter.role == Role::Common && grid.definition(&parameter.name).is_some(),
         values: vec![value],
     });
 }
@@ -106,128 +104,58 @@ pub(super) fn follow(controls: &mut [Control], study: &Study, chosen: &Chosen) {
     }
 }
 
-/// The whole panel. `status` says how the last run went.
-pub(super) fn panel(controls: &[Control], chosen: &Chosen, version: u64, status: &str) -> String {
-    let has_particles = controls.iter().any(|control| control.name == PARTICLE_SETTINGS[0]);
-    let section = |&(section, title): &(Section, &str)| {
-        let own = controls.iter().filter(|control| control.section == section);
-        let inputs: String = own.map(|control| control.html(chosen.get(&control.name))).collect();
-        let open = section == Section::Own || (section == Section::Solver && has_particles);
-        let open = if open { " open" } else { "" };
-        (!inputs.is_empty())
-            .then(|| format!("<details{open}><summary>{title}</summary>{inputs}</details>"))
-    };
-    format!(
-        "<aside id=\"controls\" data-version=\"{version}\"><header><b>Preview</b>\
-         <span id=\"status\" role=\"status\">{}</span></header>{}</aside>",
-        escape(status),
-        SECTIONS.iter().filter_map(section).collect::<String>()
-    )
-}
-
 impl Control {
-    /// Whether the control could have sent this. Nothing else may become a `-P` value.
-    pub fn takes(&self, value: &Value) -> bool {
-        match (&self.values[0], value) {
-            (Value::Word(_), Value::Word(_)) => self.words().contains(&value.to_string()),
-            (Value::Flag(_), Value::Flag(_)) | (Value::Number(_), Value::Number(_)) => true,
-            _ => false,
+    /// Refuses a text that the control could not have sent, or that is likely to be misread.
+    pub fn check(&self, text: &str) -> Result<()> {
+        if !matches!(self.values[0], Value::Number(_)) {
+            let is_offered = self.options().iter().any(|option| option.1 == text);
+            let message = || format!("`{}` cannot be {text}", self.name);
+            return is_offered.then_some(()).ok_or_else(|| Diagnostic::error(message()));
+        }
+        let given = Override::parse_all(&[format!("{}={text}", self.name)])?.remove(0);
+        match doubtful_comma(text, &Vec::from_iter(given.words())) {
+            Some([a, b]) => Err(Diagnostic::error(format!(
+                "`{a},{b}` could be one number or two: write a number without commas, as in 0.3, \
+                 or the list `{a}, {b}` with a space"
+            ))),
+            None => Ok(()),
         }
     }
 
-    fn domain(&self) -> Option<Domain> {
+    pub fn domain(&self) -> Option<Domain> {
         Setting::named(&self.name).map(|setting| setting.domain)
     }
 
-    fn words(&self) -> Vec<String> {
-        match self.domain() {
-            Some(Domain::Words(words)) => words.iter().map(|&word| word.into()).collect(),
-            _ => self.values.iter().map(Value::to_string).collect(),
-        }
-    }
-
-    fn html(&self, chosen: Option<&Value>) -> String {
-        let name = escape(&self.name);
-        let value = chosen.or(self.values.first().filter(|_| self.values.len() == 1));
-        let id = format!("id=\"set-{name}\"");
-        let (input, slider) = match self.values[0] {
-            Value::Flag(_) => {
-                let checked = if value == Some(&Value::Flag(false)) { "" } else { " checked" };
-                (format!("<input {id} type=\"checkbox\"{checked}>"), String::new())
-            }
-            Value::Word(_) => {
-                (format!("<select {id}>{}</select>", self.options(value)), String::new())
-            }
-            Value::Number(first) => {
-                let number = value.and_then(number);
-                let (least, most) = self.range();
-                let text = number.map(|number| units::number(number, 5)).unwrap_or_default();
-                let input = format!(
-                    "<input {id} type=\"number\" step=\"any\" value=\"{text}\" placeholder=\"{}…{}\">",
-                    units::number(least, 2),
-                    units::number(most, 2)
-                );
-                (input, self.slider(number.unwrap_or(first)))
-            }
+    /// For a flag or a word: each value that it offers, and how `-P` takes that.
+    pub fn options(&self) -> Vec<(String, String)> {
+        let words = match (self.domain(), &self.values[0]) {
+            (Some(Domain::Words(words)), _) => words.iter().map(|&word| word.into()).collect(),
+            (_, Value::Flag(_)) => vec!["true".into(), "false".into()],
+            _ => Vec::from_iter(self.values.iter().map(Value::to_string)),
         };
-        let unit = escape(&units::typeset(self.unit));
-        let varies =
-            if value.is_none() && matches!(self.values[0], Value::Flag(_)) { "varies" } else { "" };
-        format!(
-            "<div class=\"control{}\" data-name=\"{name}\"><label for=\"set-{name}\">{name} \
-             <span class=\"muted\">{unit}{varies}</span></label>{input}\
-             <button type=\"button\" title=\"Back to the study's value\">↺</button>{slider}</div>",
-            if chosen.is_some() { " changed" } else { "" },
-        )
-    }
-
-    fn options(&self, value: Option<&Value>) -> String {
-        let option = |word: String| {
-            let selected =
-                if value.is_some_and(|value| value.to_string() == word) { " selected" } else { "" };
-            format!("<option value=\"{0}\"{selected}>{0}</option>", escape(&word))
+        let is_word = matches!(self.values[0], Value::Word(_));
+        let spelt = |word: &str| match is_word && (self.needs_quotes || word.contains(',')) {
+            true if word.contains('\'') => format!("\"{word}\""),
+            true => format!("'{word}'"),
+            false => word.into(),
         };
-        let all = (self.values.len() > 1).then(|| "<option value=\"\">varies</option>".to_owned());
-        all.into_iter().chain(self.words().into_iter().map(option)).collect()
-    }
-
-    fn range(&self) -> (f64, f64) {
-        extent(self.values.iter().filter_map(number))
-    }
-
-    fn slider(&self, value: f64) -> String {
-        let (least, most) = self.range();
-        let is_count = ["worlds", "seed"].contains(&self.name.as_str());
-        let by_ratio = least > 0.0 && !is_count && (most < 0.01 || most >= 100.0 * least);
-        let spare = if least == most { 2.0 } else { 1.25 };
-        let stepped =
-            |low: f64, high: f64| (low, high, round_step((high - low) / SLIDER_STEPS), false);
-        let (low, high, step, log) = match self.domain() {
-            Some(Domain::Whole { min, max, step }) => {
-                (min.into(), f64::from(max).min((4.0 * most).max(32.0)), step.into(), false)
-            }
-            Some(Domain::Real { min, max }) if max < f64::MAX => stepped(min, max),
-            Some(_) if most == 0.0 => stepped(0.0, 1e-4),
-            _ if is_count => (least.min(1.0), (spare * most).max(16.0), 1.0, false),
-            _ if by_ratio => {
-                (libm::log10(least) - spare + 1.0, libm::log10(most) + spare - 1.0, 0.01, true)
-            }
-            _ if least == 0.0 && most == 0.0 => stepped(-1.0, 1.0),
-            _ if least < 0.0 => stepped(spare * least, spare * most.max(-least)),
-            _ => stepped(0.0, spare * most),
-        };
-        let [low, high] =
-            [(low / step).floor() * step, (high / step).ceil() * step].map(|x| units::number(x, 9));
-        format!(
-            "<input type=\"range\" min=\"{low}\" max=\"{high}\" step=\"{}\" value=\"{}\" aria-label=\"{}\"{}>",
-            units::number(step, 3),
-            if log { libm::log10(value.max(f64::MIN_POSITIVE)) } else { value },
-            escape(&self.name),
-            if log { " data-log=\"true\"" } else { "" },
-        )
+        words.into_iter().map(|word: String| (word.clone(), spelt(&word))).collect()
     }
 }
 
-fn number(value: &Value) -> Option<f64> {
-    if let Value::Number(number) = *value { Some(number) } else { None }
+/// Two of the `values` of a list, if the comma between them may as well be part of one number: `0,3`
+/// is how much of the world writes 0.3, and `1,000.5` how the rest writes 1000.5.
+fn doubtful_comma<'a>(text: &str, values: &[&'a str]) -> Option<[&'a str; 2]> {
+    let digits = |value: &str| value.bytes().take_while(u8::is_ascii_digit).count();
+    let is_doubtful = |&[a, b]: &[&str; 2]| {
+        let ends_whole = a.strip_suffix(|c: char| c.is_ascii_digit()).is_some_and(|rest| {
+            !rest.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(['.', '/'])
+                && !a.contains("e-")
+        });
+        // One number has one decimal mark at most, so `1,2,4` and `0,0.5` can only be lists.
+        let may_be_decimal = !b.contains('.') && (values.len() == 2 || text.contains(", "));
+        let may_go_on = digits(b) == 3 || (digits(b) > 0 && may_be_decimal);
+        ends_whole && may_go_on && text.contains(&format!("{a},{b}"))
+    };
+    values.array_windows().copied().find(is_doubtful)
 }

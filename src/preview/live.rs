@@ -1,10 +1,11 @@
 //! A simulation that goes on while the reader pulls its particles.
 //!
 //! The hand is a spring to a driven point. An engine's springs are fixed when it starts, so on each
-//! grab and release we start it again from the state that it has reached.
+//! grab, release and new spring we start it again from the state that it has reached.
 
 use serde::{Deserialize, Serialize};
 
+use super::rig::{self, Join};
 use crate::engine::{
     Channel, Chunk, CpuEngine, Engine, EngineError, Plan, Probe, Samples, Simulation, WorldStatus,
 };
@@ -40,33 +41,49 @@ pub(super) struct State {
 }
 
 pub(super) struct Live {
-    /// The study's scene as of the last sample, without the hand.
+    /// The study's scene as of the last sample, without the reader's hand and springs.
     scene: Scene,
     /// The parameters of its row, which the drives read.
     row: Vec<f64>,
     drives: Vec<Drive>,
     step: usize,
     held: Vec<Hold>,
+    joined: Vec<Join>,
+    /// The soft bodies as they started, which gives a new spring its rest length.
+    at_start: Vec<Soft>,
     simulation: Box<dyn Simulation>,
 }
 
 impl Live {
-    /// Runs the world up to `time`. Loads that read signals are left out.
-    pub fn new(world: World, row: Vec<f64>, time: f64) -> Result<Self, EngineError> {
+    /// Runs the world up to `time`, or for as long as it `is_wanted`. Loads that read signals are
+    /// left out.
+    pub fn new(
+        world: World,
+        row: Vec<f64>,
+        time: f64,
+        is_wanted: impl Fn() -> bool,
+    ) -> Result<Self, EngineError> {
         let steps = ((time / world.scene.dt).round() as usize).min(world.steps);
         let (scene, origins) = with_rest_lengths(world.scene);
         let timed = world.drives.iter().filter(|drive| drive.period.is_none());
         let drives: Vec<Drive> = timed.flat_map(|drive| retarget(drive, &origins)).collect();
         let simulation = start(&scene, &drives, &[], 0)?;
-        let mut live = Self { scene, row, drives, step: 0, held: Vec::new(), simulation };
-        while live.step < steps {
+        let (held, joined, at_start) = (Vec::new(), Vec::new(), scene.softs.clone());
+        let mut live = Self { scene, row, drives, step: 0, held, joined, at_start, simulation };
+        while live.step < steps && is_wanted() {
             live.take((steps - live.step).min(live.most_steps()), &[])?;
         }
         Ok(live)
     }
 
-    /// Goes on for about `seconds`, while the hand moves to these places.
-    pub fn advance(&mut self, seconds: f64, held: &[Hold]) -> Result<State, EngineError> {
+    /// Goes on for about `seconds`, while the hand moves to these places. `joined` are all the
+    /// springs that the reader has added.
+    pub fn advance(
+        &mut self,
+        seconds: f64,
+        held: &[Hold],
+        joined: &[Join],
+    ) -> Result<State, EngineError> {
         let exists = |hold: &Hold| {
             let soft = self.scene.softs.get(hold.soft);
             soft.is_some_and(|soft| (hold.particle as usize) < soft.points.len())
@@ -77,9 +94,13 @@ impl Live {
             ));
         }
         let which = |hold: &Hold| (hold.soft, hold.particle);
-        if !held.iter().map(which).eq(self.held.iter().map(which)) {
-            self.simulation = start(&self.scene, &self.drives, held, self.step)?;
-            self.held = held.to_vec();
+        if !held.iter().map(which).eq(self.held.iter().map(which)) || joined != self.joined {
+            let mut scene = self.scene.clone();
+            for (soft, at_start) in scene.softs.iter_mut().zip(&self.at_start) {
+                rig::add(soft, at_start, joined);
+            }
+            self.simulation = start(&scene, &self.drives, held, self.step)?;
+            (self.held, self.joined) = (held.to_vec(), joined.to_vec());
         }
         let steps = (seconds.clamp(0.0, LONGEST_STRETCH) / self.scene.dt).round() as usize;
         self.take(steps.clamp(1, self.most_steps()), held)?;

@@ -1,34 +1,37 @@
-//! `study preview`: one study's page on the loopback address, rerun when its file is saved or a
-//! control is moved.
+//! `study preview`: one study's page on the loopback address, rerun when a file that it reads is
+//! saved or a control is moved.
 //!
-//! One thread renders the `page` whenever something has changed, and `server` answers from the
-//! latest. Pages live in memory, so no request can reach a file.
+//! The threads share a `state`. One notices saves, `server` answers the browser, and the first makes
+//! an `attempt` whenever the page is not what is wished for. Pages live in memory, so no request can
+//! reach a file.
 
+mod attempt;
 mod controls;
 mod guard;
 mod live;
+mod meter;
 mod page;
+mod panel;
+mod pulling;
+mod rig;
 mod server;
+mod state;
 
-use std::collections::BTreeSet;
 use std::error::Error;
-use std::ffi::OsString;
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::Path;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, SystemTime};
-
-use notify::{EventKind, RecursiveMode, Watcher};
+use std::time::{Duration, Instant};
 
 use crate::engine::Registry;
-use crate::input::{Diagnostic, Origin};
+use crate::input::{Diagnostic, journal};
 use crate::locate::Selection;
 use crate::runner::Runner;
-use controls::Chosen;
-use page::RenderedPage;
+use state::Shared;
 
-/// An editor saves in several steps. This much quiet means that it has finished.
+/// How often the study's files are looked at, unless there are very many.
+const LOOK_EVERY: Duration = Duration::from_millis(80);
+/// An editor saves in several steps, and has finished after this long.
 const SETTLING: Duration = Duration::from_millis(40);
 
 /// The study to show, and how to run it.
@@ -48,41 +51,6 @@ pub(crate) struct Preview {
     subject: Subject,
     server: tiny_http::Server,
     port: u16,
-}
-
-/// What the threads share.
-#[derive(Default)]
-struct Shared {
-    state: Mutex<State>,
-    changed: Condvar,
-}
-
-#[derive(Default)]
-struct State {
-    /// Counts saves and moves of controls. A page's `version` is this count when its run began.
-    wanted: u64,
-    saved: bool,
-    /// The extensions of the files that the study has read. Any file with one may be a new trial.
-    extensions: BTreeSet<OsString>,
-    chosen: Chosen,
-    page: Option<Arc<RenderedPage>>,
-}
-
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn update(&self, change: impl FnOnce(&mut State)) {
-        change(&mut self.lock());
-        self.changed.notify_all();
-    }
-
-    /// The state once it is `ready`, or when the time is up.
-    fn wait(&self, patience: Duration, ready: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
-        let waited = self.changed.wait_timeout_while(self.lock(), patience, |state| !ready(state));
-        waited.unwrap_or_else(PoisonError::into_inner).0
-    }
 }
 
 impl Preview {
@@ -110,74 +78,42 @@ impl Preview {
     }
 
     /// Serves until the process ends. `tell` gets a line for the terminal after each save.
-    pub fn serve(self, tell: impl Fn(&str)) -> Result<(), Diagnostic> {
+    pub fn serve(self, tell: impl Fn(&str)) -> ! {
         let Self { subject, server, port } = self;
-        let shared = Arc::new(Shared::default());
-        // A page left open from an earlier preview on this port must not take ours for its own.
-        let since = SystemTime::UNIX_EPOCH.elapsed().map_or(1, |time| time.as_millis() as u64);
-        shared.update(|state| (state.wanted, state.saved) = (since, true));
-        let mut watcher = watcher(&shared, &subject.selection.origins[0])?;
-        let serving = Arc::clone(&shared);
+        let shared = Arc::new(Shared::new());
+        let subject =
+            Subject { runner: subject.runner.with_progress(shared.meter.clone()), ..subject };
+        let (serving, watching) = (Arc::clone(&shared), Arc::clone(&shared));
         thread::spawn(move || server::serve(&server, port, &serving));
+        thread::spawn(move || watch(&watching));
+        let (mut read, mut told) = (None, None);
         loop {
-            let outdated =
-                |state: &State| state.page.as_ref().is_none_or(|page| page.version != state.wanted);
-            let saved = shared.wait(Duration::MAX, outdated).saved;
-            if saved {
-                thread::sleep(SETTLING);
+            let (wish, cancel) = shared.begin_attempt();
+            // Files that the study no longer names must not rerun it.
+            if read.replace(wish.saves) != Some(wish.saves) {
+                journal::begin();
             }
-            let mut state = shared.lock();
-            state.saved = false;
-            let (version, chosen, last) = (state.wanted, state.chosen.clone(), state.page.clone());
-            drop(state);
-            let page = RenderedPage::render(&subject, &chosen, version, last.as_deref());
-            for file in page.inputs() {
-                // The study's own folder is watched already, and a file that is gone shows as an error.
-                watcher.watch(&folder_of(file), RecursiveMode::NonRecursive).ok();
-                shared.lock().extensions.insert(file.extension().unwrap_or_default().into());
+            let ending = attempt::make(&subject, &shared, &wish, &cancel);
+            if let Some(ending) = ending.as_ref().filter(|_| told != Some(wish.saves)) {
+                told = Some(wish.saves);
+                tell(ending.as_ref().map_or_else(|problem| &problem.text, |own| &own.summary));
             }
-            if saved {
-                tell(&page.summary);
-            }
-            shared.update(|state| state.page = Some(Arc::new(page)));
+            shared.update(|state| state.end_attempt(wish, ending));
         }
     }
 }
 
-/// The folder that really holds a file, which may be a link.
-fn folder_of(file: &Path) -> std::path::PathBuf {
-    file.canonicalize().unwrap_or_else(|_| file.into()).with_file_name(".")
-}
-
-/// Watches the study's folder, not its file, since many editors save by replacing the file.
-fn watcher(shared: &Arc<Shared>, origin: &Origin) -> Result<impl Watcher + use<>, Diagnostic> {
-    let study = match origin {
-        Origin::File(path) => Some(path.canonicalize().unwrap_or_else(|_| path.clone())),
-        Origin::Library(_) => None,
-    };
-    let (shared, name) =
-        (Arc::clone(shared), study.as_ref().and_then(|path| Some(path.file_name()?.to_owned())));
-    let on_event = move |event: notify::Result<notify::Event>| {
-        let matters = |path: &std::path::PathBuf| {
-            let end = path.extension().unwrap_or_default();
-            path.file_name() == name.as_deref()
-                || ["csv", "tsv", "obj", "stl", "parquet", "xml", "urdf"]
-                    .iter()
-                    .any(|data| end.eq_ignore_ascii_case(data))
-                || shared.lock().extensions.contains(end)
-        };
-        // Our own reading of the study is reported too.
-        if event
-            .is_ok_and(|e| !matches!(e.kind, EventKind::Access(_)) && e.paths.iter().any(matters))
-        {
-            shared.update(|state| (state.wanted, state.saved) = (state.wanted + 1, true));
+fn watch(shared: &Shared) {
+    loop {
+        let started = Instant::now();
+        let changed = journal::has_changed();
+        // Looking takes at most a tenth of the time.
+        let pause = LOOK_EVERY.max(9 * started.elapsed());
+        if changed {
+            thread::sleep(SETTLING);
+            journal::has_changed();
+            shared.update(|state| state.wish.saves += 1);
         }
-    };
-    let refuse =
-        |error: notify::Error| Diagnostic::error(format!("cannot watch the study: {error}"));
-    let mut watcher = notify::recommended_watcher(on_event).map_err(refuse)?;
-    if let Some(study) = study {
-        watcher.watch(&folder_of(&study), RecursiveMode::NonRecursive).map_err(refuse)?;
+        thread::sleep(pause);
     }
-    Ok(watcher)
 }

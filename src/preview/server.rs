@@ -2,24 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 use tiny_http::{Header, Method, Request, Response, Server};
 
-use super::live::{Hold, Live};
-use super::page::RenderedPage;
-use super::{Shared, State, guard};
+use super::guard;
+use super::page::{self, Status};
+use super::pulling::{self, Running};
+use super::state::{Shared, State};
 use crate::report::html::unescape_address;
 use crate::scene::Value;
 
 const LARGEST_BODY: u64 = 64 << 10;
-/// How long a request for the next page is held before the page must ask again.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// How long a request for the status is held while nothing changes, at rest and during a run. A
+/// browser has only a few connections for all its tabs, so none may be kept for long.
+const PATIENCE: Duration = Duration::from_secs(2);
+const PROGRESS_EVERY: Duration = Duration::from_millis(200);
+/// How long the first run may take before the page is sent without its article.
+const FIRST_PAGE: Duration = Duration::from_millis(500);
 const HEADERS: [(&str, &str); 4] = [
     ("Cache-Control", "no-store"),
     ("X-Content-Type-Options", "nosniff"),
@@ -30,9 +34,6 @@ const HEADERS: [(&str, &str); 4] = [
 type Answer = Response<Cursor<Vec<u8>>>;
 /// A status, and why.
 type Refusal = (u16, String);
-
-/// The one running simulation, and its number. Starting another ends it.
-type Running = Mutex<(u64, Option<Live>)>;
 
 pub(super) fn serve(server: &Server, port: u16, shared: &Shared) {
     let running = Running::default();
@@ -64,105 +65,80 @@ fn route(request: &mut Request, shared: &Shared, running: &Running) -> Result<An
     let address = request.url().to_owned();
     let (path, query) = address.split_once('?').unwrap_or((&address, ""));
     let missing = || (404, "The report has no such file.".to_owned());
-    let page = shared.wait(Duration::MAX, |state| state.page.is_some()).page.clone();
-    let page = page.ok_or_else(missing)?;
+    let status = |state: &State| json!(Status::of(state, &shared.meter));
+    let results = |state: &State| state.results.as_ref().map(|results| Arc::clone(&results.1));
+    let shown = || results(&shared.lock()).ok_or_else(missing);
+    let has_answered = |state: &State| state.answered.is_some() || state.is_halted();
     let reply = match (request.method(), path) {
         (Method::Get | Method::Head, "/" | "/index.html") => {
-            return Ok(answer(200, "text/html", &*page.html));
+            let state = shared.wait(FIRST_PAGE, has_answered);
+            let (status, results) = (Status::of(&state, &shared.meter), results(&state));
+            drop(state);
+            return Ok(answer(200, "text/html", status.page(results.as_deref())));
         }
-        (Method::Get, "/.preview/next") => return Ok(next_page(shared, query)),
+        (Method::Get, "/.preview/status") => {
+            let known = query.strip_prefix("after=").and_then(|revision| revision.parse().ok());
+            let patience = if shared.lock().is_running() { PROGRESS_EVERY } else { PATIENCE };
+            status(&shared.wait(patience, |state| Some(state.revision) != known))
+        }
         (Method::Get | Method::Head, _) => {
             let name = unescape_address(path.strip_prefix('/').ok_or_else(missing)?);
-            let file = page.file(&name).ok_or_else(missing)?;
+            let results = results(&shared.wait(Duration::MAX, has_answered)).ok_or_else(missing)?;
+            let file = page::file(&results, &name).ok_or_else(missing)?;
             return Ok(answer(200, "application/octet-stream", file));
         }
-        (Method::Post, "/.preview/parameters") => set_parameters(shared, &page, body(request)?)?,
-        (Method::Post, "/.preview/start") => start(running, &page, &body(request)?)?,
-        (Method::Post, "/.preview/advance") => advance(running, &body(request)?),
+        (Method::Post, "/.preview/parameters") => {
+            set_parameters(shared, body(request)?)?;
+            status(&shared.lock())
+        }
+        (Method::Post, "/.preview/cancel") => {
+            shared.update(State::cancel);
+            status(&shared.lock())
+        }
+        (Method::Post, "/.preview/resume") => {
+            shared.update(State::resume);
+            status(&shared.lock())
+        }
+        (Method::Post, "/.preview/start") => {
+            running.start(&*shown()?, &body(request)?).map_err(bad)?
+        }
+        (Method::Post, "/.preview/advance") => running.advance(&body(request)?),
+        (Method::Post, "/.preview/rig") => {
+            pulling::rig(&*shown()?, &body(request)?).map_err(bad)?
+        }
         (Method::Post, _) => return Err(missing()),
         _ => return Err((405, "The preview takes GET and POST.".into())),
     };
     Ok(answer(200, "application/json", reply.to_string()))
 }
 
-fn body<T: DeserializeOwned>(request: &mut Request) -> Result<T, Refusal> {
-    serde_json::from_reader(request.as_reader().take(LARGEST_BODY))
-        .map_err(|error| (400, error.to_string()))
+fn bad(why: impl ToString) -> Refusal {
+    (400, why.to_string())
 }
 
-/// Waits for a page other than the one that the browser has.
-fn next_page(shared: &Shared, query: &str) -> Answer {
-    let shown = query.strip_prefix("after=").and_then(|version| version.parse().ok());
-    let newer = |state: &State| -> Option<Arc<RenderedPage>> {
-        state.page.clone().filter(|page| Some(page.version) != shown)
-    };
-    let page = newer(&shared.wait(PATIENCE, |state| newer(state).is_some()));
-    page.map_or_else(|| answer(204, "text/plain", ""), |page| answer(200, "text/html", &*page.html))
+fn body<T: DeserializeOwned>(request: &mut Request) -> Result<T, Refusal> {
+    serde_json::from_reader(request.as_reader().take(LARGEST_BODY)).map_err(bad)
 }
 
 /// A null gives a parameter back to the study.
-fn set_parameters(
-    shared: &Shared,
-    page: &RenderedPage,
-    values: BTreeMap<String, Option<Value>>,
-) -> Result<Json, Refusal> {
-    for (name, value) in &values {
-        let control = page.controls.iter().find(|control| control.name == *name);
-        if value.as_ref().is_some_and(|value| !control.is_some_and(|control| control.takes(value)))
-        {
-            return Err((400, format!("`{name}` is no parameter that takes this value")));
-        }
+fn set_parameters(shared: &Shared, values: BTreeMap<String, Option<Value>>) -> Result<(), Refusal> {
+    let text = |value: Option<Value>| value.map(|value| value.to_string().trim().to_owned());
+    let texts = Vec::from_iter(values.into_iter().map(|(name, value)| (name, text(value))));
+    let state =
+        shared.wait(Duration::MAX, |own| own.answered.is_some() || !own.controls.is_empty());
+    for (name, text) in texts.iter().filter_map(|(name, text)| Some((name, text.as_ref()?))) {
+        let control = state.controls.iter().find(|control| control.name == *name);
+        let control = control.ok_or_else(|| bad(format!("the study has no parameter `{name}`")))?;
+        control.check(text).map_err(|error| bad(error.message()))?;
     }
+    drop(state);
     shared.update(|state| {
-        state.wanted += 1;
-        for (name, value) in values {
-            match value {
-                Some(value) => state.chosen.insert(name, value),
-                None => state.chosen.remove(&name),
+        for (name, text) in texts {
+            match text {
+                Some(text) => state.wish.chosen.insert(name, text),
+                None => state.wish.chosen.remove(&name),
             };
         }
     });
-    Ok(json!({}))
-}
-
-#[derive(Deserialize)]
-struct Start {
-    /// The replay's index in the study.
-    block: usize,
-    variant: usize,
-    time: f64,
-}
-
-fn start(running: &Running, page: &RenderedPage, wish: &Start) -> Result<Json, Refusal> {
-    let unknown = || (400, "The page has no such replay.".to_owned());
-    let results = page.results.as_ref().ok_or_else(unknown)?;
-    let recording =
-        results.outcome.replays.get(&wish.block).and_then(|replay| replay.rows.get(wish.variant));
-    let row = recording.ok_or_else(unknown)?.row;
-    let run = results.study.replays[wish.block].run;
-    let values = results.outcome.runs[run].table.parameters(row);
-    let world =
-        results.study.runs[run].scene.build(&values).map_err(|error| (400, error.to_string()))?;
-    let live = Live::new(world, values, wish.time).map_err(|error| (400, error.to_string()))?;
-    let mut running = running.lock().unwrap_or_else(PoisonError::into_inner);
-    *running = (running.0 + 1, Some(live));
-    Ok(json!({ "id": running.0 }))
-}
-
-#[derive(Deserialize)]
-struct Advance {
-    id: u64,
-    seconds: f64,
-    held: Vec<Hold>,
-}
-
-/// A simulation that blows up or gives way is an answer for the reader, not a failed request.
-fn advance(running: &Running, wish: &Advance) -> Json {
-    match &mut *running.lock().unwrap_or_else(PoisonError::into_inner) {
-        (id, Some(live)) if *id == wish.id => match live.advance(wish.seconds, &wish.held) {
-            Ok(state) => json!(state),
-            Err(error) => json!({ "problem": format!("The simulation stopped: {error}") }),
-        },
-        _ => json!({ "problem": "Another replay has taken over the solver." }),
-    }
+    Ok(())
 }

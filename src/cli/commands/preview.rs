@@ -55,6 +55,5 @@ pub fn run(arguments: Arguments) -> Verdict {
         say(outcome);
         // A preview ends by a signal, so there is no last moment at which to do this.
         cache.iter().for_each(|cache| cache.trim());
-    })?;
-    Ok(true)
+    })
 }

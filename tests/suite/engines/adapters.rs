@@ -51,13 +51,13 @@ pub fn folder(faults: &[&str], more_keys: &str) -> Option<Folder> {
     Some(folder)
 }
 
-fn pids(folder: &Folder) -> Vec<String> {
+pub fn pids(folder: &Folder) -> Vec<String> {
     let text = std::fs::read_to_string(folder.path("pids")).unwrap_or_default();
     text.lines().map(String::from).collect()
 }
 
 /// A zombie has ended; it only waits for a parent to collect it.
-fn is_running(pid: &String) -> bool {
+pub fn is_running(pid: &String) -> bool {
     match std::fs::read_to_string(format!("/proc/{pid}/stat")) {
         Ok(stat) => !stat.contains(") Z "),
         Err(_) => {

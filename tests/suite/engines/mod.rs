@@ -1,6 +1,6 @@
 //! Other engines, and the adapters that bring them in.
 
-mod adapters;
+pub mod adapters;
 mod damaged_replies;
 mod engine_list;
 mod faults;

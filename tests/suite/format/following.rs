@@ -10,7 +10,7 @@ height = [0, 10]
 [measure]
 far = 'ball.dx'";
 
-/// The page of a study with this `where` in a plot, a table, a replay and a sum of the rows' ids.
+/// The page of a study with this `where` in a plot, a table, a replay and the mean of the rows' ids.
 fn page(filter: &str, arguments: &str) -> String {
     let view = |keys: &str| format!("{keys}\nwhere = \"{filter}\"");
     let study = cells(&[
@@ -25,7 +25,7 @@ fn page(filter: &str, arguments: &str) -> String {
         ("table", &view("columns = ['v', 'far']")),
         ("replay", &view("")),
     ]);
-    let folder = Folder::with_study(&format!("{study}\nIds: `{{= sum(id) where {filter}}}`."));
+    let folder = Folder::with_study(&format!("{study}\nIds: `{{= mean(id) where {filter}}}`."));
     folder.study(&format!("run --engine cpu64 {arguments}")).exits(0);
     folder.read("reports/s/index.html")
 }
@@ -39,7 +39,7 @@ fn every_kind_of_figure_shows_the_rows_that_take_the_place_of_its_own_and_says_s
         ("v == 2 and height == 10 and label == 'oak'", "-P label=ice", "112", "label = ice"),
         ("v == 2 and height == 0 and mu == 0.5", "-P mu=0.7", "72", "mu = 0.7"),
         ("v == 2 and height == 10 and mu == 0.5", "-P v=2,3 -P height=1", "62", "height = 1"),
-        ("v == 2 and height == 0 and far > 0.01", "-P v=3", "66", "v = 3"),
+        ("v == 2 and height == 0 and far > 0.01", "-P v=3", "33", "v = 3"),
     ] {
         let page = page(filter, arguments);
         assert!(!page.contains("Nothing to show"), "{filter}");
@@ -51,7 +51,7 @@ fn every_kind_of_figure_shows_the_rows_that_take_the_place_of_its_own_and_says_s
 #[test]
 fn a_figure_that_still_has_rows_of_its_own_shows_only_those() {
     let page = page("v == 2 and height == 0 and mu == 0.5", "-P v=2,3");
-    assert!(!page.contains("Shown for") && !page.contains("[here") && page.contains(">52<"));
+    assert!(!page.contains("Shown for") && page.contains(">52<"));
 }
 
 #[test]

@@ -126,6 +126,12 @@ export class Camera {
     return dot(point, this.forward) >= this.nearPlane;
   }
 
+  /** Whether a point lies inside the picture. */
+  shows(point) {
+    const [[left, top], { x, y, width, height }] = [this.project(point), this.viewport];
+    return this.sees(point) && left >= x && left <= x + width && top >= y && top <= y + height;
+  }
+
   faces({ polygon, normal }) {
     return dot(normal, sub(this.eye, polygon[0])) > 0;
   }

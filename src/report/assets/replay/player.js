@@ -28,8 +28,10 @@ class Replay extends HTMLElement {
   time = 0;
   playing = false;
   slowFrames = 0;
-  /** The preview sets this to show a running simulation: { state, bounds, paint(brush) }. */
+  /** The preview sets this to show a running simulation in place of one variant: { variant, state, bounds, paint(brush) }. */
   live = null;
+  /** The names of the controls that the reader has set. */
+  chosen = new Set();
 
   connectedCallback() {
     const { variants, magnify } = JSON.parse(this.querySelector(":scope > script").textContent);
@@ -59,7 +61,7 @@ class Replay extends HTMLElement {
   }
 
   get magnify() {
-    return this.control("magnify")?.checked && !this.live ? this.fullMagnify : 1;
+    return this.control("magnify")?.checked ? this.fullMagnify : 1;
   }
 
   /** The picture's pixels to one of the page. */
@@ -78,13 +80,21 @@ class Replay extends HTMLElement {
 
   /** Takes over the view and the clock of the replay that this one replaces. */
   resumeFrom(old) {
-    if (old.turned) Object.assign(this, { orbit: old.orbit, turned: true });
-    if (this.control("layout") && old.control("layout")) {
-      this.control("layout").value = old.control("layout").value;
+    this.chosen = old.chosen;
+    const copy = (name) => {
+      const [from, to] = [old.control(name), this.control(name)];
+      if (from && to) Object.assign(to, { value: from.value, checked: from.checked });
+    };
+    // The first view depends on the magnification, and gives the other controls their defaults.
+    if (this.chosen.has("magnify")) {
+      copy("magnify");
+      this.resetView();
     }
-    this.control("outlines").checked ||= old.control("outlines").checked;
+    this.chosen.forEach(copy);
+    if (old.turned) Object.assign(this, { orbit: old.orbit, turned: true });
     this.time = Math.min(old.time, this.duration);
-    this.automatic = old.automatic || old.wasPlaying;
+    this.automatic = old.automatic;
+    this.setPlaying(old.wasPlaying);
     this.draw();
   }
 
@@ -116,11 +126,16 @@ class Replay extends HTMLElement {
     this.control("time").addEventListener("input", ({ target }) => this.seek(Number(target.value)));
     for (const button of [this.control("reset"), this.control("magnify")]) {
       button?.addEventListener("click", () => {
+        this.turned = false;
+        for (const name of ["follow", "outlines"]) this.chosen.delete(name);
         this.resetView();
         this.draw();
       });
     }
-    this.addEventListener("change", () => this.draw());
+    this.addEventListener("change", ({ target }) => {
+      if (target.name !== "time") this.chosen.add(target.name);
+      this.draw();
+    });
     for (const name of ["pointerdown", "pointermove"]) {
       this.plot?.addEventListener(name, (event) => {
         const share = event.buttons ? this.plot.shareAt(event) : null;
@@ -231,15 +246,16 @@ class Replay extends HTMLElement {
     if (this.control("follow").checked && !now.isEmpty) {
       bounds = now.hold(now.centre, [4, 4, 2].map((n) => n * this.first.size));
     }
-    return new Camera(this.live?.bounds ?? bounds, viewport, this.first, this.orbit);
+    return new Camera(states[0] === this.live?.state ? this.live.bounds : bounds, viewport, this.first, this.orbit);
   }
 
   draw() {
     if (!this.clientWidth) return;
     const started = performance.now();
-    const states = this.live ? [this.live.state] : this.worlds.map((w) => w.at(this.time, this.magnify));
+    const { live } = this;
+    const states = this.worlds.map((world, n) => (n === live?.variant ? live.state : world.at(this.time, this.magnify)));
     const overlaid = this.control("layout")?.value === "overlay";
-    const groups = overlaid ? [states] : states.map((state) => [state]);
+    const groups = overlaid ? [[...new Set([live?.state ?? states[0], ...states])]] : states.map((state) => [state]);
     const viewports = this.viewports(groups.length);
     const context = this.canvas.getContext("2d");
     const theme = THEMES[isDark() && !this.printing ? "dark" : "light"];
@@ -248,7 +264,7 @@ class Replay extends HTMLElement {
     this.views = groups.map((group, index) => {
       const brush = new Brush(context, this.cameraFor(group, viewports[index]), theme);
       this.drawView(brush, group);
-      return { camera: brush.camera, state: group[0] };
+      return { camera: brush.camera, state: group[0], states: group };
     });
     const time = this.live?.state.time ?? this.time;
     this.control("time").value = this.time;
@@ -262,7 +278,9 @@ class Replay extends HTMLElement {
     const [state, ...ghosts] = states;
     const { context, camera, theme } = brush;
     const { x, y, width, height } = camera.viewport;
-    const { density, magnify, first: { lowest } } = this;
+    const { density, first: { lowest } } = this;
+    const isLive = state === this.live?.state;
+    const magnify = isLive ? 1 : this.magnify;
     const picture = pictureOf(states, { camera, theme, density, lowest, magnify });
     context.putImageData(picture, Math.round(x * density), Math.round(y * density));
     const frame = new Path2D();
@@ -271,15 +289,15 @@ class Replay extends HTMLElement {
       paintOutlines(brush, state, this.control("outlines").checked);
       if (state.ghost) paintRecording(brush, state.ghost);
       for (const ghost of ghosts) paintGhost(brush, ghost);
-      if (this.magnify !== 1) paintStart(brush, state.world.at(0, 1));
-      this.live?.paint(brush);
+      if (magnify !== 1) paintStart(brush, state.world.at(0, 1));
+      if (isLive) this.live.paint(brush);
       states.flatMap(({ world }) => world.legend).forEach(({ label, colour }, line) => {
         context.fillStyle = colour ?? "transparent";
         context.fillRect(x + 9, y + 10 + 17 * line, 9, 9);
         brush.write(label, x + (colour ? 23 : 9), y + 19 + 17 * line, width - 30);
       });
-      const scale = this.magnify === 1 ? "" : `, motion ×${this.magnify.toLocaleString("en")}`;
-      brush.write(`grid ${metres(gridPitch(camera))}${scale}`, x + 9, y + height - 9, width - 18);
+      const scale = magnify === 1 ? "" : `, motion ×${magnify.toLocaleString("en")}`;
+      brush.write(`grid ${metres(gridPitch(camera))}${scale}${isLive ? ", live" : ""}`, x + 9, y + height - 9, width - 18);
     });
   }
 }
