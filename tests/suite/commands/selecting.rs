@@ -59,8 +59,11 @@ fn a_quick_run_compares_with_a_full_one() {
 #[test]
 fn the_quick_part_of_the_library_is_small() {
     let folder = Folder::new();
-    let (quick, all) = (listed(&folder, "--quick"), listed(&folder, ""));
-    assert!(quick.contains("sliding") && quick.is_subset(&all) && quick.len() < all.len() / 3);
+    assert!(listed(&folder, "--quick").contains("sliding"));
+    let said = folder.study("run --quick --engine cpu --dry-run").exits(0).text;
+    let steps = said.split_whitespace().nth_back(1).unwrap().replace(',', "");
+    // A Python adapter takes some seconds for that many.
+    assert!(steps.parse::<u64>().unwrap() < 500_000, "{said}");
 }
 
 fn piped(folder: &Folder, arguments: &[&str], text: &str) -> Ran {
