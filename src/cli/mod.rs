@@ -129,7 +129,13 @@ fn carry_out(command: Command) -> Verdict {
 /// The arguments, with `run` put in where they begin with nothing, an option of it, or a study.
 fn with_default_command() -> Vec<OsString> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    let implied = arguments.get(1).is_none_or(|first| {
+    // This option belongs to every command, so it may stand before the command's name.
+    let first = match arguments.get(1).and_then(|word| word.to_str()) {
+        Some("--message-format") => 3,
+        Some(word) if word.starts_with("--message-format=") => 2,
+        _ => 1,
+    };
+    let implied = arguments.get(first).is_none_or(|first| {
         let first = first.to_string_lossy();
         let general = matches!(&*first, "-h" | "--help" | "-V" | "--version");
         !general && (first.starts_with('-') || Path::new(&*first).extension().is_some())

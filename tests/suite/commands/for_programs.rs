@@ -14,7 +14,7 @@ fn folder() -> Folder {
 }
 
 fn messages(folder: &Folder, arguments: &[&str]) -> Vec<Value> {
-    let output = folder.command(arguments).arg("--message-format=json").output().unwrap();
+    let output = folder.command(&["--message-format", "json"]).args(arguments).output().unwrap();
     let lines = String::from_utf8(output.stderr).unwrap();
     lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
@@ -28,7 +28,7 @@ fn every_line_of_standard_error_is_json() {
     assert!(of_kind("note")["message"].as_str().unwrap().contains("nothing was logged"));
 
     folder.write("s.md", folder.read("studies/s.md").replace("sphere", "sphear"));
-    let error = messages(&folder, &["run", "s.md"]).pop().unwrap();
+    let error = messages(&folder, &["s.md"]).pop().unwrap();
     assert_eq!(
         [&error["kind"], &error["file"], &error["line"]],
         [&json!("error"), &json!("s.md"), &json!(12)]
