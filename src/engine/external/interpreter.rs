@@ -31,8 +31,9 @@ fn installer_of(program: &Path) -> Option<PathBuf> {
         format!("{}/lib*/python3*/*-packages/stiction", Pattern::escape(prefix.to_str()?));
     let package = glob::glob(&packages).ok()?.flatten().next()?;
     // The folder is named as its interpreter is, such as python3.12. After `pip install --user`
-    // that is elsewhere on the path.
-    let name = package.ancestors().nth(2)?.file_name()?;
+    // that is elsewhere on the path. Conda adds a link named python3.1.
+    let folder = package.ancestors().nth(2)?.canonicalize().ok()?;
+    let name = folder.file_name()?;
     Some(if scripts.join(name).is_file() { scripts.join(name) } else { name.into() })
 }
 
