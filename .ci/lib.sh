@@ -14,3 +14,16 @@ apt_install() {
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
+
+# The Python environment of the engines and the tools, which venv.sh fills.
+venv=${ENGINES_VENV:-$PWD/target/venv}
+constraints=$PWD/.ci/constraints.txt
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+
+# Installs into the environment that the first argument names, at the pinned versions.
+pip_install() {
+  "$1/bin/pip" install --quiet --constraint "$constraints" "${@:2}"
+}
+
+# The integration tests that need other people's engines.
+engine_tests=(peers:: engines::linkages:: native_mechanisms:: robots::native:: robots::foreign:: robots::diagnosis::)

@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
 # Installs `study` from the crate's package or, with the argument `git`, from a git URL, and uses it
-# far from this folder.
+# far from this folder. The package also becomes the wheel, in target/wheels.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source .ci/lib.sh
 
 repository=$PWD
+target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export STUDY_CACHE=$scratch/cache
 
 # A debug build in the shared target folder compiles only our own crate again.
 install() {
-  cargo install --quiet --debug --locked --target-dir "${CARGO_TARGET_DIR:-$repository/target}" "$@"
+  cargo install --quiet --debug --locked --features rapier --target-dir "$target" "$@"
 }
 
 # Runs the built-in library in an empty folder, then a study and a snapshot of the user's own.
@@ -42,6 +44,10 @@ else
   cargo package --quiet --no-verify --allow-dirty --locked --target-dir "$scratch/target"
   tar -xzf "$scratch"/target/package/stiction-*.crate -C "$scratch"
   install --path "$scratch"/stiction-*/ --root "$scratch/from-package"
+  bash .ci/venv.sh
+  # The wheel has the same profile and features, so this compiles nothing again.
+  rm -f "$target"/wheels/stiction-*.whl
+  (cd "$scratch"/stiction-*/ && "$venv/bin/maturin" build --target-dir "$target" --out "$target/wheels")
   # An installed program must not need its source.
   rm -r "$scratch"/stiction-*/
   try "$scratch/from-package"

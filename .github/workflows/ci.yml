@@ -31,3 +31,8 @@ jobs:
           path: |
             reports/
             golden/*.snap.new
+      - name: Upload the wheel that was tested
+        uses: actions/upload-artifact@v4
+        with:
+          name: wheel
+          path: target/wheels/*.whl
