@@ -117,7 +117,8 @@ impl Element {
         let mut follows_operand = false;
         let child = |child: &Self| {
             let maths = child.maths(follows_operand);
-            follows_operand = child.tag != "mo" || child.text.contains([')', ']', '}', '|', '!']);
+            follows_operand =
+                child.tag != "mo" || child.text.contains([')', ']', '}', '|', '‖', '⟩', '!']);
             maths
         };
         self.children.iter().map(child).collect::<Result<_, _>>().map(Maths::Row)
@@ -181,7 +182,7 @@ impl Element {
         let is_fence = self.text.contains(['(', ')', '[', ']', '{', '}', '|', '‖', '⟨', '⟩']);
         Maths::Operator {
             // The text fonts have these under other numbers.
-            sign: self.text.replace('⋅', "·").replace('∣', "|").replace('∥', "‖"),
+            sign: self.text.replace('⋅', "·").replace('∣', "|").replace('∥', "‖").replace('⟂', "⊥"),
             space: space.map(|(side, usual)| self.length(side).unwrap_or(usual)),
             stretches: is_fence && self.get("stretchy") != Some("false"),
         }

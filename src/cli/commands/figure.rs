@@ -105,6 +105,9 @@ pub fn run(arguments: Arguments) -> Verdict {
     for ((listing, figure), path) in chosen.iter().zip(figures).zip(paths) {
         let (id, figure) = (listing.id(), Figure { is_bare: arguments.no_legend, ..figure });
         figure.notes.iter().for_each(|words| note(format!("{id}: {words}")));
+        if let Some(values) = plots.stand_ins(listing.source) {
+            note(format!("{id}: shown for {values}, so any analytic curve may not apply"));
+        }
         if figure.is_empty() {
             let words = format!("{id} has nothing to show with these engines and options");
             if !arguments.figures.is_empty() {

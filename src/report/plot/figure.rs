@@ -143,12 +143,13 @@ pub(crate) struct Key {
     pub label: String,
     pub style: Style,
     pub sample: Sample,
-    pub starts_row: bool,
+    /// It explains a marker and dashes, which series of any colour may have.
+    pub is_variant: bool,
 }
 
 impl Key {
     pub fn new(label: String, style: Style, sample: Sample) -> Self {
-        Self { label, style, sample, starts_row: false }
+        Self { label, style, sample, is_variant: false }
     }
 }
 

@@ -43,19 +43,21 @@ fn mix(from: RGBColor, to: RGBColor, share: f64) -> RGBColor {
     RGBColor(channel(from.0, to.0), channel(from.1, to.1), channel(from.2, to.2))
 }
 
-/// What sets a series apart in one way, such as `mu` being 0.5. It is the same in all of a study's runs.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// What sets a series apart in one way, such as `mu` being 0.5.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Trait {
     pub facet: Facet,
+    /// It is the same wherever a reader would take it for the same: a number with its column's name,
+    /// but a word by itself, as in the legend.
     pub value: String,
 }
 
 #[derive(Default)]
 pub(super) struct Palette {
     /// Each trait's place among the colours, which also picks its marker and its dashes.
-    slots: HashMap<Trait, usize>,
+    slots: HashMap<String, usize>,
     /// The colours that the study sets.
-    given: HashMap<Trait, RGBColor>,
+    given: HashMap<String, RGBColor>,
 }
 
 impl Palette {
@@ -64,33 +66,33 @@ impl Palette {
     pub fn new(legends: &[Vec<Trait>], given: impl IntoIterator<Item = (Trait, RGBColor)>) -> Self {
         let mut palette = Self::default();
         for (own, colour) in given {
-            palette.given.entry(own).or_insert(colour);
+            palette.given.entry(own.value).or_insert(colour);
         }
-        let mut holders: HashMap<&Trait, Vec<&[Trait]>> = HashMap::new();
+        let mut holders: HashMap<&str, Vec<&[Trait]>> = HashMap::new();
         for legend in legends {
-            legend.iter().for_each(|own| holders.entry(own).or_default().push(legend));
+            legend.iter().for_each(|own| holders.entry(&own.value).or_default().push(legend));
         }
         let mut uses: HashMap<&Facet, [usize; OTHERS.len()]> = HashMap::new();
         for own in legends.iter().flatten() {
-            if palette.slots.contains_key(own) {
+            if palette.slots.contains_key(&own.value) {
                 continue;
             }
             let mut beside = [0; OTHERS.len()];
-            let neighbours = holders[own].iter().copied().flatten();
+            let neighbours = holders[&*own.value].iter().copied().flatten();
             neighbours
-                .filter_map(|other| palette.slots.get(other))
+                .filter_map(|other| palette.slots.get(&other.value))
                 .for_each(|&slot| beside[slot] += 1);
             let uses = uses.entry(&own.facet).or_default();
             let slot =
                 (0..OTHERS.len()).min_by_key(|&slot| (beside[slot], uses[slot])).unwrap_or(0);
             uses[slot] += 1;
-            palette.slots.insert(own.clone(), slot);
+            palette.slots.insert(own.value.clone(), slot);
         }
         palette
     }
 
     pub fn colour(&self, own: &Trait) -> RGBColor {
-        match (self.given.get(own), &own.facet) {
+        match (self.given.get(&own.value), &own.facet) {
             (Some(&colour), _) => colour,
             (None, Facet::Column(name)) if name == "engine" => engine_colour(&own.value),
             (None, _) => rgb(OTHERS[self.slot(own)]),
@@ -98,7 +100,7 @@ impl Palette {
     }
 
     fn slot(&self, own: &Trait) -> usize {
-        self.slots.get(own).copied().unwrap_or(0)
+        self.slots.get(&own.value).copied().unwrap_or(0)
     }
 
     /// Which of `count` markers or dashes each trait takes: that of its slot, if those all differ.

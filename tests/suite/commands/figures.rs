@@ -158,6 +158,41 @@ fn a_value_keeps_its_colour_in_plots_and_replays_that_show_other_values() {
 }
 
 #[test]
+fn a_word_keeps_its_colour_in_any_column() {
+    let cases = |column: &str, words: [&str; 2]| {
+        let cases = words.map(|word| format!("{{ {column} = \"'{word}'\" }}")).join(", ");
+        format!("duration = 0.05\ncases = [{cases}]\n[measure]\nflown = 'ball.dx'")
+    };
+    let folder = folder_with(&[
+        ("run first", &cases("label", ["oak", "ice"])),
+        ("plot", "x = 't'\ny = 'ball.x'\nby = 'label'"),
+        ("params", "floor = \"'ice'\""),
+        ("run second", &cases("floor", ["ice", "felt"])),
+        ("plot", "x = 't'\ny = 'ball.x'\nby = 'floor'"),
+    ]);
+    let [first, second] = [1, 2].map(|id| svg_of(&folder, &format!("{id} --engine cpu64")));
+    assert_eq!(colours(&first)[1], colours(&second)[0]);
+    assert_ne!(colours(&second)[0], colours(&second)[1]);
+}
+
+#[test]
+fn the_axis_of_an_engine_that_did_not_run_is_left_out() {
+    let run = "duration = 0.05\n[sweep]\nk = [1, 2]\n'mujoco.impratio' = [1, 10]\n\
+               [measure]\nflown = 'ball.dx'";
+    let folder = folder_with(&[
+        ("run options", run),
+        ("plot", "kind = 'heatmap'\nx = 'k'\ny = 'mujoco.impratio'\nz = 'flown'"),
+        ("plot", "x = 'k'\ny = 'flown'\nby = 'mujoco.impratio'"),
+        ("plot", "kind = 'bar'\nx = 'mujoco.impratio'\ny = 'flown'"),
+    ]);
+    for id in [1, 2] {
+        let svg = svg_of(&folder, &format!("{id} --engine cpu64"));
+        assert!(!svg.contains("mujoco") && texts(&svg).contains(&"cpu64"), "{:?}", texts(&svg));
+    }
+    folder.study("figure s 3 --engine cpu64").exits(2).says("is an option of mujoco");
+}
+
+#[test]
 fn colour_can_tell_a_column_apart_in_place_of_the_engines() {
     let plot = "x = 'turn'\ny = 'flown'\nby = 'k'\ncolour_by = 'k'";
     let svg = svg_of(&folder_with(&[("plot", plot)]), "--engine cpu,cpu64");
@@ -197,6 +232,25 @@ fn an_engine_without_a_value_gets_no_entry_and_no_place_on_an_axis() {
             texts(&svg)
         );
     }
+}
+
+#[test]
+fn the_only_engine_with_values_leaves_the_colours_to_a_column() {
+    let plot = |x: &str| format!("x = '{x}'\ny = \"if(engine == 'cpu', 0 / 0, flown)\"\nby = 'k'");
+    let folder = folder_with(&[("plot", &plot("turn")), ("plot", &plot("t"))]);
+    for id in [1, 2] {
+        folder
+            .study(&format!("figure s {id} --engine cpu,cpu64 -o f.svg"))
+            .exits(0)
+            .says("no finite value");
+        assert_eq!(entries(&folder.read("f.svg")), ["k = 1", "k = 2", "k = 3"]);
+    }
+}
+
+#[test]
+fn a_figure_that_follows_another_value_says_so() {
+    let folder = folder_with(&[("plot", "x = 'turn'\ny = 'flown'\nwhere = 'k == 2'")]);
+    folder.study("figure s --engine cpu64 -P k=5").exits(0).says("shown for k = 5");
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl Axis {
         if !quantity.categories.is_empty() {
             Self::of_categories(quantity)
         } else if quantity.log && values.iter().any(|&value| value > 0.0) {
-            Self::logarithmic(quantity, &values, wanted)
+            Self::logarithmic(quantity, &values, wanted.max(3))
         } else {
             let whole = values.iter().all(|value| value.fract() == 0.0);
             let (low, high) = padded(extent(values.into_iter()));
@@ -77,7 +77,13 @@ impl Axis {
             .map(|index| (first + index as f64) * step)
             .take_while(|&value| value <= high + step * 1e-9)
             .map(|value| Tick { value, label: label(value) });
-        Self { ticks: ticks.collect(), title, ..Self::bare(low, high) }
+        match Vec::from_iter(ticks) {
+            // One number alone gives no scale.
+            ticks if ticks.len() < 2 && wanted < 4 => {
+                Self::linear(quantity, (low, high), wanted + 1)
+            }
+            ticks => Self { ticks, title, ..Self::bare(low, high) },
+        }
     }
 
     pub fn of_categories(quantity: &Quantity) -> Self {

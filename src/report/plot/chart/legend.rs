@@ -27,6 +27,10 @@ struct Entry<'a> {
 }
 
 impl Entry<'_> {
+    fn is_variant(&self) -> bool {
+        self.key.is_some_and(|key| key.1.is_variant)
+    }
+
     /// How far to its right the next one starts, px.
     fn advance(&self) -> f64 {
         LABEL + self.label.width + GAP
@@ -71,8 +75,10 @@ fn rows(figure: &Figure, width: f64) -> Vec<Vec<Entry<'_>>> {
         let fits = |row: &[Entry<'_>]| {
             row.iter().chain([&entry]).map(Entry::advance).sum::<f64>() - GAP <= width
         };
+        // The variants start a row of their own.
+        let joins = |row: &[Entry<'_>]| !entry.is_variant() || row[0].is_variant();
         match rows.last_mut() {
-            Some(row) if fits(row) && !key.is_some_and(|key| key.1.starts_row) => row.push(entry),
+            Some(row) if fits(row) && joins(row) => row.push(entry),
             _ => rows.push(vec![entry]),
         }
     }

@@ -44,7 +44,13 @@ pub(crate) fn draw(panel: &mut Panel<'_, '_>) -> Drawn {
     for (index, series) in figure.series.iter().enumerate() {
         for points in &series.strokes {
             if series.is_dots {
-                draw_markers(panel, series, points, of_sample(series.style), CORNERS)?;
+                draw_markers(
+                    panel,
+                    series,
+                    points,
+                    of_sample(nested(series.style, nests)),
+                    CORNERS,
+                )?;
             } else if sampled && series.style.width > 0.0 {
                 let marks = staggered(points, index, figure.series.len());
                 let marks = marks.map(|at| marker((at.x, at.y), series.style.apart()));
@@ -93,12 +99,17 @@ pub(crate) fn markers_meet<'a, Points: Iterator<Item = &'a Point>>(
     points: impl Fn(&'a Series) -> Points,
 ) -> bool {
     let mut hues = foldhash::HashMap::default();
-    panel.picture.figure.series.iter().filter(|own| !own.is_dots).any(|series| {
+    panel.picture.figure.series.iter().any(|series| {
         points(series).map(|point| panel.pixel(point)).any(|(x, y)| {
             let cell = ((x / MEETING) as i64, (y / MEETING) as i64);
             *hues.entry(cell).or_insert(series.style.hue) != series.style.hue
         })
     })
+}
+
+/// A marker that the study chose keeps its size.
+fn nested(style: Style, nests: bool) -> Style {
+    if nests && !style.has_own_marker { style } else { style.apart() }
 }
 
 /// A marker for each row, or a dot if they are many.
@@ -108,8 +119,7 @@ pub(crate) fn draw_rows(
     rows: &[Point],
     nests: bool,
 ) -> Drawn {
-    let own = series.style;
-    let mut style = if nests && !own.has_own_marker { own } else { own.apart() };
+    let mut style = nested(series.style, nests);
     if panel.picture.is_narrow() || rows.len() > CLOUD / 5 {
         style.size *= 0.72;
     }
@@ -136,7 +146,7 @@ fn draw_markers(
 
 /// The style of the marker at one sample of data.
 pub(super) fn of_sample(style: Style) -> Style {
-    Style { size: style.size * SAMPLE_SIZE, ..style.apart() }
+    Style { size: style.size * SAMPLE_SIZE, ..style }
 }
 
 /// A marker, through which others at the same place show.

@@ -25,7 +25,7 @@ type Groups<'a> = Vec<(&'a SeriesRows, Series)>;
 
 pub(super) fn figure(input: &PlotInput<'_>, set: &SeriesSet, palette: &Palette) -> Figure {
     let PlotInput { plot, table, .. } = *input;
-    let (rows, missing) = rows::with_results(table, plot.filter.as_deref());
+    let (rows, missing) = shown_rows(input);
     let x = table.evaluate(&plot.x);
     let is_words = rows.iter().any(|&row| rows::word(&x, row).is_some());
     let marks = match plot.kind {
@@ -53,11 +53,40 @@ pub(super) fn figure(input: &PlotInput<'_>, set: &SeriesSet, palette: &Palette) 
     match marks {
         _ if rows.is_empty() => {}
         Marks::Heatmap => heatmap(&mut figure, input, groups, &x, &rows),
-        _ if let Some(note) = idle_option(input, &x, &rows) => figure.notes = vec![note],
         Marks::Histogram => histogram(&mut figure, input, groups, &x, &rows),
         _ => points(&mut figure, input, groups, &x, &rows, is_words),
     }
     figure
+}
+
+/// The rows to draw, and notes on the others. An engine without a single point is left out whole, so
+/// that it takes no colour, no panel and no place on an axis.
+pub(super) fn shown_rows(input: &PlotInput<'_>) -> (Vec<usize>, Vec<String>) {
+    let PlotInput { plot, table, .. } = *input;
+    let (rows, missing) = rows::with_results(table, plot.filter.as_deref());
+    let x = table.evaluate(&plot.x);
+    let idle = idle_option(input, &x, &rows).filter(|_| plot.kind != PlotKind::Heatmap);
+    if let Some(note) = idle {
+        return (Vec::new(), missing.into_iter().chain([note]).collect());
+    }
+    let values = match plot.kind {
+        PlotKind::Histogram => std::slice::from_ref(&plot.x),
+        PlotKind::Heatmap => plot.z.as_slice(),
+        _ => &plot.y,
+    };
+    let values: Vec<Column> = values.iter().map(|own| table.evaluate(own)).collect();
+    // An empty x is a category like any other.
+    let has_categories = matches!(plot.kind, PlotKind::Bar | PlotKind::Heatmap)
+        || rows.iter().any(|&row| x.str(row).is_some());
+    let has_point = |&row: &usize| {
+        let has_number = |column: &Column| column.number(row).is_some_and(f64::is_finite);
+        (has_categories || has_number(&x)) && values.iter().any(has_number)
+    };
+    let engines = group_by(&rows, [table.engines()]).into_iter();
+    let (shown, blank): (Vec<_>, Vec<_>) = engines.partition(|rows| rows.iter().any(has_point));
+    let blank = rows::joined(blank.iter().map(|rows| table.engine(rows[0]).into()));
+    let blank = (!blank.is_empty()).then(|| format!("Not shown: {blank}, with no finite value."));
+    (shown.concat(), missing.into_iter().chain(blank).collect())
 }
 
 /// What to say if an axis is the option of an engine that has none of these rows.
@@ -88,13 +117,7 @@ fn points(
     let PlotInput { plot, table, .. } = *input;
     let ys: Vec<Column> = plot.y.iter().map(|y| table.evaluate(y)).collect();
     let xs = if is_words || figure.marks == Marks::Bar {
-        categorise(
-            &mut figure.x,
-            x,
-            &of_engines_with(&ys, input, rows),
-            MOST_CATEGORIES,
-            &mut figure.notes,
-        )
+        categorise(&mut figure.x, x, rows, MOST_CATEGORIES, &mut figure.notes)
     } else {
         x.clone()
     };
@@ -133,13 +156,6 @@ fn points(
         let mark = if figure.marks == Marks::Bar { "a bar shows" } else { "the line follows" };
         figure.notes.push(format!("Where rows of a series share {}, {mark} their median.", x.name));
     }
-}
-
-/// The rows of the engines that have any of these values. The others get no place on an axis.
-fn of_engines_with(values: &[Column], input: &PlotInput<'_>, rows: &[usize]) -> Vec<usize> {
-    let has_value = |&row: &usize| values.iter().any(|own| is_drawable(own.number_or_nan(row)));
-    let engines = group_by(rows, [input.table.engines()]).into_iter();
-    engines.filter(|rows| rows.iter().any(has_value)).flatten().collect()
 }
 
 /// Turns an axis into one of categories, and returns each row's. Too many numbers are pooled.
@@ -187,7 +203,6 @@ fn heatmap(
     let (Some(y), Some(z)) = (plot.y.first(), &plot.z) else { return };
     let most = (MOST_CELLS / groups.len()).isqrt().min(MOST_CATEGORIES);
     let (zs, mut empty, mut pooled) = (table.evaluate(z), 0, false);
-    let rows = &of_engines_with(std::slice::from_ref(&zs), input, rows);
     let axes = [(&mut figure.x, x), (&mut figure.y, &table.evaluate(y))];
     let [xs, ys] = axes.map(|(axis, column)| {
         let places = categorise(axis, column, rows, most, &mut figure.notes);

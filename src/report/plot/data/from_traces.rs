@@ -2,17 +2,26 @@
 
 use super::PlotInput;
 use super::analytic::{MOST_CURVES, limits};
-use super::figure::{Curve, Figure, Marks, Point};
+use super::figure::{Curve, Figure, Marks, Point, is_drawable};
 use super::from_samples::{add_data, dots, thinning};
 use super::looks::{answer_key, dress};
 use super::palette::Palette;
 use super::series::SeriesSet;
 use crate::notebook::PlotKind;
-use crate::results::Traces;
+use crate::results::{Trace, Traces};
 use crate::units::counted;
 
 pub(super) fn points(xs: &[f64], ys: &[f64]) -> Vec<Point> {
     xs.iter().zip(ys).map(|(&x, &y)| Point::new(x, y)).filter(Point::is_drawable).collect()
+}
+
+/// The rows that have a point. So an engine that lacks a signal takes no colour.
+pub(super) fn shown_rows(traces: &Traces) -> Vec<usize> {
+    let has_point = |trace: &&Trace| {
+        trace.y.iter().flatten().copied().any(is_drawable)
+            || trace.dots.iter().any(|own| !own.points.is_empty())
+    };
+    traces.rows.iter().filter(has_point).map(|trace| trace.row).collect()
 }
 
 pub(super) fn figure(
@@ -42,9 +51,14 @@ pub(super) fn figure(
             series.style.dash = &[];
         }
     });
-    let rows: Vec<usize> = traces.rows.iter().map(|trace| trace.row).collect();
-    let omitted = (traces.omitted > 0)
-        .then(|| format!("Not shown: {}.", counted(traces.omitted, "more row")));
+    let rows = shown_rows(traces);
+    let omitted = [
+        (traces.omitted, "more row", ""),
+        (traces.rows.len() - rows.len(), "row", " with no finite value"),
+    ];
+    let omitted = omitted.into_iter().filter(|own| own.0 > 0);
+    let omitted =
+        omitted.map(|(count, noun, why)| format!("Not shown: {}{why}.", counted(count, noun)));
     let mut figure = Figure {
         marks: match plot.kind {
             PlotKind::Path => Marks::Path,
@@ -56,7 +70,7 @@ pub(super) fn figure(
         series,
         legend,
         limits: limits(input, &rows, traces.rows.iter().flat_map(|trace| trace.y.concat())),
-        notes: omitted.into_iter().chain(set.notes.clone()).chain(thinning(traces)).collect(),
+        notes: omitted.chain(set.notes.clone()).chain(thinning(traces)).collect(),
         ..Figure::default()
     };
     let line_of = |row: usize, nth: usize| {

@@ -67,7 +67,7 @@ fn by_facet(set: &SeriesSet, series: &mut [Series]) -> Option<Vec<Key>> {
         let grey = Style { colour: MUTED, ..series.style.apart() };
         let keys = [
             Key::new(hue, Style { colour: series.style.colour, ..plain }, Sample::Series),
-            Key { starts_row: own.variant == 0, ..Key::new(variant, grey, sample(series)) },
+            Key { is_variant: true, ..Key::new(variant, grey, sample(series)) },
         ];
         for (place, key) in places(own).into_iter().zip(keys) {
             if *legend[place].get_or_insert_with(|| key.clone()) != key {

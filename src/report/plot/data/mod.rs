@@ -16,7 +16,7 @@ use super::figure::{self, Figure};
 use super::palette::{self, Palette};
 use super::style;
 use crate::notebook::{Facet, Plot, Study};
-use crate::report::rows;
+use crate::report::stand_ins;
 use crate::results::{Column, Outcome, Table};
 
 /// The plots and replays of one page. They are split into series together, so that a value has one
@@ -49,6 +49,18 @@ impl<'a> Plots<'a> {
 
     pub fn listing(&self, source: Source) -> &Listing {
         self.listings.iter().find(|own| own.source == source).expect("every cell is listed")
+    }
+
+    /// What the rows have in place of what the cell's `where` asks for, if `-P` left it none.
+    pub fn stand_ins(&self, source: Source) -> Option<String> {
+        let (run, filter) = match source {
+            Source::Plot(index) => (self.study.plots[index].run, &self.study.plots[index].filter),
+            Source::Replay(index) => {
+                (self.study.replays[index].run, &self.study.replays[index].filter)
+            }
+        };
+        let table = &self.outcome.runs[run].table;
+        stand_ins::values(table, &table.select(filter.as_deref()))
     }
 
     /// For a replay, it has a series for each recording in turn, with points if there is a metric.
@@ -94,8 +106,9 @@ impl<'a> PlotInput<'a> {
     fn series(&self) -> SeriesSet {
         let Self { plot, table, .. } = *self;
         let rows = match self.outcome.traces.get(&self.index) {
-            Some(traces) => traces.rows.iter().map(|trace| trace.row).collect(),
-            None => rows::with_results(table, plot.filter.as_deref()).0,
+            Some(traces) => from_traces::shown_rows(traces),
+            None if plot.over_time => Vec::new(),
+            None => from_table::shown_rows(self).0,
         };
         let named = plot.by.iter().filter(|&name| name != "engine");
         let mut columns: Vec<&Column> = named.filter_map(|name| table.column(name)).collect();
@@ -107,9 +120,9 @@ impl<'a> PlotInput<'a> {
             columns.extend(table.axis_columns().filter(|axis| axis.name() != "world"));
         }
         let ys = plot.y.iter().map(|y| y.text()).enumerate();
-        // A histogram has no `y`, and one series.
         let ys = ys.filter(|own| !plot.is_beside(own.0, &table.grid));
-        let ys = ys.chain(plot.y.is_empty().then_some((0, ""))).collect();
+        // A histogram has no `y`, and one series, whose index is none of its `expect`s'.
+        let ys = ys.chain(plot.y.is_empty().then_some((plot.expect.len(), ""))).collect();
         // Where the study colours series by a facet, the others must be told by their markers.
         let facets = columns.iter().map(|own| Facet::Column(own.name().into())).chain([Facet::Y]);
         let is_coloured = |facet: &Facet| {

@@ -106,7 +106,7 @@ impl SeriesSet {
         {
             let describe = |&column: &Option<&Column>| {
                 let (value, words) = match column {
-                    Some(column) => (spelt(column.value(rows[0])), rows::label(column, rows[0])),
+                    Some(column) => (spelt(column, rows[0]), rows::label(column, rows[0])),
                     None if split.ys.len() > 1 => (formula.into(), formula.into()),
                     None => (formula.into(), String::new()),
                 };
@@ -170,11 +170,13 @@ impl SeriesSet {
     }
 }
 
-fn spelt(value: Option<Value>) -> String {
-    match value {
-        Some(Value::Number(number)) => units::number(number, SAME_DIGITS),
-        Some(word) => word.to_string(),
-        None => String::new(),
+fn spelt(column: &Column, row: usize) -> String {
+    match column.value(row) {
+        Some(Value::Word(word)) => word.to_string(),
+        Some(Value::Number(number)) => {
+            format!("{} = {}", column.name(), units::number(number, SAME_DIGITS))
+        }
+        flag => format!("{} = {flag:?}", column.name()),
     }
 }
 

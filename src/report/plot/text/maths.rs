@@ -32,9 +32,22 @@ fn lay_out(maths: &Maths, size: f64) -> Block {
             padded(symbols(sign, Font::Regular, size), space)
         }
         Maths::Space(em) => Block { width: em.max(0.0) * size, ..Block::default() },
-        Maths::Scripts { base, sub, sup } => {
-            scripts(lay_out(base, size), script(sub), script(sup), size)
+        // A text font's primes are raised and small already.
+        Maths::Scripts { base, sub, sup: Some(sup) } if is_primes(sup) => {
+            let mut block = lay_out(base, size);
+            let x = block.width + overhang(&block);
+            block = scripts(block, script(sub), None, size);
+            block.place(lay_out(sup, size), (x, 0.0));
+            block
         }
+        Maths::Scripts { base, sub, sup } => match &**base {
+            // The space after `\max` belongs after its scripts.
+            Maths::Operator { sign, space, .. } => {
+                let sign = symbols(sign, Font::Regular, size);
+                padded(scripts(sign, script(sub), script(sup), size), space.map(|em| em * size))
+            }
+            base => scripts(lay_out(base, size), script(sub), script(sup), size),
+        },
         Maths::Fraction { parts, has_bar, is_full_size } => {
             let factor = if *is_full_size { 1.0 } else { FRACTION };
             fraction(parts.each_ref().map(|part| smaller(part, factor)), *has_bar, size)
@@ -44,6 +57,10 @@ fn lay_out(maths: &Maths, size: f64) -> Block {
         }
         Maths::Accent { base, mark } => accent(lay_out(base, size), *mark, size),
     }
+}
+
+fn is_primes(maths: &Maths) -> bool {
+    maths.to_string().chars().all(|c| ('′'..='‴').contains(&c))
 }
 
 fn symbols(text: &str, font: Font, size: f64) -> Block {
