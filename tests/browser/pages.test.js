@@ -102,7 +102,7 @@ test("a plot tells its values on hover, and downloads as SVG", async (t) => {
   const page = await open(t, addressOf("gallery"));
   const plot = page.locator("stiction-plot").first();
   await plot.locator("svg.wide [data-keys] circle").first().hover({ force: true });
-  assert.match(await plot.locator(".tip").innerText(), /cpu, speed = 1\s+0\.2\s+0\.25\d+ m/);
+  assert.match(await plot.locator(".tip").innerText(), /mu: 0\.2\s+distance\s+cpu, speed = 1\s+0\.25\d+ m/);
   const download = page.waitForEvent("download");
   await plot.getByRole("button", { name: "SVG" }).click();
   const svg = readFileSync(await (await download).path(), "utf8");

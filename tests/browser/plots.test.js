@@ -47,7 +47,7 @@ test("a tip has every series at one instant, but for those that are hidden, and 
   for (const share of [0.02, 0.3, 0.55, 0.98]) {
     await pointAt(plot, share);
     assert.equal(new Set(await column(1)).size, 18);
-    assert.equal(new Set(await column(2)).size, 1);
+    assert.match(await plot.locator(".tip p").innerText(), /^t: [\d.]+ m?s$/);
   }
   assert.ok(await plot.locator(".tip").evaluate((tip) => tip.scrollWidth <= tip.clientWidth));
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
@@ -60,10 +60,10 @@ test("a tip has every series at one instant, but for those that are hidden, and 
 test("a tip typesets its labels, and gives angles in degrees", async (t) => {
   const page = await open(t, address);
   await pointAt(plotOf(page, "stopping"), 0.5);
-  assert.equal(await page.locator(".tip:visible th msqrt").count(), 1);
+  assert.equal(await page.locator(".tip:visible p msqrt").count(), 1);
   assert.equal(await page.locator(".tip:visible td msub").count(), 3);
   await pointAt(plotOf(page, "angles"), 1 / 3);
-  assert.match(await page.locator(".tip:visible").innerText(), /cpu64\s+30°\s+30°/);
+  assert.match(await page.locator(".tip:visible").innerText(), /heading: 30°.*cpu64\s+30°/s);
 });
 
 test("a download lacks the hidden series, its entry and its curve, and the legend closes up", async (t) => {

@@ -2,7 +2,7 @@
 
 import { downloadPicture } from "./download.js";
 import { element } from "./page.js";
-import { spotAt, spotsWith, tablesOf } from "./tooltip.js";
+import { spotAt, spotsWith, tipContent } from "./tooltip.js";
 
 /** The gap between a spot and its tip, px. */
 const TIP_GAP = 14;
@@ -12,8 +12,8 @@ const keyAt = (target) => numbersIn(target.closest("[data-key]")?.dataset.key ??
 
 class Plot extends HTMLElement {
   connectedCallback() {
-    this.tip = this.appendChild(element("div", { className: "tip", hidden: true }));
     this.ring = this.appendChild(element("div", { className: "ring", hidden: true }));
+    this.tip = this.appendChild(element("div", { className: "tip", hidden: true }));
     this.hiddenKeys = new Set();
     this.addEventListener("pointermove", (event) => this.hover(event));
     this.addEventListener("pointerdown", (event) => this.hover(event));
@@ -68,7 +68,7 @@ class Plot extends HTMLElement {
     const { tip, ring, picture } = this;
     tip.hidden = ring.hidden = !chosen;
     if (!chosen) return;
-    tip.replaceChildren(...tablesOf(spots, chosen, this.data));
+    tip.replaceChildren(...tipContent(spots, chosen, this.data, this.offsetWidth));
     const [box, own] = [picture, this].map((node) => node.getBoundingClientRect());
     const scale = box.width / Number(picture.getAttribute("width"));
     const [x, y] = [chosen[0] * scale, box.top - own.top + chosen[1] * scale];

@@ -5,8 +5,11 @@ import { element } from "./page.js";
 /** How near the pointer must come to a spot, and another series to that spot to be told with it, px. */
 const HOVER_REACH = { lines: 36, points: 36, cells: 200 };
 const NEIGHBOURHOOD = 20;
-/** A longer list goes on in a table beside the first. */
-const TABLE_ROWS = 16;
+/** A longer list goes on in a table beside the first, if the plot is this much wider for it, px. */
+const TABLE_ROWS = 20;
+const TABLE_WIDTH = 340;
+/** A value of more characters than this is a phrase, and may wrap. */
+const LONGEST_NUMBER = 20;
 
 const apart = ([x, y], spot) => Math.hypot(spot[0] - x, spot[1] - y);
 const least = (spots, measure) => spots.reduce((a, b) => (measure(b) < measure(a) ? b : a), spots[0]);
@@ -37,21 +40,31 @@ export function spotsWith(chosen, spots, marks) {
   return bySeries.map(([series, own]) => (series === chosen[2] ? chosen : pick(own))).filter(Boolean);
 }
 
-/** Tables of those spots' values. The titles and labels are HTML, in which the study's text is escaped. */
-export function tablesOf(spots, chosen, { titles, series }) {
+/**
+ * What a tip holds: a line for each coordinate that the spots share, and tables of their other values.
+ * The titles and labels are HTML, in which the study's text is escaped.
+ */
+export function tipContent(spots, chosen, { titles, series }, room) {
+  const valuesOf = (spot) => spot[3].split("\t");
+  const own = valuesOf(chosen);
+  const isShared = (column) => column < own.length - 1 && spots.every((spot) => valuesOf(spot)[column] === own[column]);
+  const title = (tag, column) => element(tag, { innerHTML: titles[column] });
+  const lines = [...own.keys()].filter(isShared).map((column) => element("p", {}, title("span", column), `: ${own[column]}`));
+  const columns = [...own.keys()].filter((column) => !isShared(column));
   const row = (spot) => {
     const { label, colour } = series[spot[2]];
-    const swatch = element("i", { className: "swatch" });
+    const swatch = element("i", { className: "swatch", hidden: !label && spots.length === 1 });
     swatch.style.background = colour;
     const name = element("td", {}, swatch, element("span", { innerHTML: label }));
-    const values = spot[3].split("\t").map((textContent) => element("td", { textContent }));
-    return element("tr", { className: spot === chosen && spots.length > 1 ? "chosen" : "" }, name, ...values);
+    const cell = (text) => element("td", { textContent: text, className: text.length > LONGEST_NUMBER ? "" : "number" });
+    const cells = columns.map((column) => cell(valuesOf(spot)[column]));
+    return element("tr", { className: spot === chosen && spots.length > 1 ? "chosen" : "" }, name, ...cells);
   };
-  const heads = ["", ...titles.slice(0, chosen[3].split("\t").length)];
-  const count = Math.ceil(spots.length / TABLE_ROWS);
+  const count = Math.max(1, Math.min(Math.ceil(spots.length / TABLE_ROWS), Math.floor(room / TABLE_WIDTH)));
   const length = Math.ceil(spots.length / count);
-  return Array.from({ length: count }, (_, nth) => {
-    const head = element("tr", {}, ...heads.map((innerHTML) => element("th", { innerHTML })));
+  const table = (_, nth) => {
+    const head = element("tr", {}, element("th"), ...columns.map((column) => title("th", column)));
     return element("table", {}, head, ...spots.slice(nth * length, (nth + 1) * length).map(row));
-  });
+  };
+  return [...lines, element("div", {}, ...Array.from({ length: count }, table))];
 }
