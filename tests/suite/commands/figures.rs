@@ -193,6 +193,18 @@ fn the_axis_of_an_engine_that_did_not_run_is_left_out() {
 }
 
 #[test]
+fn series_look_different_even_where_colours_run_out() {
+    let folder = folder_with(&[("plot", "x = 't'\ny = 'k * ball.x'\nby = ['k', 'turn']")]);
+    let svg = svg_of(&folder, "--engine cpu64 -P k=1,2,3,4,5,6,7,8,9,10,11,12");
+    let samples = svg.split("<g data-key=").filter(|layer| layer.contains("stroke-width=\"23\""));
+    let looks = samples.skip(1).map(|layer| {
+        let dashes = layer.contains("dasharray").then(|| attribute(layer, "stroke-dasharray"));
+        (attribute(layer, "stroke"), dashes)
+    });
+    assert_eq!((entries(&svg).len(), BTreeSet::from_iter(looks).len()), (24, 24));
+}
+
+#[test]
 fn colour_can_tell_a_column_apart_in_place_of_the_engines() {
     let plot = "x = 'turn'\ny = 'flown'\nby = 'k'\ncolour_by = 'k'";
     let svg = svg_of(&folder_with(&[("plot", plot)]), "--engine cpu,cpu64");

@@ -21,11 +21,17 @@ pub(super) fn dress(
     let dashes = palette.choices(&set.variants, DASHES.len());
     let series = |own: &SeriesRows| {
         let (hue, variant, colour) = (own.hue, own.variant, colours[own.hue]);
+        // Where colours run out, or two engines have the same, markers and dashes must tell more.
         let repeats = colours[..hue].iter().filter(|&&other| other == colour).count();
+        let shift = repeats * set.variants.len();
+        let (marker, dash) = match is_varied {
+            true => (markers[variant] + shift, dashes[variant] + shift),
+            false => (markers[hue], repeats),
+        };
         let style = Style {
             colour,
-            marker: MARKERS[markers[if is_varied { variant } else { hue }]],
-            dash: DASHES[if is_varied { dashes[variant] } else { repeats % DASHES.len() }],
+            marker: MARKERS[marker % MARKERS.len()],
+            dash: DASHES[dash % DASHES.len()],
             hue,
             hues: set.hues.len(),
             variant,
