@@ -6,6 +6,7 @@ import { existsSync, readFileSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { misplacedLabels } from "./labels.js";
 import { binary, folder, inFolder, open, pictureOf, repository } from "./common.js";
 
 const ran = spawnSync(binary, ["run", "studies", join(repository, "studies"), "--engine", "cpu,cpu64"], inFolder);
@@ -44,6 +45,7 @@ for (const study of ["", ...studies]) {
     assert.deepEqual(page.requests, [addressOf(study)]);
     assert.deepEqual(page.problems, []);
     assert.ok(statSync(fileURLToPath(addressOf(study))).size < 2e6);
+    assert.deepEqual(await page.evaluate(misplacedLabels), []);
     if (study !== "hostile") assert.deepEqual(await page.locator(".bad-maths").allTextContents(), []);
   });
 }
