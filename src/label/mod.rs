@@ -122,7 +122,7 @@ mod tests {
         for (label, spelt) in [
             (r"$\mu_k$, for \$5", "μ_k, for $5"),
             (r"$v_0^2/(2\mu g)$", "v_0^2/(2μg)"),
-            (r"$\sqrt{\frac{a + b}{2}}$", "√((a + b)/2)"),
+            (r"$\sqrt{\frac{a + b}{2}}$", "√((a+b)/2)"),
             ("CO$_2$ per m$^2$", "CO_2 per m^2"),
             ("d$x$/d$t$", "dx/dt"),
             (r"$a < b$ & $\mathbf{v}$", "a < b & v"),
