@@ -31,7 +31,8 @@ pub struct MechanismModel {
     /// The blocks in the matrix's skyline.
     pub size: usize,
     pub has_balls: bool,
-    /// It is a tree of hinges, slides and welds, with no couplings. Then each joint is the block of its own number.
+    /// It is a tree of hinges, slides and welds, with no couplings or locked axes. Then each joint is the block of
+    /// its own number.
     pub articulated: bool,
     /// The member at such a tree's root, unless that is fixed or the world.
     pub floating_root: Option<usize>,
@@ -118,8 +119,15 @@ impl MechanismModel {
             return Vec::new();
         }
         let graph = Graph::new(&scene.joints, |body| bodies[body].free, bodies.len());
-        let on_loop = graph.on_loops(|body| bodies[body].locked.contains(&true));
-        graph.groups().iter().map(|order| Self::new(&graph, order, &on_loop, plan)).collect()
+        let is_locked = |body: usize| bodies[body].locked.contains(&true);
+        let on_loop = graph.on_loops(is_locked);
+        let of_group = |order: &Vec<usize>| {
+            let mut own = Self::new(&graph, order, &on_loop, plan);
+            // One locked body closes no loop, but the articulated-body algorithm takes every axis as free.
+            own.articulated &= !own.members[..own.free].iter().any(|member| is_locked(member.body));
+            own
+        };
+        graph.groups().iter().map(of_group).collect()
     }
 
     /// For each of the scene's joints, its mechanism and its place in that.

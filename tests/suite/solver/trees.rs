@@ -101,3 +101,19 @@ fn a_tree_falls_freely_without_bending() {
         }
     }
 }
+
+#[test]
+fn a_tree_s_only_locked_body_keeps_its_locked_axes() {
+    let histories = sweep(233, 2, 60, 60, |random| {
+        let mut scene = chain(2, level(random.between(-0.5, 0.5), 0.3), JointKind::Hinge);
+        scene.joints.remove(0);
+        scene.joints[0] = rough(scene.joints[0].clone(), 0.01, 0.01);
+        scene.bodies[0].locked = [false, false, true, true, true, true];
+        scene
+    });
+    for history in histories {
+        history.below("the locked link's turn", history.turned(0), 1e-6);
+        history.below("its drop", history.moved(0)[2].abs(), 1e-6);
+        assert!(history.turned(1) > 0.3, "{}: the other link has not swung", history.label);
+    }
+}
