@@ -10,15 +10,32 @@ pub(crate) struct AngleTerms<'a> {
     pub in_degrees: bool,
     /// The names that are of the same kind as it, as both are in `a - abs(b)`.
     pub alike: Vec<&'a str>,
-    /// It is a product with `deg` among its factors.
-    has_factor: bool,
+    factors: Factors,
+}
+
+/// What a value is a product of. `a * 30 * deg` may be an arc or a torque, so it is not taken for an angle.
+#[derive(Clone, Copy, Default)]
+enum Factors {
+    Numbers,
+    Deg,
+    /// `deg` and numbers, or `deg` and one other thing.
+    Angle,
+    /// One thing that is none of these.
+    #[default]
+    One,
+    Several,
 }
 
 impl AngleTerms<'_> {
     fn joined(parts: Vec<Self>) -> Self {
         let in_degrees = parts.iter().any(|part| part.in_degrees);
         let alike = parts.into_iter().flat_map(|part| part.alike).collect();
-        Self { in_degrees, alike, has_factor: false }
+        Self { in_degrees, alike, factors: Factors::One }
+    }
+
+    fn product(factors: Factors) -> Self {
+        let in_degrees = matches!(factors, Factors::Deg | Factors::Angle);
+        Self { in_degrees, alike: Vec::new(), factors }
     }
 }
 
@@ -31,26 +48,31 @@ impl Formula {
         found: &mut Vec<&'a str>,
     ) -> AngleTerms<'a> {
         use Binary::*;
-        const PRODUCT: AngleTerms<'_> =
-            AngleTerms { in_degrees: true, alike: Vec::new(), has_factor: true };
-        let (mut stack, mut previous) = (Vec::<AngleTerms<'a>>::new(), None);
+        use Factors::*;
+        let mut stack = Vec::<AngleTerms<'a>>::new();
         for term in self.terms.iter() {
             let spelling = &self.text[term.at.clone()];
             let mut parts = stack.split_off(stack.len() - term.kind.arguments());
-            let by_number = matches!(previous, Some((TermKind::Constant(_), _)));
             let own = match term.kind {
-                TermKind::Constant(_) if spelling == "deg" => PRODUCT,
-                TermKind::Name => AngleTerms {
-                    in_degrees: known(spelling),
-                    alike: vec![spelling],
-                    has_factor: false,
-                },
-                TermKind::Binary(Divide) if matches!(previous, Some((_, "deg"))) => {
+                TermKind::Constant(_) if spelling == "deg" => AngleTerms::product(Deg),
+                TermKind::Constant(_) => AngleTerms::product(Numbers),
+                TermKind::Name => {
+                    AngleTerms { in_degrees: known(spelling), alike: vec![spelling], factors: One }
+                }
+                TermKind::Binary(Divide) if matches!(parts[1].factors, Deg) => {
                     found.append(&mut parts[0].alike);
                     AngleTerms::default()
                 }
-                TermKind::Binary(Divide) if parts[0].has_factor && by_number => PRODUCT,
-                TermKind::Binary(Multiply) if parts.iter().any(|part| part.has_factor) => PRODUCT,
+                TermKind::Binary(operator @ (Multiply | Divide)) => {
+                    AngleTerms::product(match (parts[0].factors, operator, parts[1].factors) {
+                        (Numbers, _, Numbers) => Numbers,
+                        (Deg | Angle, _, Numbers)
+                        | (Numbers, Multiply, Deg | Angle)
+                        | (One, Multiply, Deg)
+                        | (Deg, Multiply, One) => Angle,
+                        _ => Several,
+                    })
+                }
                 TermKind::Unary(Unary::Negate) => parts.remove(0),
                 TermKind::Ternary(Ternary::If) => AngleTerms::joined(parts.split_off(1)),
                 TermKind::Unary(Unary::Abs)
@@ -66,7 +88,6 @@ impl Formula {
             };
             found.extend(own.alike.iter().filter(|_| own.in_degrees));
             stack.push(own);
-            previous = Some((term.kind, spelling));
         }
         stack.pop().unwrap_or_default()
     }
@@ -87,6 +108,8 @@ mod tests {
             ("turned > 45 * deg and slid < 1", false, "turned"),
             ("g * sin(30 * deg)", false, ""),
             ("30 * deg / duration", false, ""),
+            ("radius * 30 * deg", false, ""),
+            ("stiffness * (5 * deg)", false, ""),
             ("radius * theta", false, "theta"),
             ("theta * 180 / pi", false, "theta"),
         ] {

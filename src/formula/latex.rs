@@ -109,6 +109,9 @@ fn binary(operator: Binary, a: &Fragment, b: &Fragment) -> Option<Fragment> {
             let latex = format!("{{{}}}^{{{}}}", a.at_least(ATOM), b.0);
             return Some(Fragment(latex, power::EXPONENT));
         }
+        Binary::Multiply if b.0 == name("deg") && a.0.parse::<f64>().is_ok() => {
+            return Some(Fragment(format!(r"{}\text{{°}}", a.0), a.1.min(power::EXPONENT)));
+        }
         Binary::Multiply => {
             let (a, b) = (a.at_least(power::PRODUCT), b.at_least(power::PRODUCT));
             let is_word = |part: &str| part.starts_with(r"\mathrm");

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Block, Check, Expr, MeasureKind, OverTime, Prose, Run, Study, Test};
+use super::prose::Aggregate;
+use super::{Block, Check, Expr, Inline, MeasureKind, OverTime, Prose, Run, Study, Test};
 use crate::formula::Formula;
 use crate::units::Shown;
 
@@ -23,6 +24,20 @@ impl Degrees {
     /// How to show a formula's value, whose SI unit is `unit` as far as that is known.
     pub fn shown<'a>(&self, formula: &Formula, unit: &'a str) -> Shown<'a> {
         Shown::new(unit, (self.is_used && unit == "rad") || self.is_written(formula))
+    }
+
+    /// How to show a value in the prose.
+    pub fn of_inline<'a>(&self, inline: &'a Inline) -> Shown<'a> {
+        let is_angle = |name: &str| match inline.holes.iter().position(|hole| hole == name) {
+            Some(hole) => {
+                let Aggregate { value, gives, .. } = &inline.aggregates[hole];
+                self.is_written(gives.as_ref().unwrap_or(value))
+            }
+            None => self.names.contains(name),
+        };
+        let is_written = inline.outer.angle_terms(is_angle, &mut Vec::new()).in_degrees;
+        let in_degrees = is_written || (self.is_used && inline.unit == "rad");
+        Shown::new(&inline.unit, in_degrees && !inline.precedes_radians)
     }
 
     /// Whether the study ties a formula to `deg`, as against only to radians.

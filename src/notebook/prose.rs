@@ -1,5 +1,6 @@
 //! Prose and captions, and the values inside them: `` `{= max(creep) where mu > 0.5}` ``.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -35,6 +36,11 @@ pub(crate) struct Inline {
     /// Reads the aggregates, and then `parameters`.
     program: Program,
     parameters: Vec<f64>,
+    /// Its formula, in which each of the `holes` names an aggregate.
+    pub(super) outer: Expr,
+    pub(super) holes: Vec<String>,
+    /// The prose goes on with "rad", so the number must be in radians.
+    pub(super) precedes_radians: bool,
 }
 
 /// One `max(creep)`, or one `argmax(engine, creep)`.
@@ -73,13 +79,18 @@ impl Prose {
 
     /// `span` is where the text stands.
     pub(super) fn read(markdown: &str, span: &Span, around: &mut Surroundings<'_>) -> Result<Self> {
-        let mut inlines: Vec<Inline> = Vec::new();
+        let (mut inlines, mut before_radians) = (Vec::<Inline>::new(), BTreeSet::new());
         for (event, range) in Parser::new_ext(markdown, markdown::OPTIONS).into_offset_iter() {
             match event {
                 Event::Code(code) if code.trim_start().starts_with("{=") => {
                     let start = range.start + markdown[range.clone()].find("{=").unwrap_or(0);
                     let span = span.part_of(markdown, start..start + code.trim().len());
                     inlines.push(Inline::read(&code, &span, around)?);
+                    let mut after =
+                        markdown[range.end..].trim_start().split(|c: char| !c.is_alphabetic());
+                    if matches!(after.next(), Some("rad" | "radian" | "radians")) {
+                        before_radians.insert(code.into_string());
+                    }
                 }
                 Event::InlineMath(latex) | Event::DisplayMath(latex)
                     if nesting(&latex) > limits::LATEX_NESTING =>
@@ -89,6 +100,9 @@ impl Prose {
                 }
                 _ => {}
             }
+        }
+        for inline in &mut inlines {
+            inline.precedes_radians = before_radians.contains(&*inline.code);
         }
         Ok(Self { markdown: markdown.into(), inlines })
     }
@@ -171,6 +185,9 @@ impl Inline {
             parameters: parameters.iter().map(|parameter| parameter.0).collect(),
             aggregates,
             filter,
+            outer: outer.clone(),
+            holes: holes.clone(),
+            precedes_radians: false,
         };
         inline.attach(span, around)?;
         let unit_of = |name: &str| match (holes.iter().position(|hole| hole == name), around.run) {

@@ -79,6 +79,9 @@ impl FittedValue {
             return format!("{value} ± {sd}");
         }
         let (decimals, value, sd) = (decimals as usize, self.value / factor, sd / factor);
-        format!("{value:.decimals$} ± {sd:.decimals$} {unit}").trim_end().into()
+        match unit.as_str() {
+            "°" => format!("{value:.decimals$}° ± {sd:.decimals$}°"),
+            _ => format!("{value:.decimals$} ± {sd:.decimals$} {unit}").trim_end().into(),
+        }
     }
 }

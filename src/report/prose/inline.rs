@@ -26,7 +26,12 @@ pub(crate) fn text(inline: &Inline, outcome: &Outcome) -> String {
     let text = match formula::as_text(value) {
         Some(text) => text.to_string(),
         None if value.is_nan() => "n/a".into(),
-        None => units::quantity_to(value, &inline.unit, digits(value, timed)),
+        None => {
+            let run = outcome.runs.get(inline.run.unwrap_or(0));
+            let shown = run.map(|run| run.table.grid.degrees.of_inline(inline));
+            let shown = shown.unwrap_or(units::Shown::new(&inline.unit, false));
+            shown.quantity(value, digits(value * shown.factor, timed))
+        }
     };
     // The sentence around it was written for other values, and must not be read as true of those.
     let instead = picked.and_then(|(table, selection)| stand_ins::values(table, &selection));
