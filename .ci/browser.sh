@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Lints the reports' JavaScript, and tests the pages, the preview and the shaders in Chromium.
+# Lints the reports' JavaScript, and tests the pages, the preview and the shaders in Chromium, and some pages
+# in Firefox.
 # Needs Node 20.19 or later.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source .ci/lib.sh
 
 command -v chromium >/dev/null || command -v google-chrome >/dev/null || apt_install chromium
+command -v firefox-esr >/dev/null || command -v firefox >/dev/null || apt_install firefox-esr
 command -v npm >/dev/null || apt_install nodejs npm
 
 npm ci --prefix tests/browser --no-audit --no-fund --loglevel=error

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::html::{address, with_code};
 use super::plot::engine_hex;
-use super::{ReportError, template};
+use super::{ReportError, glossary, template};
 use crate::results::Verdict;
 use crate::statistics::extent;
 use crate::units;
@@ -40,6 +41,8 @@ pub(crate) struct Entry {
     badge: bool,
     colour: String,
     href: String,
+    /// What its word means, for a reader who points at it.
+    meaning: String,
 }
 
 impl Entry {
@@ -60,16 +63,18 @@ impl Entry {
     }
 
     pub fn verdict(verdict: Verdict) -> Self {
-        Self { class: verdict.as_str(), badge: true, ..Self::text(verdict.as_str()) }
+        let (class, meaning) = (verdict.as_str(), glossary::verdict(verdict).into());
+        Self { class, meaning, badge: true, ..Self::text(class) }
     }
 
     pub fn engine(name: &str) -> Self {
-        Self { colour: engine_hex(name), ..Self::text(name) }
+        let meaning = glossary::engine(name).unwrap_or_default();
+        Self { colour: engine_hex(name), meaning, ..Self::text(name) }
     }
 
     /// A link to a file beside the page.
     pub fn link(text: &str, file: &str) -> Self {
-        Self { href: super::html::address(file), ..Self::text(text) }
+        Self { href: address(file), ..Self::text(text) }
     }
 
     /// The same, with more words at its end.
@@ -143,7 +148,10 @@ impl Grid {
             serde_json::json!({ "title": title, "number": self.rows.iter().any(is_number) })
         };
         let heads: Vec<_> = self.titles.iter().enumerate().map(head).collect();
-        template::render("grid.html", &serde_json::json!({ "heads": heads, "rows": self.spelt() }))
+        let rows =
+            self.spelt().into_iter().map(|row| Row { reason: with_code(&row.reason), ..row });
+        let rows: Vec<Row> = rows.collect();
+        template::render("grid.html", &serde_json::json!({ "heads": heads, "rows": rows }))
     }
 }
 

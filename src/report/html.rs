@@ -11,6 +11,20 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
+/// The same for a message, whose `names` between backticks are set as code.
+pub(super) fn with_code(message: &str) -> String {
+    let escaped = escape(message);
+    let parts: Vec<&str> = escaped.split('`').collect();
+    if parts.len().is_multiple_of(2) {
+        return escaped;
+    }
+    let marked = |pair: &[&str]| match pair {
+        [text, code] => format!("{text}<code>{code}</code>"),
+        _ => pair.concat(),
+    };
+    parts.chunks(2).map(marked).collect()
+}
+
 /// Without the control characters that XML forbids, even escaped.
 pub(super) fn printable(text: &str) -> Cow<'_, str> {
     let forbidden = |c: char| {

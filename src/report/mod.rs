@@ -4,6 +4,7 @@
 //! sheet and the scripts are embedded.
 
 mod cell;
+mod glossary;
 pub(crate) mod grid;
 pub(crate) mod html;
 mod page;

@@ -1,7 +1,7 @@
 //! A table's rows and cells in words.
 
 use crate::formula::Formula;
-use crate::results::{Column, Table, group_by};
+use crate::results::{Column, Status, Table, group_by};
 use crate::scene::Value;
 use crate::units::counted;
 
@@ -37,18 +37,26 @@ pub(super) fn joined(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
 }
 
-/// The rows that `filter` picks and that hold a result, and a note on those that hold none.
+/// The rows that `filter` picks and that hold a result, and a note on those that hold none. An engine
+/// that is not on this machine is named once, at the head of the page.
 pub(super) fn with_results(
     table: &Table,
     filter: Option<&Formula>,
 ) -> (Vec<usize>, Option<String>) {
-    let [ok, without] = table.select_by_result(filter);
-    let groups = group_by(&without, [table.engines(), table.statuses()]);
+    let [ok, mut without] = table.select_by_result(filter);
+    without.retain(|&row| table.status(row) != Status::Skipped);
+    let groups = group_by(&without, [table.statuses()]);
     let said = groups.iter().map(|rows| {
-        let (engine, status) = (table.engine(rows[0]), table.status(rows[0]).as_str());
-        format!("{} of {engine} ({status})", counted(rows.len(), "row"))
+        let status = table.status(rows[0]).as_str();
+        format!("{} of {} ({status})", counted(rows.len(), "row"), engines(table, rows))
     });
-    (ok, (!without.is_empty()).then(|| format!("Not shown: {}.", joined(said))))
+    let said: Vec<String> = said.collect();
+    (ok, (!said.is_empty()).then(|| format!("Not shown: {}.", said.join("; "))))
+}
+
+/// The names of the engines that these rows have.
+pub(super) fn engines(table: &Table, rows: &[usize]) -> String {
+    joined(table.engines().distinct(rows).into_iter().map(|row| table.engine(row).to_string()))
 }
 
 /// The unit of a formula of columns, signals and time.

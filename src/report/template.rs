@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use tera::{Context, Tera};
 
 use super::ReportError;
+use super::prose::font;
 
 macro_rules! templates {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("templates/", $name)))),+] };
@@ -30,9 +31,13 @@ const TEMPLATES: [(&str, &str); 10] = templates!(
 const STYLE: &str = include_str!("assets/report.css");
 
 /// JavaScript modules, each after those that it imports.
-pub(crate) const PAGE_SCRIPT: &[&str] = &[include_str!("assets/page.js")];
+pub(crate) const PAGE_SCRIPT: &[&str] =
+    &[include_str!("assets/page.js"), include_str!("assets/narrow.js")];
+pub(crate) const INDEX_SCRIPT: &[&str] =
+    &[include_str!("assets/page.js"), include_str!("assets/index.js")];
 pub(crate) const STUDY_SCRIPT: &[&str] = &[
     include_str!("assets/page.js"),
+    include_str!("assets/narrow.js"),
     include_str!("assets/tooltip.js"),
     include_str!("assets/download.js"),
     include_str!("assets/plot.js"),
@@ -90,14 +95,14 @@ impl Layout<'_> {
         let connect = if self.served { "; connect-src 'self'" } else { "" };
         let policy = format!(
             "default-src 'none'; script-src 'sha256-{hash}'; style-src 'unsafe-inline'; \
-             img-src data:; base-uri 'none'; form-action 'none'{connect}"
+             img-src data:; font-src data:; base-uri 'none'; form-action 'none'{connect}"
         );
         let view = serde_json::json!({
             "title": self.title,
             "home": self.home,
             "topic": self.topic,
             "policy": policy,
-            "style": format!("{STYLE}{}", self.more_style),
+            "style": format!("{}{STYLE}{}", font::face(body, self.served), self.more_style),
             "script": script,
             "body": body,
         });

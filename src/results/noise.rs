@@ -2,6 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::units::quantity;
+
+const TIMED: &str = "timed up to t = ";
+
 /// The noise in one timed figure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Noise {
@@ -30,4 +34,14 @@ impl Noise {
 /// The noise in a row, from a list of each case's first row and its noise.
 pub(crate) fn in_row(cases: &[(usize, Noise)], row: usize) -> Option<Noise> {
     cases[..cases.partition_point(|case| case.0 <= row)].last().map(|case| case.1)
+}
+
+/// What a timed row's note says of the simulated time that it `reached`, and of its spread.
+pub(crate) fn note(reached: f64, spread: f64) -> String {
+    format!("{TIMED}{}, with a spread of {:.0}%", quantity(reached, "s"), 100.0 * spread)
+}
+
+/// A row's note without that part.
+pub(crate) fn without_note(note: &str) -> String {
+    note.split("; ").filter(|part| !part.starts_with(TIMED)).collect::<Vec<_>>().join("; ")
 }

@@ -122,6 +122,9 @@ impl EngineRows {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CheckSummary {
     pub name: String,
+    /// Its place among the study's checks, from 1; 0 in a summary that does not say.
+    #[serde(default)]
+    pub number: usize,
     pub run: String,
     pub engine: String,
     pub verdict: Verdict,
@@ -187,11 +190,16 @@ pub struct Swept {
 
 impl StudySummary {
     pub fn new(study: &Study, outcome: &Outcome) -> Self {
-        let checks = study.checks.iter().zip(&outcome.checks).flat_map(|(check, found)| {
-            let (table, rerun) =
-                (&outcome.runs[check.run].table, Rerun::of_check(study, outcome, check));
-            found.engines.iter().map(move |own| CheckSummary::new(check, found, own, table, &rerun))
-        });
+        let checks = study.checks.iter().zip(&outcome.checks).zip(1..).flat_map(
+            |((check, found), number)| {
+                let (table, rerun) =
+                    (&outcome.runs[check.run].table, Rerun::of_check(study, outcome, check));
+                found
+                    .engines
+                    .iter()
+                    .map(move |own| CheckSummary::new(number, check, found, own, table, &rerun))
+            },
+        );
         let stale = outcome.checks.iter().flat_map(|check| {
             check.stale.iter().map(|because| format!("{}: {because}", check.name))
         });
@@ -272,6 +280,7 @@ impl RunSummary {
 
 impl CheckSummary {
     fn new(
+        number: usize,
         check: &Check,
         found: &CheckOutcome,
         engine: &EngineVerdict,
@@ -297,6 +306,7 @@ impl CheckSummary {
         });
         Self {
             name: found.name.clone(),
+            number,
             run: found.run.clone(),
             engine: engine.engine.clone(),
             verdict: engine.verdict,

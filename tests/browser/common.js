@@ -9,8 +9,12 @@ import { chromium } from "playwright-core";
 export const repository = resolve(import.meta.dirname, "../..");
 export const binary = process.env.STUDY ?? join(repository, "target/debug/study");
 
-const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name));
-const executablePath = process.env.CHROMIUM ?? ["chromium", "google-chrome"].flatMap(onPath).find(existsSync);
+/** The first of these programs that is installed. */
+export function onPath(...names) {
+  return names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name))).find(existsSync);
+}
+
+const executablePath = process.env.CHROMIUM ?? onPath("chromium", "google-chrome");
 if (!executablePath) throw new Error("no chromium on PATH; set CHROMIUM to a browser");
 
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
@@ -28,7 +32,7 @@ export async function open(test, address, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, ...options });
   test.after(() => context.close());
   const page = Object.assign(await context.newPage(), { problems: [], requests: [] });
-  page.on("pageerror", (error) => page.problems.push(error.stack));
+  page.on("pageerror", (error) => page.problems.push(error.stack || error.message));
   page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
   page.on("request", (request) => page.requests.push(request.url()));
   await page.goto(address);

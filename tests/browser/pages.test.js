@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { misplacedLabels } from "./labels.js";
 import { binary, folder, inFolder, open, pictureOf, repository } from "./common.js";
+import { coloursOf, cutOff } from "./layout.js";
 
 const ran = spawnSync(binary, ["run", "studies", join(repository, "studies"), "--engine", "cpu,cpu64"], inFolder);
 // One test study fails its check on purpose.
@@ -27,11 +28,6 @@ async function brokenLinks(page) {
   return [...new Set(links)].filter((link) => link.startsWith("file:") && isBroken(link));
 }
 
-const coloursOf = (canvas) => {
-  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-  return new Set(new Uint32Array(data.buffer)).size;
-};
-
 for (const study of ["", ...studies]) {
   test(`${study || "the index"} opens offline, whole and without errors, and fits a phone`, async (t) => {
     const page = await open(t, addressOf(study), { reducedMotion: "reduce" });
@@ -41,6 +37,7 @@ for (const study of ["", ...studies]) {
     }
     await page.setViewportSize({ width: 360, height: 740 });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+    assert.deepEqual(await page.evaluate(cutOff), []);
     assert.deepEqual(await brokenLinks(page), []);
     assert.deepEqual(page.requests, [addressOf(study)]);
     assert.deepEqual(page.problems, []);

@@ -4,6 +4,7 @@ mod common;
 mod engines;
 mod format;
 mod measured;
+mod pages;
 mod particles;
 mod released;
 mod replays;

@@ -82,9 +82,9 @@ fn a_check_typesets_its_formula_and_those_behind_it() {
     let study = PUCK.replacen("mu = 0.5", "mu = 0.5\nreach = '1 / (2 * mu * g)'", 1);
     let check = cell("check", "name = 'Stops'\nvalue = 'distance'\nexpect = 'reach'\nabs = 'dt'");
     let page = page_of(&format!("{study}{check}"), "--engine cpu64");
-    let statement = between(&page, "class=\"formula\">", "</div>");
+    let statement = between(&page, "class=\"formula\">", "</stiction-maths>");
     assert!(statement.contains("distance") && statement.contains("reach"), "{statement}");
-    let definition = between(&page, "class=\"formula note\">", "</div>");
+    let definition = between(&page, "class=\"formula note\">", "</stiction-maths>");
     assert!(definition.contains("<mfrac>") && definition.contains("μ"), "{definition}");
 }
 
@@ -202,7 +202,7 @@ fn the_index_groups_by_topic_and_counts_known_rows_beside_the_passes() {
     folder.study("run t --engine cpu").exits(0);
     let index = article(&folder, ".");
     assert!(index.find("Sooner").unwrap() < index.find("Later").unwrap());
-    assert_eq!(index.matches("2 pass · 1 known").count(), 2);
+    assert_eq!(index.matches("2 pass · 1 known</small>").count(), 2);
     for words in ["no check", "not run", "parity", "without a stated reason"] {
         assert!(index.contains(words), "no {words:?} in {index}");
     }

@@ -8,9 +8,10 @@ use super::statement;
 use crate::engine::Capabilities;
 use crate::notebook::{Check, Test};
 use crate::report::grid::{Entry, Grid, Row, tally};
+use crate::report::html::with_code;
 use crate::report::page::Notebook;
 use crate::report::rows;
-use crate::report::{ReportError, template};
+use crate::report::{ReportError, glossary, template};
 use crate::results::{CheckOutcome, EngineVerdict, Rerun, RowVerdict, Table, Verdict};
 use crate::units::{Shown, counted};
 
@@ -21,15 +22,22 @@ const NUMBER_TITLES: [&str; 4] = ["measured", "expected", "error", "tolerance"];
 
 pub(crate) fn render(notebook: &Notebook<'_>, index: usize) -> Result<String, ReportError> {
     let (check, outcome) = (&notebook.study.checks[index], &notebook.outcome.checks[index]);
-    let cell = Cell { notebook, check, outcome, table: notebook.table(check.run) };
-    let verdicts = outcome.engines.iter().map(|engine| engine.verdict);
+    // An engine that is not on this machine is named once, at the head of the page.
+    let missing = &notebook.outcome.provenance.missing;
+    let mut engines: Vec<_> = outcome.engines.iter().collect();
+    if engines.iter().any(|own| !missing.contains_key(&own.engine)) {
+        engines.retain(|own| !missing.contains_key(&own.engine));
+    }
+    let cell = Cell { notebook, check, outcome, engines, table: notebook.table(check.run) };
+    let verdicts = cell.engines.iter().map(|engine| engine.verdict);
     let verdict = verdicts.max_by_key(|verdict| verdict.gravity()).unwrap_or(Verdict::Skipped);
-    let total: usize = outcome.engines.iter().map(|engine| engine.rows.len()).sum();
-    let has_more = outcome.engines.iter().any(|engine| engine.rows.len() > 1) || verdict.is_miss();
+    let total: usize = cell.engines.iter().map(|engine| engine.rows.len()).sum();
+    let has_more = cell.engines.iter().any(|engine| engine.rows.len() > 1) || verdict.is_miss();
     let view = json!({
         "id": format!("check-{}", index + 1),
         "name": check.name,
         "verdict": verdict.as_str(),
+        "meaning": glossary::verdict(verdict),
         "formula": statement::of(check),
         "definitions": statement::definitions(check, &notebook.study.runs[check.run]),
         "engines": cell.engines().render()?,
@@ -47,6 +55,8 @@ struct Cell<'a> {
     notebook: &'a Notebook<'a>,
     check: &'a Check,
     outcome: &'a CheckOutcome,
+    /// Those of the outcome's that are shown.
+    engines: Vec<&'a EngineVerdict>,
     table: &'a Table,
 }
 
@@ -65,15 +75,15 @@ impl Cell<'_> {
             }
         };
         let titles = ["engine", "verdict"].iter().chain(self.number_titles()).chain(&["rows"]);
-        let mut grid = Grid::new(titles.copied(), self.outcome.engines.iter().map(row));
-        if self.outcome.engines.iter().any(|engine| engine.rows.len() > 1) {
+        let mut grid = Grid::new(titles.copied(), self.engines.iter().copied().map(row));
+        if self.engines.iter().any(|engine| engine.rows.len() > 1) {
             grid.titles[2].insert_str(0, "worst row: ");
         }
         grid
     }
 
     fn rows(&self) -> Grid {
-        let mut worst: Vec<&RowVerdict> = self.outcome.rows().collect();
+        let mut worst: Vec<&RowVerdict> = self.engines.iter().flat_map(|own| &own.rows).collect();
         if worst.len() > SHOWN_ROWS {
             worst.select_nth_unstable_by(SHOWN_ROWS, |a, b| worst_first(a, b));
             worst.truncate(SHOWN_ROWS);
@@ -121,13 +131,14 @@ impl Cell<'_> {
     }
 
     fn notes(&self) -> Vec<serde_json::Value> {
-        let note = |class: &str, label: &str, text: &str| json!({ "class": class, "label": label, "text": text });
+        let note = |class: &str, label: &str, text: &str| json!({ "class": class, "label": label, "text": with_code(text) });
         let mut reasons: Vec<&str> = Vec::new();
         for row in self.outcome.rows() {
             let reason = row.reason.as_deref().filter(|_| row.verdict == Verdict::Known);
             reasons.extend(reason.filter(|reason| !reasons.contains(reason)));
         }
-        let known = reasons.iter().map(|reason| note("known", "known", reason));
+        let known = |reason| format!("Outside the tolerance, for a stated reason: {reason}");
+        let known = reasons.iter().map(|reason| note("known", "known", &known(reason)));
         let stale = |reason| format!("No row fails any more for this stated reason: {reason}");
         let stale = self.outcome.stale.iter().map(|reason| note("known", "stale", &stale(reason)));
         let is_ours = |engine: &EngineVerdict| Capabilities::of_stored(&engine.engine).built_in;
@@ -135,7 +146,7 @@ impl Cell<'_> {
         let parity = (self.outcome.parity && ours).then(|| {
             note("", "", "This is parity: the built-in engines agree, which does not show that they are right.")
         });
-        let software = self.notebook.software_note().filter(|_| self.outcome.timed);
+        let software = self.notebook.software_note(self.outcome.timed);
         known.chain(stale).chain(parity).chain(software.map(|text| note("", "", &text))).collect()
     }
 }

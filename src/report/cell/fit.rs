@@ -1,15 +1,15 @@
 //! A run's fits: the values with their errors, and how well they match in training and beyond.
 
 use crate::report::grid::{Entry, Grid, Row};
-use crate::report::html::escape;
-use crate::results::FitSummary;
-use crate::units::count;
+use crate::report::html::{escape, with_code};
+use crate::results::{FitSummary, FittedValue, Table};
+use crate::units::{Shown, count};
 
 const SHOWN_FITS: usize = 100;
 const SHOWN_WARNINGS: usize = 12;
 
 /// A row for each engine and combination of swept values, and what to say under the table.
-pub(crate) fn table(fits: &[FitSummary]) -> (Grid, Vec<String>) {
+pub(crate) fn table(fits: &[FitSummary], run: &Table) -> (Grid, Vec<String>) {
     let Some(first) = fits.first() else { return Default::default() };
     let mut names: Vec<&str> = Vec::new();
     for value in fits.iter().flat_map(|fit| &fit.values) {
@@ -38,7 +38,7 @@ pub(crate) fn table(fits: &[FitSummary]) -> (Grid, Vec<String>) {
         entries.extend(has_cases.then(|| Entry::text(fit.case.join(", "))));
         for name in &names {
             let value = fit.values.iter().find(|value| value.name == *name);
-            entries.push(Entry::text(value.map_or("–".into(), |value| value.spelt())));
+            entries.push(Entry::text(value.map_or("–".into(), |value| spelt(value, run))));
         }
         for error in &fit.errors {
             let shown = [error.training].into_iter().chain(has_others.then_some(error.others));
@@ -67,18 +67,21 @@ pub(crate) fn table(fits: &[FitSummary]) -> (Grid, Vec<String>) {
     (grid, notes)
 }
 
+/// A fitted value, in the unit in which its column is shown.
+fn spelt(value: &FittedValue, run: &Table) -> String {
+    let column = run.column(&value.name);
+    let Shown { unit, factor } = column.map_or(Shown::new(&value.unit, false), |own| own.shown());
+    let (name, sd) = (value.name.clone(), value.sd.map(|sd| sd * factor));
+    FittedValue { name, unit: unit.into(), value: value.value * factor, sd }.spelt()
+}
+
 /// As HTML. Fits with the same warning share its line.
 pub(crate) fn warnings(fits: &[FitSummary]) -> String {
     let line = |(subjects, words): (String, &str)| {
-        let parts = escape(words).split('`').map(String::from).collect::<Vec<_>>();
-        let marked = parts.chunks(2).map(|pair| match pair {
-            [text, code] => format!("{text}<code>{code}</code>"),
-            _ => pair.concat(),
-        });
         format!(
             "<p class=\"callout known\"><b>{}</b>: {}.</p>",
             escape(&subjects),
-            String::from_iter(marked)
+            with_code(words)
         )
     };
     FitSummary::warnings(fits).into_iter().take(SHOWN_WARNINGS).map(line).collect()

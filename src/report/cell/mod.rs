@@ -3,6 +3,7 @@
 pub(super) mod check;
 pub(super) mod data;
 pub(super) mod fit;
+pub(super) mod parameters;
 pub(super) mod replay;
 pub(super) mod run;
 pub(super) mod source;

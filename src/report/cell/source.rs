@@ -1,59 +1,70 @@
 //! A cell's source, folded and lightly coloured.
 
-use crate::notebook::{Cell, Study};
+use crate::notebook::Cell;
 use crate::report::html::escape;
 
 /// A longer cell, such as a pasted list of cases, is cut short.
 const LONGEST: usize = 20_000;
-const SHOWN_PARAMETERS: usize = 60;
+/// What opens and closes each kind of string. The long forms come first, as they begin like the short.
+const QUOTES: [&str; 4] = ["\"\"\"", "'''", "\"", "'"];
 
 pub(crate) fn folded(Cell { info, text: toml, line, .. }: &Cell) -> String {
     let shown = &toml[..toml.floor_char_boundary(LONGEST)];
-    let lines: Vec<String> = shown.lines().map(coloured).collect();
     format!(
         "<details class=\"source\"><summary>{}, line {line}</summary><pre><code>{}{}</code></pre></details>",
         escape(info.split_once(char::is_whitespace).map_or(info, |(_, kind)| kind)),
-        lines.join("\n"),
+        coloured(shown.replace('\r', "").trim_end()),
         if shown.len() < toml.len() { "\n…" } else { "" },
     )
 }
 
-fn coloured(line: &str) -> String {
-    let span = |class: &str, text: &str| format!("<span class=\"{class}\">{}</span>", escape(text));
-    if line.starts_with('[') {
-        return span("table", line);
+fn coloured(toml: &str) -> String {
+    let (mut html, mut rest) = (String::new(), toml);
+    // Within brackets, a new line continues a value.
+    let (mut depth, mut starts_entry) = (0, true);
+    while let Some(first) = rest.chars().next() {
+        let until = |ends: &[char]| rest.find(ends).unwrap_or(rest.len());
+        let (class, length) = match first {
+            '#' => ("comment", until(&['\n'])),
+            '[' if starts_entry => ("table", until(&['\n', '#'])),
+            _ if let Some(length) = string_length(rest) => ("text", length),
+            _ if starts_entry && first.is_alphanumeric() => ("key", until(&['=', '\n'])),
+            _ => ("", first.len_utf8()),
+        };
+        let (token, after) = rest.split_at(length);
+        html += &match class {
+            "" => escape(token),
+            _ => format!("<span class=\"{class}\">{}</span>", escape(token)),
+        };
+        depth += i32::from(matches!(token, "[" | "{")) - i32::from(matches!(token, "]" | "}"));
+        starts_entry = depth == 0 && (first == '\n' || (starts_entry && first.is_whitespace()));
+        rest = after;
     }
-    let (mut html, mut rest) = (String::new(), line);
-    if let Some((key, _)) = line.split_once('=').filter(|(key, _)| !key.contains(['"', '#', '{'])) {
-        html += &span("key", key);
-        rest = &line[key.len()..];
-    }
-    while let Some(at) = rest.find(['"', '\'', '#']) {
-        html += &escape(&rest[..at]);
-        let (mark, tail) = rest[at..].split_at(1);
-        let end = tail.find(mark).filter(|_| mark != "#").map_or(rest.len(), |end| at + end + 2);
-        html += &span(if mark == "#" { "comment" } else { "text" }, &rest[at..end]);
-        rest = &rest[end..];
-    }
-    html + &escape(rest)
+    html
 }
 
-/// A `params` cell's assignments, which are short enough to show unfolded.
-pub(crate) fn parameters(toml: &str, study: &Study) -> String {
-    let assignments = toml.lines().filter_map(|line| line.split('#').next()?.split_once('='));
-    let item =
-        |(name, value): (&str, &str)| chip(name.trim(), value.trim().trim_matches('"'), study);
-    format!(
-        "<ul class=\"parameters\">{}</ul>",
-        assignments.take(SHOWN_PARAMETERS).map(item).collect::<String>()
-    )
+/// If `toml` starts with a string: its length, with the quotes.
+fn string_length(toml: &str) -> Option<usize> {
+    let quote = QUOTES.into_iter().find(|quote| toml.starts_with(quote))?;
+    let mut escaped = false;
+    let end = toml.char_indices().skip(quote.len()).find(|&(at, c)| {
+        let closes = !escaped && toml[at..].starts_with(quote);
+        escaped = c == '\\' && !escaped && quote.starts_with('"');
+        closes
+    });
+    Some(end.map_or(toml.len(), |(at, _)| at + quote.len()))
 }
 
-/// One assignment. If `-P` has replaced its value, the chip shows the new one, and strikes out the old.
-fn chip(name: &str, written: &str, study: &Study) -> String {
-    let value = match study.override_of(name) {
-        Some(given) => format!("<ins>{}</ins> <del>{}</del>", escape(given), escape(written)),
-        None => escape(written),
-    };
-    format!("<li><b>{}</b> = {value}</li>", escape(name))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_keeps_its_colour_over_several_lines() {
+        let html = coloured("[t]\na = '''x\nb = 1 # y'''\nc = [\n[1],\n] # z");
+        let spans: Vec<&str> = html.split("<span class=\"").skip(1).collect();
+        let classes: Vec<&str> = spans.iter().filter_map(|span| span.split('"').next()).collect();
+        assert_eq!(classes, ["table", "key", "text", "key", "comment"]);
+        assert!(spans[2].contains("b = 1 # y"), "{html}");
+    }
 }

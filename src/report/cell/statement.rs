@@ -16,24 +16,22 @@ const LONGEST_DEFINITION: usize = 100;
 /// What the check evaluates, as HTML.
 pub(crate) fn of(check: &Check) -> String {
     let value = check.value.latex();
-    let (latex, remark) = match &check.test {
+    // A narrow screen may break the line between two pieces. The `{}` keeps the space around a relation.
+    let (pieces, remark) = match &check.test {
         Test::Expect { expect, tolerance } => {
-            (format!("{value} = {}", expect.latex()), within(tolerance))
+            (vec![value, format!("{{}} = {}", expect.latex())], within(tolerance))
         }
         Test::Bounds { above, below } => {
-            let latex = match (above, below) {
-                (Some(low), Some(high)) => {
-                    format!("{} < {value} < {}", low.latex(), high.latex())
-                }
-                (Some(low), None) => format!("{value} > {}", low.latex()),
-                (None, high) => {
-                    format!("{value} < {}", high.as_ref().map(|h| h.latex()).unwrap_or_default())
-                }
+            let mut pieces = match (above, below) {
+                (Some(low), Some(_)) => vec![low.latex(), format!("{{}} < {value}")],
+                (Some(low), None) => vec![value, format!("{{}} > {}", low.latex())],
+                (None, _) => vec![value],
             };
-            (latex, String::new())
+            pieces.extend(below.iter().map(|high| format!("{{}} < {}", high.latex())));
+            (pieces, String::new())
         }
         Test::SameAcross { column, tolerance } => (
-            value,
+            vec![value],
             format!(
                 "is the same for every {}, {}",
                 typeset(&Formula::name(column)),
@@ -45,14 +43,16 @@ pub(crate) fn of(check: &Check) -> String {
             let slope = format!(
                 r"\frac{{\mathrm{{d}}\ln\left|{value}\right|}}{{\mathrm{{d}}\ln {against}}}"
             );
-            (format!("{slope} = {}", order.latex()), within(tolerance))
+            (vec![format!("{slope} = {}", order.latex())], within(tolerance))
         }
     };
     let filter = check.filter.as_ref().map(|filter| format!("where {}", typeset(filter)));
     let share = (check.share < 1.0)
         .then(|| format!("in {} of the rows", units::quantity_to(100.0 * check.share, "%", 6)));
     let remarks = rows::joined([remark, filter.unwrap_or_default(), share.unwrap_or_default()]);
-    format!("{} <span class=\"note\">{remarks}</span>", maths::typeset(&latex, MathDisplay::Inline))
+    let pieces: Vec<_> =
+        pieces.iter().map(|piece| maths::typeset(piece, MathDisplay::Inline)).collect();
+    format!("<span>{}</span> <span class=\"note\">{remarks}</span>", pieces.join("<wbr>"))
 }
 
 fn typeset(formula: &Formula) -> String {

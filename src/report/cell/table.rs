@@ -17,8 +17,6 @@ pub(crate) fn build(cell: &notebook::Table, run: &RunOutcome) -> (Grid, Vec<Stri
     let mut columns: Vec<Column> = cell.columns.iter().map(|own| table.evaluate(own)).collect();
     let (rows, missing) = rows::with_results(table, cell.filter.as_deref());
     let rows = table.sort(cell, &rows);
-    // The options of engines that did not run would fill the page with empty columns.
-    columns.retain(|column| column.is_result() || rows.iter().any(|&row| !column.is_empty(row)));
     let mut notes: Vec<String> = missing.into_iter().collect();
     let across = cell.across.as_deref().and_then(|name| table.column(name));
     let pooled;
@@ -39,6 +37,10 @@ pub(crate) fn build(cell: &notebook::Table, run: &RunOutcome) -> (Grid, Vec<Stri
     if lines.is_empty() {
         notes.push("No row with a result matches.".into());
     }
+    drop_unused(
+        &mut columns,
+        &lines.iter().flat_map(|line| line.rows).copied().collect::<Vec<_>>(),
+    );
     let mut grid = match across {
         Some(across) => pivoted(table, &columns, &lines, across, &mut notes),
         None => flat(table, &columns, lines.iter().map(|line| line.rows[0])),
@@ -57,6 +59,11 @@ pub(crate) fn build(cell: &notebook::Table, run: &RunOutcome) -> (Grid, Vec<Stri
     (grid, notes)
 }
 
+/// Drops the parameters that none of these rows has, such as the options of other engines.
+pub(crate) fn drop_unused(columns: &mut Vec<Column>, rows: &[usize]) {
+    columns.retain(|column| column.is_result() || rows.iter().any(|&row| !column.is_empty(row)));
+}
+
 pub(crate) fn flat(table: &Table, columns: &[Column], rows: impl Iterator<Item = usize>) -> Grid {
     let row = |row| Row::new(columns.iter().map(|column| entry(table, column, &[row])).collect());
     Grid::new(columns.iter().map(Column::name), rows.map(row))
@@ -67,6 +74,7 @@ fn entry(table: &Table, column: &Column, rows: &[usize]) -> Entry {
     let middle = median(rows.iter().filter_map(|&row| column.number(row)).collect());
     let entry = match rows.first().and_then(|&row| column.str(row)) {
         Some(engine) if column.name == "engine" => Entry::engine(engine),
+        Some(note) if column.name == "note" => Entry::text(noise::without_note(note)),
         Some(text) => Entry::text(text),
         None if column.is_flag() && !middle.is_nan() => Entry::text((middle != 0.0).to_string()),
         None => {
@@ -133,6 +141,19 @@ fn pivoted(
 
 /// The columns that tell of a run: the engine, what varies, and the measures.
 pub(crate) fn telling_columns(table: &Table, rows: &[usize]) -> Vec<Column> {
-    let tells = |own: &&Column| own.is_result() || own.name == "engine" || own.varies(rows);
+    let has_note = |&row: &usize| {
+        table.notes().str(row).is_some_and(|own| !noise::without_note(own).is_empty())
+    };
+    let tells = |own: &&Column| match own.name() {
+        "engine" => true,
+        "note" => own.varies(rows) && rows.iter().any(has_note),
+        _ if own.is_constant() => own.is_result(),
+        // A setting that other engines lack does not vary for that.
+        _ => {
+            let filled: Vec<usize> =
+                rows.iter().copied().filter(|&row| !own.is_empty(row)).collect();
+            own.is_result() || own.varies(&filled)
+        }
+    };
     table.columns().filter(tells).cloned().collect()
 }

@@ -1,19 +1,20 @@
 //! A study's page: its prose, and each cell's output where the cell stands.
 
-use serde_json::{Value, json};
+use std::cell;
 
-use super::provenance;
+use serde_json::json;
+
+use super::{check_link, engines, provenance};
 use crate::formula::Formula;
 use crate::notebook::{Block, Cell, CellKind, Prose, Study};
-use crate::report::cell::{check, data, fit, replay, run, source, table};
-use crate::report::grid::tally;
+use crate::report::cell::{check, data, fit, parameters, replay, run, source, table};
 use crate::report::html::escape;
-use crate::report::plot::{Plots, Source, engine_hex};
+use crate::report::plot::{Plots, Source};
 use crate::report::prose::inline;
 use crate::report::prose::markdown::{Markdown, text_with_maths};
 use crate::report::template::{self, Layout, STUDY_SCRIPT};
 use crate::report::{ReportError, plot, stand_ins};
-use crate::results::{Counts, Outcome, Table, Verdict};
+use crate::results::{Outcome, Table, Verdict};
 
 /// A study's page. `siblings` are the studies whose pages it may link.
 pub(crate) fn study_page(
@@ -38,7 +39,7 @@ pub(crate) fn article(
     outcome: &Outcome,
     siblings: &[String],
 ) -> Result<String, ReportError> {
-    let notebook = Notebook { study, outcome };
+    let notebook = Notebook { study, outcome, has_warned: false.into() };
     let markdown =
         Markdown::new(&study.origin, siblings, &["provenance", "controls", "problem", "status"]);
     let meshes = replay::PageMeshes::new(outcome.replays.values());
@@ -49,11 +50,11 @@ pub(crate) fn article(
     let overrides = outcome.provenance.overrides.iter().flat_map(|argument| ["-P", argument]);
     let failures = outcome.checks.iter().enumerate().filter_map(|(index, check)| {
         let fails = check.engines.iter().any(|engine| engine.verdict == Verdict::Fail);
-        fails.then(|| json!({ "name": check.name, "href": check_link(index) }))
+        fails.then(|| json!({ "name": check.name, "href": check_link(index + 1) }))
     });
     let view = json!({
         "title": text_with_maths(&study.title),
-        "engines": outcome.engines.iter().filter_map(|engine| notebook.chip(engine)).collect::<Vec<_>>(),
+        "engines": engines::view(outcome),
         "overrides": crate::shell::command(overrides),
         "failures": failures.collect::<Vec<_>>(),
         "warnings": outcome.warnings,
@@ -66,14 +67,12 @@ pub(crate) fn article(
     template::render("study.html", &view)
 }
 
-fn check_link(index: usize) -> String {
-    format!("#check-{}", index + 1)
-}
-
 /// A study with its results.
 pub(crate) struct Notebook<'a> {
     pub study: &'a Study,
     pub outcome: &'a Outcome,
+    /// The page has given its warning of a software adapter.
+    has_warned: cell::Cell<bool>,
 }
 
 impl Notebook<'_> {
@@ -81,31 +80,16 @@ impl Notebook<'_> {
         &self.outcome.runs[run].table
     }
 
-    /// A warning for wherever times are shown.
-    pub fn software_note(&self) -> Option<String> {
+    /// A warning for the first output of the page that is `timed`.
+    pub fn software_note(&self, timed: bool) -> Option<String> {
         let (name, info) =
             self.outcome.provenance.engines.iter().find(|(_, info)| info.software_device)?;
-        Some(format!(
-            "{name} ran on a software adapter, {}: its times say nothing of a real GPU.",
-            info.device
-        ))
-    }
-
-    /// An engine's verdict on the whole study, linked to the first check that has it.
-    fn chip(&self, engine: &str) -> Option<Value> {
-        let checks = self.outcome.checks.iter().enumerate();
-        let own: Vec<_> = checks
-            .filter_map(|(i, check)| Some((i, check.engines.iter().find(|e| e.engine == engine)?)))
-            .collect();
-        let (first, gravest) = own.iter().rev().max_by_key(|(_, found)| found.verdict.gravity())?;
-        Some(json!({
-            "name": engine,
-            "colour": engine_hex(engine),
-            "software": self.outcome.provenance.engines.get(engine).is_some_and(|info| info.software_device),
-            "verdict": gravest.verdict.as_str(),
-            "counts": tally(&own.iter().map(|(_, found)| found.counts).sum::<Counts>()),
-            "href": check_link(*first),
-        }))
+        (timed && !self.has_warned.replace(true)).then(|| {
+            format!(
+                "{name} ran on a software adapter, {}: its times on this page say nothing of a real GPU.",
+                info.device
+            )
+        })
     }
 }
 
@@ -138,7 +122,7 @@ impl Page<'_> {
 
     fn output(&mut self, cell: &Cell) -> Result<String, ReportError> {
         match cell.kind {
-            CellKind::Params => Ok(source::parameters(&cell.text, self.notebook.study)),
+            CellKind::Params => Ok(parameters::render(&cell.text, self.notebook.study)),
             CellKind::Scene => Ok(String::new()),
             CellKind::Reference(index) => {
                 let references = &self.notebook.study.references;
@@ -157,12 +141,12 @@ impl Page<'_> {
 
     /// A run's fitted values, and the figures that show how well they match.
     fn fit(&mut self, run: usize) -> Result<String, ReportError> {
-        let Notebook { study, outcome } = *self.notebook;
+        let Notebook { study, outcome, .. } = *self.notebook;
         let fits = &outcome.runs[run].fits;
         let Some(cell) = study.runs[run].fit.as_ref().filter(|_| !fits.is_empty()) else {
             return Ok(String::new());
         };
-        let (grid, notes) = fit::table(fits);
+        let (grid, notes) = fit::table(fits, self.notebook.table(run));
         self.tables += 1;
         let mut html = fit::warnings(fits);
         html += &self.figure(&format!("Table {}", self.tables), &grid.render()?, None, &notes, "");
@@ -214,7 +198,7 @@ impl Page<'_> {
         mut formulas: impl Iterator<Item = &'f Formula>,
     ) -> Vec<String> {
         let timed = formulas.any(|formula| self.notebook.table(run).is_timed(formula));
-        self.notebook.software_note().filter(|_| timed).into_iter().collect()
+        self.notebook.software_note(timed).into_iter().collect()
     }
 
     /// `content` and `link` are HTML; the notes are text.

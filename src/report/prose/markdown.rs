@@ -7,7 +7,7 @@ use math_core::MathDisplay;
 use pulldown_cmark::{CowStr, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
-use super::maths;
+use super::{equation, maths};
 use crate::input::Origin;
 use crate::report::html::{address, escape, unescape_address};
 
@@ -68,7 +68,7 @@ impl<'a> Markdown<'a> {
                     None => Event::Code(code),
                 },
                 Event::InlineMath(latex) => raw(maths::typeset(&latex, MathDisplay::Inline)),
-                Event::DisplayMath(latex) => raw(maths::typeset(&latex, MathDisplay::Block)),
+                Event::DisplayMath(latex) => raw(equation::typeset(&latex)),
                 Event::Start(Tag::HtmlBlock) => html_block(&mut events),
                 Event::Html(html) | Event::InlineHtml(html) => inline_html(html),
                 Event::Start(Tag::Image { dest_url, .. }) => self.image(&dest_url, &mut events),
@@ -81,12 +81,12 @@ impl<'a> Markdown<'a> {
                 }
                 Event::End(TagEnd::Link) => raw(closers.pop().unwrap_or_default().into()),
                 Event::Start(Tag::Table(columns)) => {
-                    safe.push(raw("<div class=\"scroll\">".into()));
+                    safe.push(raw("<stiction-table class=\"scroll\">".into()));
                     Event::Start(Tag::Table(columns))
                 }
                 Event::End(TagEnd::Table) => {
                     safe.push(Event::End(TagEnd::Table));
-                    raw("</div>".into())
+                    raw("</stiction-table>".into())
                 }
                 Event::Start(Tag::Heading { .. }) => {
                     heading_start = safe.len();

@@ -1,4 +1,4 @@
-//! LaTeX as MathML, which browsers typeset without a script or a font of ours.
+//! LaTeX as MathML, which browsers typeset without a script.
 
 use math_core::MathDisplay;
 

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use crate::engine::{Engine, EngineError};
 use crate::formula::EMPTY;
+use crate::results::noise;
 use crate::runner::plan::reads::is_step_time;
 use crate::runner::row_result::RowResult;
 use crate::runner::simulate::Batch;
 use crate::runner::worlds::Worlds;
-use crate::{statistics, units};
+use crate::statistics;
 
 pub(super) const ROUNDS: usize = 9;
 /// A case whose whole duration would take longer than this is timed over a part of it.
@@ -80,9 +81,7 @@ impl CaseCost {
     /// The value of a `cost.*` signal, and what to note of it.
     pub fn signal(&self, name: &str) -> (f64, String) {
         if is_step_time(name) {
-            let (reached, spread) = (units::quantity(self.reached, "s"), 100.0 * self.spread);
-            let note = format!("timed up to t = {reached}, with a spread of {spread:.0}%");
-            return (self.step_time, note);
+            return (self.step_time, noise::note(self.reached, self.spread));
         }
         match self.bytes {
             Some(bytes) => (bytes as f64, String::new()),
