@@ -46,6 +46,7 @@ pub(crate) const STUDY_SCRIPT: &[&str] = &[
     include_str!("assets/replay/mesh.js"),
     include_str!("assets/replay/solid.js"),
     include_str!("assets/replay/world.js"),
+    include_str!("assets/replay/sight.js"),
     include_str!("assets/replay/camera.js"),
     include_str!("assets/replay/depth.js"),
     include_str!("assets/replay/shadow.js"),
@@ -55,9 +56,11 @@ pub(crate) const STUDY_SCRIPT: &[&str] = &[
     include_str!("assets/replay/grid.js"),
     include_str!("assets/replay/ground.js"),
     include_str!("assets/replay/joints.js"),
+    include_str!("assets/replay/scenery.js"),
     include_str!("assets/replay/paint.js"),
     include_str!("assets/replay/brush.js"),
     include_str!("assets/replay/outlines.js"),
+    include_str!("assets/replay/legend.js"),
     include_str!("assets/replay/player.js"),
 ];
 

@@ -3,6 +3,8 @@
 import { css } from "./colour.js";
 import { clipped } from "./vector.js";
 
+const FONT = "12px system-ui, sans-serif";
+
 export class Brush {
   constructor(context, camera, theme) {
     Object.assign(this, { context, camera, theme });
@@ -44,11 +46,16 @@ export class Brush {
     this.context.stroke(path);
   }
 
+  widthOf(text) {
+    this.context.font = FONT;
+    return this.context.measureText(text).width;
+  }
+
   /** Text with a pale rim, to read on any background. */
   write(text, x, y, width) {
     const { context, theme } = this;
     context.setLineDash([]);
-    context.font = "12px system-ui, sans-serif";
+    context.font = FONT;
     Object.assign(context, { lineWidth: 3, strokeStyle: css(theme.sky, 0.7), fillStyle: css(theme.ink, 0.9) });
     context.strokeText(text, x, y, width);
     context.fillText(text, x, y, width);

@@ -1,6 +1,7 @@
 // What to look at, from where, and the projection onto the canvas.
 
-import { AXES, Bounds, along, cross, dot, sub, times, unit } from "./vector.js";
+import { clearView, directions } from "./sight.js";
+import { Bounds, along, dot, sub, times } from "./vector.js";
 import { boundsOf } from "./world.js";
 
 /** The tangent of half the field of view, across the shorter side. */
@@ -12,12 +13,6 @@ const SAMPLED_INSTANTS = 24;
 const LONG_JOURNEY = 32;
 /** A world that goes this many times its size away has blown up, and must not take the view along. */
 const RUNAWAY = 1e5;
-/** The pitches that are tried to see over a rim, rad, and how many bodies are looked for at how many instants. */
-const STEEPER = [0.6, 0.8, 1, 1.2, 1.4];
-const SOUGHT_BODIES = 4;
-const SOUGHT_INSTANTS = 6;
-/** A steeper view must show this share of them more. */
-const WORTH_CLIMBING = 0.1;
 
 /** What the variants have in common: the space that they use, and a good first view of it. */
 export function survey(worlds, magnify) {
@@ -57,45 +52,8 @@ export function survey(worlds, magnify) {
     // What hangs from a joint must not seem to touch a floor that is not there.
     lowest: Math.min(floor.low[2], journey.low[2] - (isHeld ? 0.15 * journey.radius : 0)),
     follow: !isHeld && journey.radius > LONG_JOURNEY * size,
-    yaw,
-    ...clearView(worlds, magnify, yaw, spreadsOut ? 0.7 : 0.38),
+    ...clearView(worlds, magnify, { yaw, pitch: spreadsOut ? 0.7 : 0.38 }),
   };
-}
-
-/** Some of a world's free bodies at some instants, each with the `fixed` solids that might hide it. */
-function sightings(world, magnify) {
-  const instants = Array.from({ length: SOUGHT_INSTANTS }, (_, n) => (world.duration * n) / (SOUGHT_INSTANTS - 1));
-  return instants.flatMap((time) => {
-    const { frames, solids } = world.at(time, magnify);
-    const [free, fixed] = [frames.filter(({ body }) => !body.fixed), solids.filter(({ body }) => body.fixed)];
-    const stride = Math.ceil(free.length / SOUGHT_BODIES);
-    return free.filter((_, n) => n % stride === 0).map(({ position }) => ({ position, fixed }));
-  });
-}
-
-/**
- * The lowest pitch from `least` on at which fixed bodies hide the fewest free ones, as a bowl or a bin would.
- * Where no pitch helps, the view stays low. It shows `outlines` if a variant's bodies are then mostly hidden.
- */
-function clearView(worlds, magnify, yaw, least) {
-  const sought = worlds.map((world) => sightings(world, magnify));
-  const hiddenShare = (all, pitch) => {
-    const { back } = directions({ yaw, pitch });
-    const hidden = all.filter(({ position, fixed }) => fixed.some((solid) => solid.blocks(position, back)));
-    return hidden.length / (all.length || 1);
-  };
-  let best = { pitch: least, share: hiddenShare(sought[0], least) };
-  for (const pitch of STEEPER.filter((each) => each > least)) {
-    const share = best.share && hiddenShare(sought[0], pitch);
-    if (share < best.share - WORTH_CLIMBING) best = { pitch, share };
-  }
-  return { pitch: best.pitch, outlines: sought.some((all) => hiddenShare(all, best.pitch) > 0.5) };
-}
-
-function directions({ yaw, pitch }) {
-  const back = [Math.cos(yaw) * Math.cos(pitch), Math.sin(yaw) * Math.cos(pitch), Math.sin(pitch)];
-  const right = unit(cross(AXES[2], back));
-  return { back, right, up: cross(back, right) };
 }
 
 export class Camera {

@@ -29,10 +29,14 @@ function backdropAt(z, camera) {
   return { ...planePiece(floor, [], camera), yields: BACKDROP };
 }
 
+/** The piece of a plane that lies under what happens. */
+export function patchOf(plane, { bounds }) {
+  return square(plane, bounds, (axis) => bounds.reach(axis) + bounds.radius * 0.1);
+}
+
 /** An endless slope would fill the view and look level, so a piece of it stands on a floor. */
 function wedge(plane, camera) {
-  const { bounds } = camera;
-  const top = square(plane, bounds, (axis) => bounds.reach(axis) + bounds.radius * 0.1);
+  const top = patchOf(plane, camera);
   const foot = Math.min(...top.map((corner) => corner[2]));
   const sides = top.map((a, index) => {
     const b = top[(index + 1) % 4];

@@ -4,6 +4,7 @@ import { WHITE, mixed, rgbOf } from "./colour.js";
 import { gridPen, paintCut, paintFaceGrid, paintSolidGrid } from "./grid.js";
 import { groundOf } from "./ground.js";
 import { paintJoints } from "./joints.js";
+import { withSharedScenery } from "./scenery.js";
 import { shadedImage } from "./shading.js";
 import { ShadowMap } from "./shadow.js";
 import { Strokes, penOf } from "./strokes.js";
@@ -92,8 +93,9 @@ function paintTrails(strokes, { world, frames, time, recorded }, magnify) {
   }
 }
 
-/** The image of a `state`, with the trails and soft bodies of the `ghosts`. It is valid until the next call. */
-export function pictureOf([state, ...ghosts], { camera, theme, density, lowest, magnify }) {
+/** The image of the first of the `states`, with the trails and soft bodies of the others. It is valid until the next call. */
+export function pictureOf(states, { camera, theme, density, lowest, magnify }) {
+  const [state, ghosts] = [withSharedScenery(states, camera), states.slice(1)];
   const surfaces = new Surfaces(camera, density);
   const drawn = state.solids.map((solid, n) => addSolid(surfaces, theme, solid, colourOf(theme, state, solid), n + 1));
   const ground = groundOf(state.planes, camera, lowest).map((piece, n) => ({ ...piece, owner: drawn.length + 1 + n }));

@@ -5,7 +5,8 @@ import { Brush } from "./brush.js";
 import { Camera, survey } from "./camera.js";
 import { THEMES } from "./colour.js";
 import { gridPitch } from "./grid.js";
-import { paintGhost, paintOutlines, paintRecording, paintStart } from "./outlines.js";
+import { paintLegend } from "./legend.js";
+import { paintGhost, paintOutlines, paintOwnScenery, paintRecording, paintStart } from "./outlines.js";
 import { pictureOf } from "./paint.js";
 import { Bounds, clamp } from "./vector.js";
 import { Forms, World, boundsOf } from "./world.js";
@@ -286,18 +287,14 @@ class Replay extends HTMLElement {
     const frame = new Path2D();
     frame.rect(x, y, width, height);
     brush.within(frame, () => {
+      paintOwnScenery(brush, states);
       paintOutlines(brush, state, this.control("outlines").checked);
       if (state.ghost) paintRecording(brush, state.ghost);
       for (const ghost of ghosts) paintGhost(brush, ghost);
       if (magnify !== 1) paintStart(brush, state.world.at(0, 1));
       if (isLive) this.live.paint(brush);
-      states.flatMap(({ world }) => world.legend).forEach(({ label, colour }, line) => {
-        context.fillStyle = colour ?? "transparent";
-        context.fillRect(x + 9, y + 10 + 17 * line, 9, 9);
-        brush.write(label, x + (colour ? 23 : 9), y + 19 + 17 * line, width - 30);
-      });
       const scale = magnify === 1 ? "" : `, motion ×${magnify.toLocaleString("en")}`;
-      brush.write(`grid ${metres(gridPitch(camera))}${scale}${isLive ? ", live" : ""}`, x + 9, y + height - 9, width - 18);
+      paintLegend(brush, states, `grid ${metres(gridPitch(camera))}${scale}${isLive ? ", live" : ""}`);
     });
   }
 }

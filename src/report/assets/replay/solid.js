@@ -124,9 +124,14 @@ export class Solid {
   }
 
   /** Whether the ray from `origin` along a unit vector enters it. */
-  blocks(origin, direction) {
+  blocks(origin, direction, isClosed = this.form.isClosed) {
     const offset = sub(this.centre, origin);
     const passes = norm(offset) ** 2 - Math.max(0, dot(offset, direction)) ** 2 > this.form.bounds.radius ** 2;
-    return !passes && this.form.mesh().blocks(this.ownPoint(origin), this.own(direction), this.form.isClosed);
+    return !passes && this.form.mesh().blocks(this.ownPoint(origin), this.own(direction), isClosed);
+  }
+
+  /** The same, where a ray that starts inside it counts too. */
+  covers(origin, direction) {
+    return this.blocks(origin, direction, false);
   }
 }
