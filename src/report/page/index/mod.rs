@@ -101,7 +101,7 @@ fn engines<'a>(studies: &'a [StudySummary]) -> Vec<EngineColumn<'a>> {
             name,
             colour: engine_hex(name),
             software: info.software_device,
-            meaning: glossary::any_engine(name, Some(info)),
+            meaning: glossary::any_engine(name, None),
             detail: joined([info.version.clone(), info.device.clone(), warning.into()]),
         })
     };
