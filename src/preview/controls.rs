@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::formula::Formula;
 use crate::input::{Diagnostic, Result};
-use crate::notebook::{Grid, Override, Role, Study, slot};
+use crate::notebook::{Grid, Override, Role, Rows, Run, Study, TRIAL, slot};
 use crate::scene::Value;
 use crate::scene::settings::{Domain, Setting};
 
@@ -31,6 +31,8 @@ pub(super) struct Control {
     pub unit: &'static str,
     /// Whether it is an angle that the study writes with `deg`.
     pub in_degrees: bool,
+    /// Whether it takes only whole numbers.
+    pub is_count: bool,
     /// The distinct values that the parameter has in the study as written.
     pub values: Vec<Value>,
     /// Whether a formula gives it text, so that `-P` would take a bare word for a name.
@@ -39,12 +41,39 @@ pub(super) struct Control {
 
 /// The controls of a study as it is written.
 pub(super) fn of(study: &Study) -> Vec<Control> {
-    let (mut controls, mut has_particles) = (Vec::<Control>::new(), false);
-    for run in &study.runs {
-        let Ok(rows) = run.grid.rows(true, "") else { continue };
-        let Some(last) = rows.len().checked_sub(1) else { continue };
+    let (mut controls, mut has_particles) = (with_values(study), false);
+    for (run, rows) in runs(study) {
         has_particles |=
             run.scene.build(rows.first()).is_ok_and(|world| !world.scene.softs.is_empty());
+        for control in controls.iter_mut().filter(|own| own.section == Section::Own) {
+            control.is_count = control.is_count || counts(run, &rows, &control.name);
+        }
+    }
+    controls.retain(|control| has_particles || !PARTICLE_SETTINGS.contains(&control.name.as_str()));
+    controls
+}
+
+/// Each run, with the rows that it has on our own engines.
+fn runs(study: &Study) -> impl Iterator<Item = (&Run, Rows)> {
+    study.runs.iter().filter_map(|run| Some((run, run.grid.rows(true, "").ok()?)))
+}
+
+/// Whether a parameter is a whole number, and the scene refuses the halves on both sides of it.
+fn counts(run: &Run, rows: &Rows, name: &str) -> bool {
+    let Some(slot) = run.grid.slot(name) else { return false };
+    let value = rows.first()[slot];
+    let is_refused = |other: f64| {
+        let mut row = rows.first().to_vec();
+        rows.fill_with(0, &[(slot, other)], &mut row);
+        run.scene.build(&row).is_err()
+    };
+    value.fract() == 0.0 && is_refused(value + 0.5) && is_refused(value - 0.5)
+}
+
+fn with_values(study: &Study) -> Vec<Control> {
+    let mut controls = Vec::new();
+    for (run, rows) in runs(study) {
+        let last = rows.len() - 1;
         let mut row = rows.first().to_vec();
         // An odd stride, so that it does not always land on the same value of a short axis.
         for index in (0..rows.len()).step_by((rows.len() / SAMPLED_ROWS) | 1).chain([last]) {
@@ -61,7 +90,6 @@ pub(super) fn of(study: &Study) -> Vec<Control> {
             }
         }
     }
-    controls.retain(|control| has_particles || !PARTICLE_SETTINGS.contains(&control.name.as_str()));
     controls
 }
 
@@ -88,6 +116,7 @@ fn record(controls: &mut Vec<Control>, grid: &Grid, slot: usize, value: f64) {
         section,
         unit: if in_degrees { "rad" } else { parameter.unit },
         in_degrees,
+        is_count: ["worlds", "seed", TRIAL].contains(&&*parameter.name),
         needs_quotes: parameter.role == Role::Common && grid.definition(&parameter.name).is_some(),
         values: vec![value],
     });
@@ -97,7 +126,7 @@ fn record(controls: &mut Vec<Control>, grid: &Grid, slot: usize, value: f64) {
 pub(super) fn follow(controls: &mut [Control], study: &Study, chosen: &Chosen) {
     let is_derived =
         |now: &Control| now.section == Section::Derived && !chosen.contains_key(&now.name);
-    for now in of(study).into_iter().filter(is_derived) {
+    for now in with_values(study).into_iter().filter(is_derived) {
         if let Some(control) = controls.iter_mut().find(|control| control.name == now.name) {
             control.values = now.values;
         }

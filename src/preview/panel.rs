@@ -3,6 +3,7 @@
 use super::attempt::Problem;
 use super::controls::{Chosen, Control, PARTICLE_SETTINGS, Section};
 use crate::formula::Formula;
+use crate::notebook::TRIAL;
 use crate::report::{escape, round_step};
 use crate::scene::Value;
 use crate::scene::settings::Domain;
@@ -66,11 +67,12 @@ impl Control {
             _ => (format!("<select {id}>{}</select>", self.menu(chosen)), String::new()),
         };
         format!(
-            "<div class=\"control{}\" data-name=\"{name}\"><label for=\"set-{name}\">{name} \
+            "<div class=\"control{}\" data-name=\"{name}\"><label for=\"set-{name}\">{} \
              <span class=\"muted\">{}</span></label>{input}\
              <button type=\"button\" title=\"Back to the study's value\">↺</button>{slider}\
              <p class=\"fault\" id=\"fault-{name}\">{}</p></div>",
             if chosen.is_some() { " changed" } else { "" },
+            name.replace('.', ".<wbr>"),
             escape(&units::typeset(self.unit)),
             escape(fault),
         )
@@ -107,8 +109,7 @@ impl Control {
 
     fn slider(&self, value: f64) -> String {
         let (least, most) = self.range();
-        let is_count = ["worlds", "seed"].contains(&self.name.as_str());
-        let by_ratio = least > 0.0 && !is_count && (most < 0.01 || most >= 100.0 * least);
+        let by_ratio = least > 0.0 && !self.is_count && (most < 0.01 || most >= 100.0 * least);
         let spare = if least == most { 2.0 } else { 1.25 };
         let stepped =
             |low: f64, high: f64| (low, high, round_step((high - low) / SLIDER_STEPS), false);
@@ -118,7 +119,8 @@ impl Control {
             }
             Some(Domain::Real { min, max }) if max < f64::MAX => stepped(min, max),
             Some(_) if most == 0.0 => stepped(0.0, 1e-4),
-            _ if is_count => (least.min(1.0), (spare * most).max(16.0), 1.0, false),
+            _ if self.name == TRIAL => (least, most, 1.0, false),
+            _ if self.is_count => (least.min(1.0), (spare * most).max(16.0), 1.0, false),
             _ if self.in_degrees && least == 0.0 && most == 0.0 => stepped(-90.0, 90.0),
             _ if by_ratio => {
                 (libm::log10(least) - spare + 1.0, libm::log10(most) + spare - 1.0, 0.01, true)

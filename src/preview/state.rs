@@ -57,7 +57,9 @@ impl State {
 
     /// Whether an attempt is under way that nobody waits for.
     pub fn is_stopping(&self) -> bool {
-        self.attempt.as_ref().is_some_and(|attempt| attempt.0 != self.wish || self.is_halted())
+        let attempt = self.attempt.as_ref();
+        attempt
+            .is_some_and(|(wish, cancel)| *wish != self.wish || self.is_halted() || cancel.is_set())
     }
 
     /// Sets the controls back to the values of the page that is shown. If they have those, it is the

@@ -58,8 +58,6 @@ test("the first press moves no view, though the replay has two variants and is m
   await page.locator("stiction-replay [name=time]").fill("0.5");
   const places = async () => [...await placeOf(page, 0, 5), ...await placeOf(page, 1, 5)];
   const before = await places();
-  // The solver is held back, so that whatever moves is the view.
-  await page.route("**/start", () => {});
   await page.mouse.move(before[2], before[3]);
   await page.mouse.down();
   assert.equal(await page.locator("stiction-replay").evaluate(({ live }) => live.variant), 1);
@@ -98,16 +96,26 @@ test("Enter joins two particles, and the line that the page gives keeps the spri
   await page.mouse.click(...await placeOf(page, 0, 4));
   await page.keyboard.press("Enter");
   await page.getByText("A spring joins two particles of one soft body").waitFor();
-  for (const key of ["}", "Enter", "}", "Enter", "Backspace"]) await page.keyboard.press(key);
+  for (const key of ["}", "Enter", "}", "Enter", "Backspace", "{"]) await page.keyboard.press(key);
   await page.getByText("The last new spring is gone").waitFor();
   const line = await page.locator(".rig code").textContent();
   assert.equal(line, "spring = [{ particles = [4, 5] }]");
 
-  // From the start, particle 5 swings from the pin, as far from it as it started.
-  await page.keyboard.press("r");
+  assert.equal(await page.locator("stiction-replay").evaluate(({ live }) => live.state.time), 0);
+
+  // Particle 5 swings from the pin, as far from it as it started.
+  await page.keyboard.press("p");
   await page.waitForFunction(() => document.querySelector("stiction-replay").live.state.time > 0.3);
   const [pin, bob] = await page.locator("stiction-replay").evaluate(({ live }) => live.state.softs[0].points.slice(4));
   assert.ok(Math.abs(Math.hypot(...pin.map((x, axis) => x - bob[axis])) - 0.4) < 0.03 && bob[2] < 0.2);
+
+  // A plain click drops the other particle, so Shift then pairs 6 with 4, and not with 5.
+  await page.keyboard.press("r");
+  await page.mouse.click(...await placeOf(page, 0, 4));
+  await page.keyboard.down("Shift");
+  await page.mouse.click(...await placeOf(page, 0, 6));
+  await page.keyboard.up("Shift");
+  await page.getByText("Picked: particle 4 and particle 6.").waitFor();
 
   page.save(cloud.replace("A jelly", "A cloud"));
   await page.getByRole("heading", { name: "A cloud" }).waitFor();

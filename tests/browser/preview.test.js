@@ -24,7 +24,7 @@ test("the preview reloads on save, shows an error in the page, and recovers", as
   const text = testStudy("gallery");
   const page = await previewText(t, text);
   page.save(text.replace("duration = 1.1", "duraton = 1.1"));
-  await page.locator("#problem").getByText(/gallery\.md:\d+[^]*`duration`/).waitFor();
+  await page.locator("#problem").getByText(/edited\.md:\d+[^]*`duration`/).waitFor();
   assert.equal(await page.locator("h1").textContent(), "Every kind of output");
   page.save(text.replace("Every kind of output", "A new title"));
   await page.getByRole("heading", { name: "A new title" }).waitFor();

@@ -54,9 +54,10 @@ function keepSorting(blocks) {
 }
 
 function keepHiddenSeries(blocks) {
+  const isHidden = (plot, entry) => plot.hiddenKeys.has(Number(entry.dataset.key));
   for (const plots of pairsIn(blocks, "stiction-plot")) {
-    for (const [old, next] of pairsIn(plots, "[data-key]", (entry) => entry.textContent)) {
-      const isLost = plots[0].hiddenKeys.has(old.dataset.key) && !plots[1].hiddenKeys.has(next.dataset.key);
+    for (const [old, next] of pairsIn(plots, "[data-key]:has(text)", (entry) => entry.textContent)) {
+      const isLost = isHidden(plots[0], old) && !isHidden(plots[1], next);
       if (isLost) next.dispatchEvent(new MouseEvent("click", { bubbles: true }));
     }
   }

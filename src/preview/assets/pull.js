@@ -7,6 +7,8 @@ import { Rig } from "./rig.js";
 import { post } from "./server.js";
 
 const PICK_REACH = 16;
+/** A press that moves less than this is a click, px. */
+const CLICK_SLOP = 3;
 /** How far a key moves the hand, px. */
 const KEY_STEP = 12;
 const PULL_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -25,12 +27,13 @@ class Puller {
     this.rig = new Rig(replay);
     this.message = element("p", { className: "note", role: "status" });
     const button = (textContent, act) => element("button", { type: "button", textContent, onclick: act });
+    this.runButton = button("", () => this.setRunning(!replay.live.isRunning));
     this.buttons = element("div", { className: "live", hidden: true },
+      this.runButton,
       button("Find the body (F)", () => this.find()),
-      button("From the start (R)", () => this.restart()),
+      button("Back to the start (R)", () => this.restart()),
       button("Back to the recording", () => this.stop()));
-    const count = replay.worlds.length;
-    const help = element("p", { className: "note" }, PULL_HELP, count > 1 ? ` 1 to ${count} choose the variant.` : "");
+    const help = element("p", { className: "note" }, PULL_HELP, replay.worlds.length > 1 ? " A digit chooses the variant." : "");
     replay.append(element("div", { className: "pulling" }, help, this.buttons, this.message, this.rig.element));
     replay.canvas.style.touchAction = "none";
     replay.control("reset").addEventListener("click", () => this.find());
@@ -43,6 +46,7 @@ class Puller {
         if (event.target !== replay.canvas || !this[name](event)) return;
         event.stopPropagation();
         event.preventDefault();
+        replay.draw();
       }, true);
     }
   }
@@ -79,22 +83,29 @@ class Puller {
     if (!isPicked) this.picked = [...(event.shiftKey ? this.picked.slice(-1) : []), { soft, particle, to: null }];
     this.replay.canvas.setPointerCapture(event.pointerId);
     this.replay.canvas.focus({ preventScroll: true });
-    this.pointer = event;
-    this.moveHand(0, 0);
+    this.press = { event, soft, particle };
+    this.sayPicked();
     return true;
   }
 
   pointermove(event) {
-    if (!this.pointer) return false;
-    this.moveHand(event.clientX - this.pointer.clientX, this.pointer.clientY - event.clientY);
-    this.pointer = event;
+    if (!this.press) return false;
+    const { clientX, clientY } = this.press.last ?? this.press.event;
+    const [right, up] = [event.clientX - clientX, clientY - event.clientY];
+    if (!this.press.last && Math.hypot(right, up) < CLICK_SLOP) return true;
+    this.press.last = event;
+    this.moveHand(right, up);
     return true;
   }
 
   pointerup() {
-    if (!this.pointer) return false;
-    this.pointer = null;
+    if (!this.press) return false;
+    const { event, soft, particle, last } = this.press;
+    // A drag on one of two picked particles takes both, and a click drops the other.
+    if (!last && !event.shiftKey) this.picked = [{ soft, particle }];
+    this.press = null;
     this.letGo();
+    this.sayPicked();
     return true;
   }
 
@@ -114,6 +125,7 @@ class Puller {
     else if (key === "Escape" && this.picked.length) this.picked = [];
     else if (key === "Enter") this.join().catch((error) => this.fail(error));
     else if (key === "Backspace") this.unjoin().catch((error) => this.fail(error));
+    else if (key.toLowerCase() === "p") this.setRunning(!live.isRunning);
     else if (key.toLowerCase() === "f") this.find();
     else if (key.toLowerCase() === "r") this.restart();
     else if (key === " ") return this.stop();
@@ -135,12 +147,23 @@ class Puller {
     const from = this.picked[slot] ?? this.picked[0];
     const at = all.findIndex((p) => p.soft === from?.soft && p.particle === from?.particle);
     this.picked[slot] = all.at((at < 0 ? Math.min(0, step) : at + step) % all.length);
+    this.sayPicked();
+  }
+
+  sayPicked() {
     this.message.textContent = `Picked: ${this.picked.map(({ particle }) => `particle ${particle}`).join(" and ")}.`;
+  }
+
+  /** Time stands still until the first pull, so that a loose cloud keeps its shape while it is joined up. */
+  setRunning(isRunning) {
+    this.replay.live.isRunning = isRunning;
+    this.runButton.textContent = isRunning ? "Hold still (P)" : "Let it run (P)";
   }
 
   /** Moves the hand across the view by so many pixels, closing it first if it is open. */
   moveHand(right, up) {
     const { camera } = this.viewOf(this.replay.live.variant);
+    this.setRunning(true);
     for (const pick of this.picked) {
       pick.to ??= this.placeOf(pick);
       const shift = along(times(camera.right, right), camera.up, up);
@@ -163,11 +186,13 @@ class Puller {
     await this.met;
     const added = await this.rig.change(variant, (all) => [...all, { body: this.rig.bodies[a.soft], ends }]);
     this.message.textContent = `Particles ${ends.join(" and ")} ${added > 0 ? "are now joined" : "have a spring already"}.`;
+    this.replay.draw();
   }
 
   async unjoin() {
     const added = await this.rig.change(this.replay.live.variant, (all) => all.slice(0, -1));
     this.message.textContent = added < 0 ? "The last new spring is gone." : "There is no new spring to take back.";
+    this.replay.draw();
   }
 
   /** Takes over the springs of the replay that this one replaces, but for those that the study now has. */
@@ -193,7 +218,7 @@ class Puller {
   }
 
   /**
-   * Turns one variant into a running simulation, from the instant that it shows. The others stay as they
+   * Turns one variant into a live simulation, from the instant that it shows. The others stay as they
    * are. It is not magnified, so its view moves by as much as keeps the `pressed` particle in its place.
    */
   start(variant, pressed) {
@@ -207,7 +232,7 @@ class Puller {
     this.run({ variant, state, bounds, home });
   }
 
-  /** Runs the scene from its start with the new springs, as the study would. */
+  /** Puts the scene back as the study starts it, with the new springs. */
   restart() {
     const { variant, state, home } = this.replay.live;
     this.letGo();
@@ -217,16 +242,17 @@ class Puller {
   run(live) {
     const { replay } = this;
     replay.live = Object.assign(live, { paint: (brush) => this.paint(brush) });
+    this.setRunning(false);
     replay.seek(replay.time);
     this.buttons.hidden = false;
     this.message.textContent = "";
-    this.met = this.rig.meet(live.variant);
+    this.met = this.rig.meet(live.variant).then(() => replay.draw());
     Promise.all([this.met, this.simulate(live)]).catch((error) => replay.live === live && this.fail(error));
   }
 
   stop() {
     this.picked = [];
-    this.pointer = this.replay.live = null;
+    this.press = this.replay.live = null;
     this.buttons.hidden = true;
     this.message.textContent = "";
     this.replay.draw();
@@ -244,6 +270,7 @@ class Puller {
       const now = await new Promise(requestAnimationFrame);
       const seconds = Math.max(0, now - last) / 1000;
       last = now;
+      if (!live.isRunning) continue;
       const held = this.picked.filter(({ to }) => to);
       const answer = await post("advance", { id, seconds, held, joined: this.rig.joined });
       if (replay.live !== live) return;
@@ -252,7 +279,7 @@ class Puller {
       const { camera } = this.viewOf(live.variant);
       const isLost = !this.sought.some((point) => camera.shows(point));
       // The view stays still under the pointer.
-      if (!this.pointer && (isLost || replay.control("follow").checked)) this.find();
+      if (!this.press && (isLost || replay.control("follow").checked)) this.find();
       else replay.draw();
     }
   }

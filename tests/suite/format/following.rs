@@ -1,6 +1,6 @@
 //! A figure follows the value that `-P` chooses, where its `where` names another.
 
-use crate::common::{Folder, cells};
+use crate::common::{FLIGHT, Folder, cells};
 
 const RUN: &str = "duration = 0.1
 cases = [{ label = 'ice', mu = 0.1 }, { label = 'oak', mu = 0.5 }]
@@ -10,8 +10,8 @@ height = [0, 10]
 [measure]
 far = 'ball.dx'";
 
-/// The page of a study with this `where` in a plot, a table, a replay and the mean of the rows' ids.
-fn page(filter: &str, arguments: &str) -> String {
+/// A study with this `where` in a plot, a table, a replay and the mean of the rows' ids.
+fn folder(filter: &str) -> Folder {
     let view = |keys: &str| format!("{keys}\nwhere = \"{filter}\"");
     let study = cells(&[
         (
@@ -25,7 +25,11 @@ fn page(filter: &str, arguments: &str) -> String {
         ("table", &view("columns = ['v', 'far']")),
         ("replay", &view("")),
     ]);
-    let folder = Folder::with_study(&format!("{study}\nIds: `{{= mean(id) where {filter}}}`."));
+    Folder::with_study(&format!("{study}\nIds: `{{= mean(id) where {filter}}}`."))
+}
+
+fn page(filter: &str, arguments: &str) -> String {
+    let folder = folder(filter);
     folder.study(&format!("run --engine cpu64 {arguments}")).exits(0);
     folder.read("reports/s/index.html")
 }
@@ -65,4 +69,17 @@ fn a_question_about_the_results_may_have_no_rows_for_an_answer() {
 fn a_chip_shows_the_value_that_was_run() {
     let page = page("v == 2", "-P mu=1/4");
     assert!(page.contains("<ins>1/4</ins>") && page.matches("<ins>").count() == 1);
+}
+
+#[test]
+fn a_label_that_picks_the_cases_of_one_run_leaves_those_of_another_alone() {
+    let run = |label: &str| format!("cases = [{{ label = '{label}' }}, {{ label = 'oak' }}]");
+    let folder = Folder::with_study(&cells(&[
+        ("scene", FLIGHT),
+        ("run a", &run("ice")),
+        ("run b", &run("felt")),
+    ]));
+    folder.study("run --engine cpu64 -P label=ice").exits(0);
+    assert_eq!(folder.table("s", "a").texts("label"), ["ice"]);
+    assert_eq!(folder.table("s", "b").texts("label"), ["felt", "oak"]);
 }

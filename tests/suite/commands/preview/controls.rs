@@ -88,3 +88,16 @@ fn no_parameter_of_the_gallery_blanks_any_kind_of_figure() {
         preview.set(&format!(r#"{{"{name}": null}}"#));
     }
 }
+
+#[test]
+fn a_slider_moves_by_whole_numbers_only_where_the_scene_needs_them() {
+    let scene =
+        "restitution = 'bounce'\n[body.ball]\nsphere = 0.1\nrepeat = 'n'\npos = ['i', 0, 0]";
+    let study = cells(&[("params", "n = 3\nbounce = 1"), ("scene", scene), ("run r", "")]);
+    let status = Preview::of(&study).settled();
+    let step = |name: &str| {
+        let control = status["controls"].as_str().unwrap().split_once(name).unwrap().1;
+        control.split_once("step=\"").unwrap().1.split('"').next().unwrap()
+    };
+    assert_eq!([step("set-n"), step("set-bounce")], ["1", "0.01"]);
+}
