@@ -37,7 +37,7 @@ const ENVIRONMENT: &[(&str, &str)] =
 /// An engine from PyPI, and its adapter.
 pub(crate) struct Package {
     pub name: &'static str,
-    on_pypi: &'static str,
+    on_pypi: &'static [&'static str],
     /// What to do where pip cannot install it, as the end of a sentence.
     otherwise: &'static str,
     modules: &'static [Module],
@@ -46,7 +46,7 @@ pub(crate) struct Package {
 
 pub(super) static MUJOCO: Package = Package {
     name: "mujoco",
-    on_pypi: "mujoco",
+    on_pypi: &["mujoco"],
     otherwise: "",
     modules: modules![
         "mjcf_shapes",
@@ -65,7 +65,8 @@ pub(super) static MUJOCO: Package = Package {
 
 pub(super) static BULLET: Package = Package {
     name: "bullet",
-    on_pypi: "pybullet",
+    // Its wheels import NumPy, but do not declare that.
+    on_pypi: &["pybullet", "numpy"],
     otherwise: ", or where that does not build, as on a Mac, with \
                 `conda install -c conda-forge pybullet` in a conda environment",
     modules: modules![
@@ -84,7 +85,7 @@ pub(super) static BULLET: Package = Package {
 /// Warp compiles Steel's kernels the first time that they run, which takes minutes.
 pub(super) static STEEL: Package = Package {
     name: "steel",
-    on_pypi: "newton",
+    on_pypi: &["newton"],
     otherwise: "",
     modules: modules!["steel_shapes", "steel_build", "steel_options", "steel_model"],
     timeout: Duration::from_secs(1800),
@@ -93,11 +94,11 @@ pub(super) static STEEL: Package = Package {
 impl Package {
     pub(super) fn launcher(&self, interpreter: Option<&Path>) -> Launcher {
         let program = interpreter.map_or_else(users_python, PathBuf::from);
-        let install =
-            [&*program.to_string_lossy(), "-m", "pip", "install", self.on_pypi].map(String::from);
+        let python = program.to_string_lossy();
+        let install = shell::command([&[&*python, "-m", "pip", "install"], self.on_pypi].concat());
         let sources = serde_json::json!([SHARED, self.modules]).to_string().into_bytes();
         Launcher {
-            remedy: format!("get it with `{}`{}", shell::command(install), self.otherwise),
+            remedy: format!("get it with `{install}`{}", self.otherwise),
             program,
             arguments: Vec::new(),
             script: Some((LAUNCH, sources)),

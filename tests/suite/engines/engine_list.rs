@@ -15,7 +15,7 @@ fn the_list_says_how_to_get_each_missing_engine() {
         |name: &str| ran.text.lines().find(|line| line.starts_with(&format!("{name} "))).unwrap();
     assert!(line("cpu64").contains("ready"));
     for (name, package) in
-        [("mujoco", "mujoco"), ("bullet-accurate", "pybullet"), ("steel", "newton")]
+        [("mujoco", "mujoco"), ("bullet-accurate", "pybullet numpy"), ("steel", "newton")]
     {
         assert!(
             line(name).contains(&format!("`no-python -m pip install {package}`")),
