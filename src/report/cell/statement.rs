@@ -15,23 +15,22 @@ const LONGEST_DEFINITION: usize = 100;
 
 /// What the check evaluates, as HTML.
 pub(crate) fn of(check: &Check) -> String {
-    let value = check.value.latex();
-    // A narrow screen may break the line between two pieces. The `{}` keeps the space around a relation.
+    let value = || piece("", &check.value);
     let (pieces, remark) = match &check.test {
         Test::Expect { expect, tolerance } => {
-            (vec![value, format!("{{}} = {}", expect.latex())], within(tolerance))
+            (vec![value(), piece("=", expect)], within(tolerance))
         }
         Test::Bounds { above, below } => {
             let mut pieces = match (above, below) {
-                (Some(low), Some(_)) => vec![low.latex(), format!("{{}} < {value}")],
-                (Some(low), None) => vec![value, format!("{{}} > {}", low.latex())],
-                (None, _) => vec![value],
+                (Some(low), Some(_)) => vec![piece("", low), piece("<", &check.value)],
+                (Some(low), None) => vec![value(), piece(">", low)],
+                (None, _) => vec![value()],
             };
-            pieces.extend(below.iter().map(|high| format!("{{}} < {}", high.latex())));
+            pieces.extend(below.iter().map(|high| piece("<", high)));
             (pieces, String::new())
         }
         Test::SameAcross { column, tolerance } => (
-            vec![value],
+            vec![value()],
             format!(
                 "is the same for every {}, {}",
                 typeset(&Formula::name(column)),
@@ -39,25 +38,42 @@ pub(crate) fn of(check: &Check) -> String {
             ),
         ),
         Test::Order { order, against, tolerance } => {
-            let against = Formula::name(against).latex();
+            let (value, against) = (check.value.latex(), Formula::name(against).latex());
             let slope = format!(
                 r"\frac{{\mathrm{{d}}\ln\left|{value}\right|}}{{\mathrm{{d}}\ln {against}}}"
             );
-            (vec![format!("{slope} = {}", order.latex())], within(tolerance))
+            (
+                vec![maths::typeset(&slope, MathDisplay::Inline), piece("=", order)],
+                within(tolerance),
+            )
         }
     };
     let filter = check.filter.as_ref().map(|filter| format!("where {}", typeset(filter)));
     let share = (check.share < 1.0)
         .then(|| format!("in {} of the rows", units::quantity_to(100.0 * check.share, "%", 6)));
     let remarks = rows::joined([remark, filter.unwrap_or_default(), share.unwrap_or_default()]);
-    let pieces: Vec<_> =
-        pieces.iter().map(|piece| maths::typeset(piece, MathDisplay::Inline)).collect();
     format!("<span>{}</span> <span class=\"note\">{remarks}</span>", pieces.join("<wbr>"))
 }
 
+/// A formula after a relation, if any. A narrow screen may put it on a line of its own, or show it as typed.
+fn piece(relation: &str, formula: &Formula) -> String {
+    let words: Vec<&str> = formula.text().split_whitespace().collect();
+    // The empty group gives the relation its space on both sides.
+    let (latex, typed) = match relation {
+        "" => (formula.latex(), escape(&words.join(" "))),
+        _ => (
+            format!("{{}} {relation} {}", formula.latex()),
+            escape(&format!(" {relation} {}", words.join(" "))),
+        ),
+    };
+    match maths::convert(&latex, MathDisplay::Inline) {
+        Ok(maths) => format!("<span data-typed=\"{typed}\">{maths}</span>"),
+        Err(_) => format!("<code>{typed}</code>"),
+    }
+}
+
 fn typeset(formula: &Formula) -> String {
-    let as_typed = |_| format!("<code>{}</code>", escape(formula.text()));
-    maths::convert(&formula.latex(), MathDisplay::Inline).unwrap_or_else(as_typed)
+    piece("", formula)
 }
 
 fn within(Tolerance { abs, rel }: &Tolerance) -> String {
@@ -82,8 +98,7 @@ pub(crate) fn definitions(check: &Check, run: &Run) -> Vec<String> {
         let derived = measure.filter(|measure| matches!(measure.kind, MeasureKind::Derived));
         let formula = derived.map(|measure| &measure.value).or_else(|| run.grid.definition(name));
         let formula = formula.filter(|formula| formula.text().len() <= LONGEST_DEFINITION)?;
-        let latex = format!("{} = {}", Formula::name(name).latex(), formula.latex());
-        maths::convert(&latex, MathDisplay::Inline).ok()
+        Some(format!("<span>{}<wbr>{}</span>", typeset(&Formula::name(name)), piece("=", formula)))
     };
     names.into_iter().filter_map(defined).take(MOST_DEFINITIONS).collect()
 }
