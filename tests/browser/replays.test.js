@@ -56,7 +56,8 @@ async function checkAgainstRays(replay, file) {
   const free = file.variants[0].bodies.filter((body) => !body.fixed);
   const [probes, hidings] = [[], new Set()];
   for (let x = 120.5; x < viewport.width - 120; x += 9) {
-    for (let y = 4.5; y < viewport.height; y += 9) {
+    // The legend runs along the top.
+    for (let y = 31.5; y < viewport.height; y += 9) {
       const [first, ...behind] = met(x, y);
       const nearest = free.indexOf(first);
       // A pixel on an outline is a blend.
