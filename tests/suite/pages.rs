@@ -106,3 +106,13 @@ fn a_timed_run_has_one_note_on_its_times() {
     assert_eq!(text_of(&folder, "s/index.html").matches("spread").count(), 1);
     assert!(folder.table("s", "r").texts("note").iter().all(|note| note.contains("spread")));
 }
+
+#[test]
+fn a_table_of_several_engines_says_whose_each_row_is() {
+    let study = cells(&[("scene", BALL), ("run r", FALL), ("table", "columns = ['1 + fall']")]);
+    for (engines, head) in [("cpu64", "\n1 + fall\n"), ("cpu,cpu64", "\nengine1 + fall\n")] {
+        let folder = Folder::with_study(&study);
+        folder.study(&format!("run --engine {engines}")).exits(0);
+        assert_holds(&text_of(&folder, "s/index.html"), &[head]);
+    }
+}

@@ -37,10 +37,13 @@ pub(crate) fn build(cell: &notebook::Table, run: &RunOutcome) -> (Grid, Vec<Stri
     if lines.is_empty() {
         notes.push("No row with a result matches.".into());
     }
-    drop_unused(
-        &mut columns,
-        &lines.iter().flat_map(|line| line.rows).copied().collect::<Vec<_>>(),
-    );
+    let shown: Vec<usize> = lines.iter().flat_map(|line| line.rows).copied().collect();
+    drop_unused(&mut columns, &shown);
+    // A study that was written for one engine's rows may be run on several.
+    let names_engines = columns.iter().any(|column| column.name == "engine");
+    if across.is_none() && !names_engines && table.engines().varies(&shown) {
+        columns.insert(0, table.engines().clone());
+    }
     let mut grid = match across {
         Some(across) => pivoted(table, &columns, &lines, across, &mut notes),
         None => flat(table, &columns, lines.iter().map(|line| line.rows[0])),
