@@ -97,6 +97,14 @@ impl<'a> Session<'a> {
                 Err(EngineError::Missing(why)) if self.options.engine.is_empty() => {
                     terminal::note(format!("skipping {}: {why}", engine.name()));
                 }
+                Ok(info) if info.software_device && std::env::var_os("SLURM_JOB_ID").is_some() => {
+                    terminal::note(format!(
+                        "{} falls back to a software adapter in this Slurm job ({}), which is slow. \
+                         Ask for a card with `--gpus 1`; `study engines` lists those that a job sees",
+                        engine.name(),
+                        info.device
+                    ));
+                }
                 _ => require(&**engine)?,
             }
         }

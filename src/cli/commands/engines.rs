@@ -7,7 +7,7 @@ use console::style;
 
 use crate::cli::Verdict;
 use crate::cli::terminal::{printable, say};
-use crate::engine::{Engine, EngineError, EngineInfo, Entry, Registry};
+use crate::engine::{Engine, EngineError, EngineInfo, Entry, GpuEngine, Registry};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  study engines\n  study engines mujoco mujoco-accurate")]
@@ -31,6 +31,9 @@ pub fn run(arguments: Arguments) -> Verdict {
         };
         let words = words.lines().map(printable).collect::<Vec<_>>().join("\n    ");
         say(format!("{:width$}  {state:7}  {words}", style(engine.name()).bold()));
+        if engine.capabilities().graphics_adapter {
+            list_adapters();
+        }
         let prefix = if engine.capabilities().solver_settings {
             String::new()
         } else {
@@ -45,6 +48,19 @@ pub fn run(arguments: Arguments) -> Verdict {
         }
     }
     Ok(true)
+}
+
+fn list_adapters() {
+    let adapters = GpuEngine::adapters();
+    for (adapter, chosen) in &adapters {
+        say(printable(&format!(
+            "    adapter: {adapter}{}",
+            if *chosen { " (in use)" } else { "" }
+        )));
+    }
+    if adapters.len() > 1 {
+        say("    To use another, set WGPU_ADAPTER_NAME to its address, or to a part of its name.");
+    }
 }
 
 /// Lines that fit a terminal of 100 columns when they are indented.

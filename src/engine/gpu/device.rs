@@ -6,40 +6,56 @@ use std::time::Duration;
 
 use wgpu::util::DeviceExt;
 
+use super::adapter::{self, HOW_TO_GET_ONE, Request};
 use super::kernel::{Access, Kernel};
 use crate::engine::{EngineError, EngineInfo};
 
-/// The most bytes in one storage binding, under WebGPU's default limits.
-pub const BINDING_LIMIT: usize = 128 << 20;
-
 /// How long one poll blocks before its caller looks again whether its own work is done.
 const POLL_SLICE: Duration = Duration::from_millis(1);
-
-const HOW_TO_GET_ONE: &str = "install your graphics card's driver, or a software adapter \
-    (on Debian and Ubuntu: `sudo apt install mesa-vulkan-drivers`)";
 
 pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     /// A 1.0 that the shader compiler cannot see; prelude.wgsl says why.
     pub(super) opaque_one: wgpu::Buffer,
+    /// The most bytes in one storage buffer.
+    pub(super) binding_limit: usize,
     adapter: wgpu::AdapterInfo,
     /// Why the device can no longer be trusted.
     fault: Arc<OnceLock<String>>,
-    kernels: Mutex<HashMap<(String, &'static str), Kernel>>,
+    kernels: Mutex<HashMap<(String, &'static str), Arc<Compiled>>>,
 }
 
+type Compiled = OnceLock<Result<Kernel, EngineError>>;
+
 impl Gpu {
-    /// The process's device, opened and tested on first use.
+    /// The process's device, opened and tested on first use, and again after it was lost.
     pub fn shared() -> Result<Arc<Self>, EngineError> {
-        static SHARED: OnceLock<Result<Arc<Gpu>, EngineError>> = OnceLock::new();
-        SHARED.get_or_init(Self::open).clone()
+        static SHARED: Mutex<Option<Result<Arc<Gpu>, EngineError>>> = Mutex::new(None);
+        Self::kept_in(&mut SHARED.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn kept_in(
+        kept: &mut Option<Result<Arc<Self>, EngineError>>,
+    ) -> Result<Arc<Self>, EngineError> {
+        kept.take_if(|kept| kept.as_ref().is_ok_and(|gpu| gpu.healthy().is_err()));
+        kept.get_or_insert_with(Self::open).clone()
     }
 
     pub(super) fn open() -> Result<Arc<Self>, EngineError> {
-        let adapter = choose_adapter()?;
-        let info = adapter.get_info();
+        let adapters = adapter::all();
+        let infos: Vec<_> = adapters.iter().map(wgpu::Adapter::get_info).collect();
+        let adapter = &adapters[Request::from_env().choose(&infos)?];
+        let (info, most) = (adapter.get_info(), adapter.limits());
+        let binding_limit = most.max_storage_buffer_binding_size.min(most.max_buffer_size);
+        // Shaders count a buffer's numbers in u32.
+        let binding_limit = binding_limit.min(u32::MAX.into()) as usize;
         let wanted = wgpu::DeviceDescriptor {
+            required_limits: wgpu::Limits {
+                max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
+                max_buffer_size: most.max_buffer_size,
+                ..Default::default()
+            },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -63,7 +79,15 @@ impl Gpu {
             usage: wgpu::BufferUsages::UNIFORM,
         });
         let kernels = Mutex::default();
-        let gpu = Arc::new(Self { device, queue, opaque_one, adapter: info, fault, kernels });
+        let gpu = Arc::new(Self {
+            device,
+            queue,
+            opaque_one,
+            binding_limit,
+            adapter: info,
+            fault,
+            kernels,
+        });
         super::sums::test_adapter(&gpu)?;
         Ok(gpu)
     }
@@ -72,12 +96,16 @@ impl Gpu {
         let wgpu::AdapterInfo { name, driver, driver_info, backend, .. } = &self.adapter;
         EngineInfo {
             version: format!("{} on {name}, {driver} {driver_info}", env!("CARGO_PKG_VERSION")),
-            software_device: self.adapter.device_type == wgpu::DeviceType::Cpu,
+            software_device: self.is_software(),
             ..EngineInfo::built_in(format!("{name}, {backend}"))
         }
     }
 
-    /// The function `entry` of a shader, compiled once for the process.
+    pub fn is_software(&self) -> bool {
+        self.adapter.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// The function `entry` of a shader, compiled once for the device. Several compile at a time.
     pub fn kernel(
         &self,
         source: &str,
@@ -85,13 +113,9 @@ impl Gpu {
         buffers: &[Access],
     ) -> Result<Kernel, EngineError> {
         let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (source.to_owned(), entry);
-        if let Some(kernel) = kernels.get(&key) {
-            return Ok(kernel.clone());
-        }
-        let kernel = Kernel::compile(self, source, entry, buffers)?;
-        kernels.insert(key, kernel.clone());
-        Ok(kernel)
+        let compiled = Arc::clone(kernels.entry((source.to_owned(), entry)).or_default());
+        drop(kernels);
+        compiled.get_or_init(|| Kernel::compile(self, source, entry, buffers)).clone()
     }
 
     /// Makes wgpu calls, and returns the first error that they raise.
@@ -138,40 +162,6 @@ impl Gpu {
     fn healthy(&self) -> Result<(), EngineError> {
         self.fault.get().map_or(Ok(()), |why| Err(EngineError::Failed(why.clone())))
     }
-}
-
-/// The fastest kind of adapter among those that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` allow.
-fn choose_adapter() -> Result<wgpu::Adapter, EngineError> {
-    let descriptor = wgpu::InstanceDescriptor {
-        // The default would load the validation layers in every build but a release.
-        flags: wgpu::InstanceFlags::empty(),
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    };
-    let instance = wgpu::Instance::new(descriptor.with_env());
-    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
-    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
-    let best = adapters
-        .into_iter()
-        .filter(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()))
-        .min_by_key(|adapter| match adapter.get_info().device_type {
-            wgpu::DeviceType::DiscreteGpu => 0,
-            wgpu::DeviceType::IntegratedGpu => 1,
-            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
-            wgpu::DeviceType::Cpu => 3,
-        });
-    best.ok_or_else(|| {
-        EngineError::Missing(match std::env::var("WGPU_BACKEND") {
-            _ if !names.is_empty() => format!(
-                "no GPU adapter matches WGPU_ADAPTER_NAME={wanted}: unset it, or name one of {}",
-                names.join("; ")
-            ),
-            Ok(backend) => {
-                format!("no GPU adapter for WGPU_BACKEND={backend}: unset it, or {HOW_TO_GET_ONE}")
-            }
-            Err(_) => format!("no GPU adapter was found: {HOW_TO_GET_ONE}"),
-        })
-    })
 }
 
 fn lost(cause: &str) -> String {

@@ -70,8 +70,11 @@ fn parse(gpu: &Gpu, source: String) -> Result<wgpu::ShaderModule, EngineError> {
     let mut messages = String::new();
     let module = gpu.guarded(|| {
         let source = wgpu::ShaderSource::Wgsl(source.into());
-        let module =
-            gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let wanted = wgpu::ShaderModuleDescriptor { label: None, source };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
+        // SAFETY: every loop must end. The shaders are our own, with no text of a user's in them, and
+        // each loop runs over a count, spends the dispatch's budget, or takes a point off a bearing.
+        let module = unsafe { gpu.device.create_shader_module_trusted(wanted, checks) };
         let info = pollster::block_on(module.get_compilation_info());
         messages.extend(info.messages.into_iter().map(|message| message.message));
         module

@@ -1,5 +1,6 @@
 //! The `gpu` engine: the solvers as WGSL compute shaders, through wgpu.
 
+mod adapter;
 mod device;
 mod kernel;
 mod particles;
@@ -8,6 +9,7 @@ mod stream;
 mod sums;
 #[cfg(test)]
 mod tests;
+mod watchdog;
 
 use device::Gpu;
 #[cfg(test)]
@@ -26,6 +28,14 @@ impl GpuEngine {
     /// The engine `gpu`.
     pub fn new() -> Self {
         Self
+    }
+
+    /// A line on each graphics adapter of this machine, and whether it is the one that `gpu` takes.
+    pub(crate) fn adapters() -> Vec<(String, bool)> {
+        let all: Vec<_> = adapter::all().iter().map(wgpu::Adapter::get_info).collect();
+        let chosen = adapter::Request::from_env().choose(&all).ok();
+        let line = |(index, own)| (adapter::describe(own), chosen == Some(index));
+        all.iter().enumerate().map(line).collect()
     }
 }
 

@@ -1,4 +1,5 @@
-// Appended to every shader: sums to twice the precision of f32. The twin of cpu/vector.rs.
+// Appended to every shader: arithmetic that must survive fast math, such as sums to twice the
+// precision of f32. The twin of cpu/vector.rs.
 
 // Shader compilers treat floats as real numbers, and so simplify a rounding error to zero. They
 // cannot know that this is 1.0. A product with it is not enough: they factor it out of two sums in a row.
@@ -27,4 +28,9 @@ fn accumulate(total: Compensated, increment: vec3f) -> Compensated {
 // a − b, as precise as its own size allows.
 fn minus(a: Compensated, b: Compensated) -> vec3f {
     return opaque(a.high - b.high) + opaque(a.low - b.low);
+}
+
+// By its bits, as a compiler may assume that no number is NaN.
+fn is_finite(v: vec3f) -> bool {
+    return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
 }

@@ -6,16 +6,15 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::Instant;
 
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages};
 
-use super::device::{BINDING_LIMIT, Gpu};
+use super::device::Gpu;
 use super::kernel::{Kernel, OPAQUE_ONE_BINDING, UNIFORM_BYTES};
+use super::watchdog::{MOST_DISPATCHES, Watchdog};
 use crate::engine::EngineError;
-
-/// Keeps a submission well inside a driver's watchdog, given that each dispatch is bounded.
-const DISPATCHES_PER_SUBMISSION: usize = 256;
 
 /// The host runs this far ahead of the device at most, since recorded commands take memory.
 const SUBMISSIONS_IN_FLIGHT: usize = 32;
@@ -64,11 +63,12 @@ pub struct Stream {
     counters: Counters,
     /// The count of dispatches at the last stall.
     stalled_at: u64,
+    watchdog: Watchdog,
 }
 
 impl Stream {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self, EngineError> {
-        let bytes = (DISPATCHES_PER_SUBMISSION * UNIFORM_BYTES) as u64;
+        let bytes = (MOST_DISPATCHES * UNIFORM_BYTES) as u64;
         Ok(Self {
             gpu: Arc::clone(gpu),
             uniforms: allocate(gpu, bytes, BufferUsages::UNIFORM)?,
@@ -78,15 +78,20 @@ impl Stream {
             spare_staging: Vec::new(),
             counters: Counters::default(),
             stalled_at: 0,
+            watchdog: Watchdog::new(gpu.is_software()),
         })
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// A storage buffer of `len` zeros.
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer, EngineError> {
         // WebGPU cannot bind an empty buffer.
         let bytes = len.max(1) * size_of::<T>();
-        if bytes > BINDING_LIMIT {
-            let (needed, limit) = (bytes.div_ceil(1 << 20), BINDING_LIMIT >> 20);
+        if bytes > self.gpu.binding_limit {
+            let (needed, limit) = (bytes.div_ceil(1 << 20), self.gpu.binding_limit >> 20);
             return Err(EngineError::Unsupported(format!(
                 "the scene needs a GPU buffer of {needed} MiB, and the limit is {limit} MiB"
             )));
@@ -147,7 +152,7 @@ impl Stream {
         self.recorded_uniforms.extend_from_slice(bytemuck::bytes_of(uniform));
         self.recorded_uniforms.resize(self.recorded.len() * UNIFORM_BYTES, 0);
         self.counters.dispatches += 1;
-        if self.recorded.len() == DISPATCHES_PER_SUBMISSION { self.flush() } else { Ok(()) }
+        if self.recorded.len() >= self.watchdog.dispatches() { self.flush() } else { Ok(()) }
     }
 
     /// Submits what is recorded, then a copy of these elements. It does not wait, and later
@@ -221,6 +226,7 @@ impl Stream {
         {
             self.receive(&oldest)?;
         }
+        self.watchdog.submitted(Instant::now(), self.counters.dispatches);
         let (sender, from) = mpsc::channel();
         let Gpu { device, queue, .. } = &*self.gpu;
         self.gpu.guarded(|| {
@@ -252,10 +258,12 @@ impl Stream {
             self.counters.stalls += 1;
             self.stalled_at = submitted;
         }
-        self.gpu.wait_for(|| match signal.from.try_recv() {
+        let sent = self.gpu.wait_for(|| match signal.from.try_recv() {
             Err(TryRecvError::Empty) => None,
             result => Some(result.ok()),
-        })
+        })?;
+        self.watchdog.finished(Instant::now(), signal.dispatches);
+        Ok(sent)
     }
 }
 
@@ -298,6 +306,7 @@ mod tests {
     #[test]
     fn commands_keep_their_order_and_share_submissions() {
         let Some((_, mut stream, totals, add)) = adder() else { return };
+        stream.watchdog = Watchdog::new(true);
         for amount in 1..=1000_u32 {
             stream.dispatch(&add, &amount, 2).unwrap();
         }
@@ -318,7 +327,7 @@ mod tests {
     }
 
     #[test]
-    fn a_lost_device_is_an_error_that_says_so() {
+    fn a_lost_device_is_an_error_that_says_so_and_the_next_batch_gets_a_new_one() {
         let Some((gpu, mut stream, totals, add)) = adder() else { return };
         gpu.device.destroy();
         let result = (stream.dispatch(&add, &1_u32, 2))
@@ -329,13 +338,15 @@ mod tests {
             "{result:?}"
         );
         assert!(Stream::new(&gpu).is_err());
+        let reopened = Gpu::kept_in(&mut Some(Ok(gpu))).unwrap();
+        assert!(Stream::new(&reopened).is_ok());
     }
 
     #[test]
     fn a_refused_command_fails_alone() {
         let Some((gpu, mut stream, totals, _)) = adder() else { return };
         assert!(matches!(stream.read::<u32>(&totals, 0..101), Err(EngineError::Failed(_))));
-        assert!(matches!(stream.zeros::<u32>(BINDING_LIMIT), Err(EngineError::Unsupported(_))));
+        assert!(matches!(stream.zeros::<u32>(gpu.binding_limit), Err(EngineError::Unsupported(_))));
         let broken = gpu.kernel("fn add() { misspelt(); }", "add", &[]).err();
         assert!(broken.is_some_and(|why| why.to_string().contains("misspelt")));
         let readback = stream.read::<u32>(&totals, 0..1).unwrap();

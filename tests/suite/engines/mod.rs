@@ -4,6 +4,7 @@ pub mod adapters;
 mod damaged_replies;
 mod engine_list;
 mod faults;
+mod graphics_adapters;
 mod linkages;
 mod native_mechanisms;
 mod own_adapters;

@@ -21,7 +21,9 @@ fn the_gpu_takes_many_steps_for_each_dispatch_and_wait_and_reads_back_only_what_
     assert!((samples.get(2, 0, 0) - 0.75).abs() < 1e-5);
     let counters = simulation.counters();
     assert!(counters["dispatches"] <= 1200 / 5, "{counters:?}");
-    assert!(counters["submissions"] <= 4 && counters["waits"] <= 4, "{counters:?}");
+    // On a card, the first submissions are short, until some have been timed against its watchdog.
+    let submissions = if gpu.info().unwrap().software_device { 4 } else { 4 + 1200 / 5 / 16 };
+    assert!(counters["submissions"] <= submissions && counters["waits"] <= 4, "{counters:?}");
     assert!(counters["bytes_read_back"] <= 2 * 16 * (16 + 24), "{counters:?}");
 }
 
@@ -33,7 +35,8 @@ fn a_thousand_stacks_fit_in_twenty_megabytes_of_the_gpu() {
     let mut simulation = gpu.start(&scenes, &Plan::default()).unwrap();
     simulation.advance(&Chunk::new(20, &[], &[]), &mut Samples::default()).unwrap();
     assert!(simulation.solver_bytes().unwrap() < 20_000_000);
-    assert_eq!(simulation.counters()["team_dispatches"], 0);
+    let is_card = !gpu.info().unwrap().software_device;
+    assert_eq!(simulation.counters()["team_dispatches"] > 0, is_card);
 }
 
 /// Every body's position after every step, as one column for each axis, with a force on body 1

@@ -8,7 +8,7 @@ mod partition;
 
 use std::collections::BTreeMap;
 
-use super::device::{BINDING_LIMIT, Gpu};
+use super::device::Gpu;
 use super::kernel::WORKGROUP;
 use super::stream::Stream;
 use crate::engine::particles::inputs::Inputs;
@@ -35,7 +35,7 @@ pub fn start(
     model: &Model,
     inputs: &Inputs,
 ) -> Result<Box<dyn Solver>, EngineError> {
-    Ok(Box::new(Batch::new(scenes, model, inputs, BINDING_LIMIT, LOOP_BUDGET)?))
+    Ok(Box::new(Batch::new(scenes, model, inputs, usize::MAX, LOOP_BUDGET)?))
 }
 
 /// A batch, in as many partitions as the limit on a binding's size demands.
@@ -69,6 +69,7 @@ impl Batch {
             ticks_per_dispatch: if model.particles() <= WORKGROUP { ticks_in_budget } else { 1 },
             batch_worlds: scenes.len(),
         };
+        let binding_limit = binding_limit.min(gpu.binding_limit);
         let per_partition = (binding_limit / largest_buffer_per_world(&job, model)).max(1);
         let partition = |first: usize| {
             let worlds = first..scenes.len().min(first + per_partition);
@@ -194,7 +195,7 @@ mod tests {
         let Ok(_) = Gpu::shared().inspect_err(|why| crate::skip::skipped_outside_ci(why)) else {
             return;
         };
-        let whole = throw(200, BINDING_LIMIT, LOOP_BUDGET).unwrap();
+        let whole = throw(200, usize::MAX, LOOP_BUDGET).unwrap();
         assert!(whole.get(0, 0, 4) > whole.get(0, 0, 1) + 0.5);
         assert_eq!(throw(200, 2000, LOOP_BUDGET).unwrap(), whole);
     }
@@ -205,8 +206,8 @@ mod tests {
             return;
         };
         // Only some drivers stop a long loop, so the result must be either refused or right.
-        match throw(20_000, BINDING_LIMIT, usize::MAX) {
-            Ok(samples) => assert_eq!(samples, throw(20_000, BINDING_LIMIT, LOOP_BUDGET).unwrap()),
+        match throw(20_000, usize::MAX, usize::MAX) {
+            Ok(samples) => assert_eq!(samples, throw(20_000, usize::MAX, LOOP_BUDGET).unwrap()),
             Err(error) => assert_eq!(error, crate::engine::gpu::stream::cut_short()),
         }
     }

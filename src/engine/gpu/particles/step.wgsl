@@ -57,7 +57,7 @@ fn integrate(kick: vec3f, velocity: vec3f, weight: f32, reach: f32, last: bool) 
         mean_velocity = confine(mean_velocity);
     }
     now.position = accumulate(now.position, mean_velocity * h);
-    if !(dot(now.velocity, now.velocity) < RUNAWAY_SPEED * RUNAWAY_SPEED) {
+    if !is_finite(now.velocity) || dot(now.velocity, now.velocity) >= RUNAWAY_SPEED * RUNAWAY_SPEED {
         status_bits |= BLOWN_UP;
     }
     trial = now;

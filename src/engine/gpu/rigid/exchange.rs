@@ -68,6 +68,16 @@ impl Exchange {
         }
     }
 
+    /// For some of its worlds.
+    pub fn part(&self, worlds: Range<usize>) -> Self {
+        Self {
+            worlds: self.worlds.start + worlds.start..self.worlds.start + worlds.end,
+            origins: self.origins[worlds.clone()].into(),
+            offsets: self.offsets[worlds.clone()].into(),
+            dts: self.dts[worlds].into(),
+        }
+    }
+
     pub fn drives(&self, subchunk: &Subchunk<'_>, substeps: usize) -> Vec<[f32; 4]> {
         let mut drives = Vec::new();
         if subchunk.steps.is_empty() {

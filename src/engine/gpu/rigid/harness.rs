@@ -9,7 +9,7 @@ use super::super::stream::Stream;
 use super::layout::{AUDITS, BODIES, CONTACTS, HEADER, Region, SLOPES, Slot, Word, words};
 use super::shader::{BUFFERS, Job, Variant};
 use super::upload::Writer;
-use super::{BUDGET, Batch, Mapping};
+use super::{Batch, Limits, Mapping};
 use crate::engine::rigid::Model;
 use crate::engine::{Chunk, Plan, Samples, Simulation};
 use crate::scene::Scene;
@@ -33,7 +33,7 @@ pub fn variants() -> Vec<(String, String)> {
                         extras,
                         point_friction,
                         joints: false,
-                        group_worlds: WORKGROUP,
+                        group_size: WORKGROUP,
                     }
                     .source(),
                 ));
@@ -46,7 +46,7 @@ pub fn variants() -> Vec<(String, String)> {
             extras: true,
             point_friction,
             joints: true,
-            group_worlds: WORKGROUP,
+            group_size: WORKGROUP,
         };
         all.push((format!("rigid-invocation-joints-{law}"), own.source()));
     }
@@ -59,7 +59,7 @@ pub fn variants() -> Vec<(String, String)> {
 pub fn call(model: &Model, wgsl: &str, cases: &[Vec<f32>]) -> (Vec<String>, Vec<Vec<f32>>) {
     let (mapping, point_friction) = (Mapping::Invocation, model.friction.at_points);
     let mut source =
-        Variant { mapping, extras: true, point_friction, joints: false, group_worlds: WORKGROUP }
+        Variant { mapping, extras: true, point_friction, joints: false, group_size: WORKGROUP }
             .source()
             + wgsl;
     let (given, found) = (words(&source, "given", "Given"), words(&source, "found", "Found"));
@@ -115,8 +115,14 @@ pub struct Snapshot {
 impl Inspected {
     pub fn new(scenes: &[Scene], plan: &Plan) -> Self {
         Self(
-            Batch::new(Model::new(scenes, plan), scenes, plan, Mapping::Invocation, BUDGET)
-                .unwrap(),
+            Batch::new(
+                Model::new(scenes, plan),
+                scenes,
+                plan,
+                Some(Mapping::Invocation),
+                Limits::default(),
+            )
+            .unwrap(),
         )
     }
 
@@ -125,12 +131,12 @@ impl Inspected {
     }
 
     pub fn read(&mut self) -> Snapshot {
-        let Batch { stream, partitions, mapping, .. } = &mut self.0;
+        let Batch { stream, partitions, .. } = &mut self.0;
         let [state, contacts] = [&partitions[0].state, &partitions[0].contacts].map(|buffer| {
             let readback = stream.read(buffer, 0..buffer.size() as usize / size_of::<Slot>());
             stream.wait(readback.unwrap()).unwrap()
         });
-        Snapshot { job: partitions[0].job, mapping: *mapping, state, contacts }
+        Snapshot { job: partitions[0].job, mapping: partitions[0].mapping(), state, contacts }
     }
 }
 
@@ -175,9 +181,10 @@ impl Snapshot {
         let (item, worlds) = (region.item(), self.job.worlds as usize);
         let buffer = if region.name == CONTACTS.name { &self.contacts } else { &self.state };
         let slots = &buffer[self.job.regions[region.index()] as usize * worlds..];
-        let (record, tile) = (item.record(name), region.tile(self.mapping));
+        let record = item.record(name);
+        let first = region.slots(index) + record.first_slot;
         let number = |(at, word): (usize, &Word)| {
-            let offset = item.offset(tile, [world, worlds], index, record.first_slot + at / 4);
+            let offset = region.offset(self.mapping, [world, worlds], first + at / 4);
             let bits = slots[offset][at % 4];
             if word.scalar == "f32" { f32::from_bits(bits) } else { bits as f32 }
         };

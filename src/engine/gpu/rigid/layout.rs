@@ -1,9 +1,10 @@
 //! The records in the solver's buffers. Their types are declared in the shaders, and the functions
 //! that load and store them are generated from this table.
 //!
-//! A record takes whole slots of four words. In the buffers that hold worlds, neighbouring
-//! invocations read neighbouring memory: a region is cut into tiles of one item for each of a world's
-//! invocations, and within a tile the slot is the slowest index, then the world, then the invocation.
+//! A record takes whole slots of four words. In the buffers that hold worlds, a region's slowest index
+//! is the item, so it can grow at its end. With one invocation for each world, the slot comes next and
+//! then the world, so that neighbouring invocations read neighbouring memory. A workgroup has only one
+//! world to read, so there the world comes before the slot.
 
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -192,24 +193,44 @@ impl Region {
         &ITEMS[self.index()]
     }
 
-    /// The items in a tile.
-    pub fn tile(&self, mapping: Mapping) -> usize {
-        if self.is_single() { 1 } else { mapping.invocations() }
+    /// How many of a world's slots lie side by side.
+    pub fn run(&self, mapping: Mapping) -> usize {
+        if mapping == Mapping::Workgroup && !self.is_single() { self.item().slots } else { 1 }
     }
 
+    /// For one world with room for this many items.
+    pub fn slots(&self, items: usize) -> usize {
+        items * self.item().slots
+    }
+
+    /// Where the slot `at` of one world's items lies, from the start of the region.
+    pub fn offset(&self, mapping: Mapping, [world, worlds]: [usize; 2], at: usize) -> usize {
+        let run = self.run(mapping);
+        (at / run * worlds + world) * run + at % run
+    }
+
+    /// Those that share its buffer, itself included, in the order in which they lie there.
+    pub fn neighbours(&self) -> impl Iterator<Item = &'static Self> {
+        REGIONS.iter().filter(|other| other.buffer == self.buffer)
+    }
+
+    /// The host reads the first slot of all worlds' items at once, whatever the mapping.
     fn is_single(&self) -> bool {
         [HEADER.name, AUDITS.name].contains(&self.name)
     }
 
-    /// A slot of the item `index`, in WGSL. [`Item::offset`] is the host's side of this.
+    /// A slot of the item `index`, in WGSL. [`Self::offset`] is the host's side of this.
     fn element(&self, slot: usize) -> String {
         let (Self { name, buffer, .. }, slots) = (self, self.item().slots);
         if *buffer == BODY_MODELS.buffer {
             return format!("{buffer}[job.{name} + index * {slots}u + {slot}u]");
         }
-        let tile = if self.is_single() { "1u" } else { "INVOCATIONS" };
-        let within = format!("((index / {tile} * {slots}u + {slot}u) * job.worlds + world)");
-        format!("{buffer}[job.{name} * job.worlds + {within} * {tile} + index % {tile}]")
+        let within = if self.is_single() {
+            format!("{slot}u * job.worlds + world")
+        } else {
+            format!("within_item({slot}u, {slots}u)")
+        };
+        format!("{buffer}[(job.{name} + index * {slots}u) * job.worlds + {within}]")
     }
 }
 
@@ -234,17 +255,6 @@ impl Item {
 
     pub fn record(&self, name: &str) -> &Record {
         self.records.iter().find(|record| record.name == name).expect("a record of this region")
-    }
-
-    /// Where a slot of one world's item `index` lies, from the start of its region.
-    pub fn offset(
-        &self,
-        tile: usize,
-        [world, worlds]: [usize; 2],
-        index: usize,
-        slot: usize,
-    ) -> usize {
-        ((index / tile * self.slots + slot) * worlds + world) * tile + index % tile
     }
 
     /// Appends an item to `out`. The given records take these numbers, in the order of their

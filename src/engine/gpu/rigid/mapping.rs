@@ -9,9 +9,9 @@ const INVOCATIONS: usize = 32;
 /// busiest invocation. With fewer, it saves too little to pay for its barriers.
 const FEWEST_BODIES: usize = 8;
 
-/// Workgroups for this many worlds are 8,192 invocations, about what a mid-sized card runs at once.
-/// Beyond that, invocations with nothing to do would keep other worlds waiting.
-const MOST_WORLDS: usize = 256;
+/// About the workgroups that a large card holds at once, as each invocation takes all the registers
+/// that it may. Beyond that, invocations with nothing to do would keep other worlds waiting.
+const MOST_WORLDS: usize = 1024;
 
 /// What each world gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,11 +35,6 @@ impl Mapping {
             Self::Invocation => 1,
             Self::Workgroup => INVOCATIONS,
         }
-    }
-
-    /// The next count of items that gives each of a world's invocations equally many.
-    pub fn padded(self, items: usize) -> usize {
-        items.next_multiple_of(self.invocations())
     }
 
     /// The shader's entry point, its barrier and its reductions.

@@ -45,6 +45,10 @@ const BATCH_BODIES: usize = 1 << 17;
 /// loops after 65,535, shared by eight that may each take another path; real cards have watchdogs.
 const BUDGET: u32 = 6_000;
 
+/// A card runs a workgroup on one multiprocessor, and its worlds wait wherever they part ways. So they
+/// are spread over this many workgroups, a few for each multiprocessor of a large card, before any fills.
+const SPREAD: usize = 256;
+
 pub fn unsupported(scene: &Scene) -> Option<String> {
     if has_geometry(scene, |own| matches!(own, Geometry::Hull(_))) {
         return Some("a convex hull, which `cpu` and `cpu64` take".into());
@@ -79,33 +83,54 @@ pub fn start(scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, Engin
     }
     let mut model = Model::new(scenes, plan);
     model.capacity = model.capacity.min(MAX_CONTACTS);
-    let mapping = Mapping::for_batch(&model, scenes.len(), Gpu::shared()?.info().software_device);
-    Ok(Box::new(Batch::new(model, scenes, plan, mapping, BUDGET)?))
+    Ok(Box::new(Batch::new(model, scenes, plan, None, Limits::default())?))
+}
+
+#[derive(Clone, Copy)]
+struct Limits {
+    /// As `Job::budget`.
+    budget: u32,
+    /// The most bytes in a buffer, if the adapter allows that many.
+    binding: usize,
+    /// In place of [`SPREAD`], or of 1 on a software adapter, which pays for idle invocations.
+    spread: Option<usize>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { budget: BUDGET, binding: usize::MAX, spread: None }
+    }
 }
 
 struct Batch {
     model: Model,
     plan: Plan,
     worlds: usize,
-    mapping: Mapping,
     stream: Stream,
-    /// Each has as many worlds as fit one binding.
+    /// As few as the limit on a buffer's size allows. They run one after another.
     partitions: Vec<Partition>,
 }
 
 impl Batch {
+    /// Without a `mapping`, it takes the one that suits the count of worlds in a partition.
     fn new(
         model: Model,
         scenes: &[Scene],
         plan: &Plan,
-        mapping: Mapping,
-        budget: u32,
+        mapping: Option<Mapping>,
+        limits: Limits,
     ) -> Result<Self, EngineError> {
         let gpu = Gpu::shared()?;
-        let variant = Variant::for_batch(&model, scenes, mapping, gpu.info().software_device);
-        let stream = Stream::new(&gpu)?;
-        let partitions = Partition::split(&stream, variant, &model, scenes, budget)?;
-        Ok(Self { model, plan: plan.clone(), worlds: scenes.len(), mapping, stream, partitions })
+        let (stream, software) = (Stream::new(&gpu)?, gpu.is_software());
+        let limits = Limits { binding: limits.binding.min(gpu.binding_limit), ..limits };
+        let most = partition::most_worlds(&model, &scenes[0], limits.binding);
+        let size = scenes.len().div_ceil(scenes.len().div_ceil(most));
+        let mapping = mapping.unwrap_or_else(|| Mapping::for_batch(&model, size, software));
+        let variant = Variant::for_batch(&model, scenes, mapping, software);
+        let partitions = (scenes.chunks(size).enumerate())
+            .map(|(at, own)| Partition::new(&stream, variant, &model, at * size, own, limits))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { model, plan: plan.clone(), worlds: scenes.len(), stream, partitions })
     }
 }
 
@@ -114,7 +139,8 @@ impl Simulation for Batch {
         self.model.check(chunk, self.worlds)?;
         samples.reset(chunk, self.worlds);
         let Self { model, plan, worlds, stream, partitions, .. } = self;
-        let subchunks = Subchunk::cut(chunk, plan, model, *worlds, partitions[0].worlds());
+        let largest = partitions.iter().map(Partition::worlds).max().unwrap_or(0);
+        let subchunks = Subchunk::cut(chunk, plan, model, *worlds, largest);
         if let Some(first) = subchunks.first() {
             partitions.iter_mut().try_for_each(|partition| partition.submit(stream, first))?;
         }
@@ -123,9 +149,13 @@ impl Simulation for Batch {
             if let Some(next) = subchunks.get(index + 1) {
                 partitions.iter_mut().try_for_each(|partition| partition.submit(stream, next))?;
             }
-            partitions
-                .iter_mut()
-                .try_for_each(|partition| partition.finish(stream, subchunk, samples))?;
+            let mut at = 0;
+            while let Some(partition) = partitions.get_mut(at) {
+                match partition.finish(stream, subchunk, samples)? {
+                    Some(half) => partitions.insert(at + 1, half),
+                    None => at += 1,
+                }
+            }
         }
         Ok(())
     }
@@ -153,8 +183,8 @@ impl Simulation for Batch {
 
     fn counters(&self) -> BTreeMap<&'static str, u64> {
         let mut counters = self.stream.counters();
-        let whole = if self.mapping == Mapping::Workgroup { counters["dispatches"] } else { 0 };
-        counters.insert("team_dispatches", whole);
+        let whole = self.partitions[0].mapping() == Mapping::Workgroup;
+        counters.insert("team_dispatches", if whole { counters["dispatches"] } else { 0 });
         counters
     }
 }

@@ -1,6 +1,8 @@
 //! How many rounds some steps will take, judged by the worlds' progress so far. A round is one
 //! dispatch or, with joints, four.
 
+use std::ops::Range;
+
 use crate::engine::rigid::Model;
 
 /// A first guess at the loop iterations of one step, for each body.
@@ -34,6 +36,11 @@ impl Pace {
             steps_per_round: (f64::from(budget) / work).min(most),
             tallies: vec![Tally::default(); worlds],
         }
+    }
+
+    /// For some of its worlds.
+    pub fn part(&self, worlds: Range<usize>) -> Self {
+        Self { steps_per_round: self.steps_per_round, tallies: self.tallies[worlds].into() }
     }
 
     /// The steps that every world has taken.

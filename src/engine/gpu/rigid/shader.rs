@@ -42,6 +42,8 @@ macro_rules! numbers {
 
 numbers! {
     worlds,
+    /// In a workgroup, in a kernel that has one invocation for each.
+    group_worlds,
     body_count,
     collider_count,
     load_count,
@@ -149,13 +151,13 @@ pub struct Variant {
     pub point_friction: bool,
     /// It has joints. Such a form always has the extras, and one invocation for each world.
     pub joints: bool,
-    /// The worlds in a workgroup, in a kernel that has one invocation for each.
-    pub group_worlds: usize,
+    /// The invocations in a workgroup, in a kernel that has one for each world.
+    pub group_size: usize,
 }
 
 /// A software adapter runs every invocation of a workgroup through a whole kernel, with a world or
 /// without, one register at a time. Joints take several kernels in each substep, so it adds up.
-const SOFTWARE_GROUP_WORLDS: usize = 8;
+const SOFTWARE_GROUP_SIZE: usize = 8;
 
 impl Variant {
     pub fn for_batch(model: &Model, scenes: &[Scene], mapping: Mapping, software: bool) -> Self {
@@ -171,36 +173,28 @@ impl Variant {
                 model.materials.iter().any(|own| special(own.surface(scene)))
                     || scene.pairs.iter().any(|pair| special(&pair.surface))
             });
-        let group_worlds = if joints && software { SOFTWARE_GROUP_WORLDS } else { WORKGROUP };
-        Self { mapping, extras, point_friction: model.friction.at_points, joints, group_worlds }
+        let group_size = if joints && software { SOFTWARE_GROUP_SIZE } else { WORKGROUP };
+        Self { mapping, extras, point_friction: model.friction.at_points, joints, group_size }
     }
 
     /// The kernels of one round of dispatches, in order and without Newton's method. With joints, a
     /// round takes at most one substep. The second solve is its projection.
-    pub fn round(self) -> Result<Vec<Kernel>, EngineError> {
+    pub fn round(self, gpu: &Gpu) -> Result<Vec<Kernel>, EngineError> {
         let jointed = ["main", "solve_main", "follow_main", "solve_main"];
         let entries = if self.joints { &jointed[..] } else { &["main"] };
-        entries.iter().map(|entry| self.kernel(entry)).collect()
-    }
-
-    /// For a dispatch of a kernel of the round.
-    pub fn workgroups(self, worlds: usize) -> usize {
-        match self.mapping {
-            Mapping::Invocation => worlds.div_ceil(self.group_worlds),
-            Mapping::Workgroup => worlds,
-        }
+        entries.iter().map(|entry| self.kernel(gpu, entry)).collect()
     }
 
     /// One of its entry points.
-    pub fn kernel(self, entry: &'static str) -> Result<Kernel, EngineError> {
-        Gpu::shared()?.kernel(&self.source(), entry, &BUFFERS)
+    pub fn kernel(self, gpu: &Gpu, entry: &'static str) -> Result<Kernel, EngineError> {
+        gpu.kernel(&self.source(), entry, &BUFFERS)
     }
 
     pub fn source(self) -> String {
-        let Self { mapping, extras, point_friction, joints, group_worlds } = self;
+        let Self { mapping, extras, point_friction, joints, group_size } = self;
         let switches = format!(
             "const EXTRAS = {extras};\nconst POINT_FRICTION = {point_friction};\n\
-             const JOINTS = {joints};\nconst GROUP_WORLDS = {group_worlds}u;\n"
+             const JOINTS = {joints};\nconst GROUP_SIZE = {group_size}u;\n"
         );
         let jointed = if joints { include_str!("shaders/workgroup/jointed.wgsl") } else { "" };
         switches + &mapping.wgsl() + &GENERATED + FILES + jointed

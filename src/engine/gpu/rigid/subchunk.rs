@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use super::super::device::BINDING_LIMIT;
 use super::exchange::{DRIVE_BYTES, sample_size};
 use crate::engine::rigid::Model;
 use crate::engine::{Chunk, Plan};
 
 /// The most bytes of samples, or of drives, in one partition's subchunk.
-const MOST_BYTES: usize = BINDING_LIMIT / 4;
+const MOST_BYTES: usize = 32 << 20;
 
 /// All worlds wait for the slowest at the end of a subchunk, so less than this is not worth its own.
 const FEWEST_BYTES: usize = 256 << 10;

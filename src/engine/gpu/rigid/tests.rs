@@ -37,8 +37,12 @@ fn pile(world: usize, side: usize, layers: usize, shapes: &[Shape]) -> Scene {
 
 const STEPS: usize = 18;
 
-/// Every body's state and forces after every step, and each world's fate.
-fn history(scenes: &[Scene], mapping: Mapping, budget: u32) -> (Samples, Vec<WorldStatus>) {
+fn within(budget: u32) -> Limits {
+    Limits { budget, ..Limits::default() }
+}
+
+/// Every body's state and forces after every step.
+fn history(scenes: &[Scene], mapping: Mapping, limits: Limits) -> (Samples, Batch) {
     let probes = (0..scenes[0].bodies.len()).flat_map(|body| {
         let object = Object::Body(body);
         let state = [Probe::Position, Probe::Orientation, Probe::Velocity, Probe::Spin];
@@ -54,20 +58,21 @@ fn history(scenes: &[Scene], mapping: Mapping, budget: u32) -> (Samples, Vec<Wor
     let chunk = Chunk { drives: &drives, ..Chunk::new(STEPS, &plan.probes, &every_step) };
     // Less room than usual, so that a small pile can run out of it.
     let model = Model { capacity: 10 * scenes[0].bodies.len(), ..Model::new(scenes, &plan) };
-    let mut batch = Batch::new(model, scenes, &plan, mapping, budget).unwrap();
+    let mut batch = Batch::new(model, scenes, &plan, Some(mapping), limits).unwrap();
     let mut samples = Samples::default();
     batch.advance(&chunk, &mut samples).unwrap();
-    (samples, batch.status().unwrap())
+    (samples, batch)
 }
 
 /// Checks that a workgroup with each of these budgets gives the results of one invocation.
 fn fates_in_either_form(scenes: &[Scene], budgets: &[u32]) -> Vec<WorldStatus> {
-    let (alone, fates) = history(scenes, Mapping::Invocation, BUDGET);
+    let (alone, mut batch) = history(scenes, Mapping::Invocation, Limits::default());
+    let fates = batch.status().unwrap();
     for &budget in budgets {
-        let (shared, shared_fates) = history(scenes, Mapping::Workgroup, budget);
+        let (shared, mut batch) = history(scenes, Mapping::Workgroup, within(budget));
         // `Debug` prints enough digits to tell any two numbers apart, zeros of either sign too.
         assert!(format!("{shared:?}") == format!("{alone:?}"), "with a budget of {budget}");
-        assert_eq!(shared_fates, fates);
+        assert_eq!(batch.status().unwrap(), fates);
     }
     let weight_on_ground = -alone.get(15, STEPS, 0);
     assert!(weight_on_ground > 9.81 * scenes[0].bodies[1].mass, "{weight_on_ground}");
@@ -129,6 +134,33 @@ fn a_workgroup_gives_the_same_bits_with_parts_and_excluded_pairs() {
     assert_eq!(fates_in_either_form(&scenes, &[BUDGET, 100]), [WorldStatus::Ok, WorldStatus::Ok]);
 }
 
+#[test]
+fn worlds_that_outgrow_a_buffer_go_on_in_halves_with_the_same_bits() {
+    let Some(_) = gpu() else { return };
+    let cube = [Shape::Box { half_extents: [0.05; 3] }];
+    let scenes = [0, 1, 2, 3, 4].map(|world| pile(world, 3, 4, &cube));
+    for mapping in [Mapping::Invocation, Mapping::Workgroup] {
+        let (whole, batch) = history(&scenes, mapping, Limits::default());
+        let binding = batch.partitions[0].contacts.size() as usize / 2;
+        let model = Model::new(&scenes, &Plan::default());
+        assert!(partition::most_worlds(&model, &scenes[0], binding) >= scenes.len());
+        let (halved, parted) = history(&scenes, mapping, Limits { binding, ..Limits::default() });
+        assert!(batch.partitions.len() == 1 && parted.partitions.len() > 1);
+        assert!(format!("{halved:?}") == format!("{whole:?}"), "{mapping:?}");
+    }
+}
+
+#[test]
+fn a_thousand_worlds_of_64_bodies_start_as_one_partition_even_under_the_least_limit() {
+    for side in [3, 4] {
+        let scenes = [pile(0, side, side, &[Shape::Box { half_extents: [0.05; 3] }])];
+        let (model, least) = (Model::new(&scenes, &Plan::default()), wgpu::Limits::default());
+        let binding = least.max_storage_buffer_binding_size as usize;
+        let most = partition::most_worlds(&model, &scenes[0], binding);
+        assert!(most >= 1024, "{most} worlds of {side}³ bodies");
+    }
+}
+
 /// A slab of a tonne on 4 × 4 legs of 10 g. It comes first, so its row and column fill the matrix, which
 /// outgrows its first room.
 #[test]
@@ -151,7 +183,8 @@ fn newtons_method_holds_a_slab_on_light_legs_with_the_same_bits_however_often_it
         [(Mapping::Invocation, BUDGET), (Mapping::Invocation, 100), (Mapping::Workgroup, BUDGET)];
     let [first, others @ ..] = forms.map(|(mapping, budget)| {
         let mut batch =
-            Batch::new(Model::new(&scenes, &plan), &scenes, &plan, mapping, budget).unwrap();
+            Batch::new(Model::new(&scenes, &plan), &scenes, &plan, Some(mapping), within(budget))
+                .unwrap();
         let mut samples = Samples::default();
         batch.advance(&Chunk::new(4, &plan.probes, &[4]), &mut samples).unwrap();
         assert_eq!(batch.partitions[0].job.matrix_room, 17 * 18 / 2);
@@ -181,7 +214,8 @@ fn joints_after(scenes: &[Scene], budget: u32) -> Samples {
     let probes = (0..scenes[0].joints.len()).map(Probe::JointPosition).collect();
     let (plan, mut samples) = (Plan { probes, ..Plan::default() }, Samples::default());
     let model = Model::new(scenes, &plan);
-    let mut batch = Batch::new(model, scenes, &plan, Mapping::Invocation, budget).unwrap();
+    let mut batch =
+        Batch::new(model, scenes, &plan, Some(Mapping::Invocation), within(budget)).unwrap();
     batch.advance(&Chunk::new(3, &plan.probes, &[3]), &mut samples).unwrap();
     samples
 }
@@ -223,9 +257,23 @@ fn workgroups_take_few_worlds_of_many_bodies_and_only_on_a_real_card() {
     let mut few = model(2);
     few.bodies.truncate(4);
     assert_eq!(Mapping::for_batch(&model(3), 1, false), Mapping::Workgroup);
-    assert_eq!(Mapping::for_batch(&model(3), 1024, false), Mapping::Invocation);
+    assert_eq!(Mapping::for_batch(&model(3), 16_384, false), Mapping::Invocation);
     assert_eq!(Mapping::for_batch(&few, 1, false), Mapping::Invocation);
     assert_eq!(Mapping::for_batch(&model(3), 1, true), Mapping::Invocation);
+}
+
+#[test]
+fn worlds_that_are_spread_over_workgroups_have_the_same_bits() {
+    let Some(_) = gpu() else { return };
+    let cube = [Shape::Box { half_extents: [0.05; 3] }];
+    let scenes = [0, 1, 2, 3, 4].map(|world| pile(world, 2, 2, &cube));
+    let [together, others @ ..] = [1, 2, 5].map(|spread| {
+        let limits = Limits { spread: Some(spread), ..Limits::default() };
+        let (samples, batch) = history(&scenes, Mapping::Invocation, limits);
+        assert_eq!(batch.partitions[0].group_worlds(), scenes.len().div_ceil(spread));
+        format!("{samples:?}")
+    });
+    assert!(others.iter().all(|own| *own == together));
 }
 
 #[test]
@@ -241,7 +289,8 @@ fn each_collider_of_a_body_has_its_own_contact_and_they_ignore_each_other() {
     let plan = Plan { probes: vec![Probe::NormalForce(Object::Body(16))], ..Plan::default() };
     for mapping in [Mapping::Invocation, Mapping::Workgroup] {
         let model = Model::new(&scenes, &plan);
-        let mut batch = Inspected(Batch::new(model, &scenes, &plan, mapping, BUDGET).unwrap());
+        let mut batch =
+            Inspected(Batch::new(model, &scenes, &plan, Some(mapping), within(BUDGET)).unwrap());
         let mut samples = Samples::default();
         batch.0.advance(&Chunk::new(16, &plan.probes, &[16]), &mut samples).unwrap();
         assert_eq!(batch.read().cache(0).len(), 32);
@@ -257,7 +306,7 @@ fn slide(mapping: Mapping, budget: u32) -> Result<f64, EngineError> {
     (block.surface.friction, block.surface.kinetic_friction) = (0.0, 0.0);
     let scenes = [Scene { bodies: vec![ground(), block], ..Scene::default() }];
     let (plan, probes, mut samples) = (Plan::default(), [Probe::Position(1)], Samples::default());
-    Batch::new(Model::new(&scenes, &plan), &scenes, &plan, mapping, budget)?
+    Batch::new(Model::new(&scenes, &plan), &scenes, &plan, Some(mapping), within(budget))?
         .advance(&Chunk::new(2_400, &probes, &[2_400]), &mut samples)?;
     Ok(samples.get(0, 0, 0))
 }

@@ -95,13 +95,11 @@ impl Writer {
             for Items { region, slots } in
                 world_items(model, scene, start).into_iter().chain(joints)
             {
-                let (item, tile) = (region.item(), region.tile(self.mapping));
-                let end = first + slots.len().next_multiple_of(tile * item.slots);
+                let end = first + slots.len();
                 state.resize(state.len().max(end * worlds), [0; 4]);
                 for (at, words) in slots.into_iter().enumerate() {
-                    let offset =
-                        item.offset(tile, [world, worlds], at / item.slots, at % item.slots);
-                    state[first * worlds + offset] = words;
+                    state[first * worlds + region.offset(self.mapping, [world, worlds], at)] =
+                        words;
                 }
                 self.job.regions[region.index()] = first as u32;
                 first = end;

@@ -69,11 +69,6 @@ fn displace(body: Body, inertia: Inertia, by: Twist) -> Body {
     return Body(accumulate(body.position, by[LINEAR]), rotor.orientation, Velocity(body.velocity.linear, rotor.spin));
 }
 
-// By its bits, as a compiler may assume that no number is NaN.
-fn is_finite(v: vec3f) -> bool {
-    return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
-}
-
 // The inverse mass of a free body with these axes.
 fn orient(model: BodyModel, inertia: Inertia, axes: mat3x3f) -> InverseMass {
     var angular = axes * diagonal(inertia.inverse_moments) * transpose(axes);

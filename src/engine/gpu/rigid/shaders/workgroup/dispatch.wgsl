@@ -50,6 +50,12 @@ var<private> cursor: Cursor;
 // Loop iterations in this dispatch, counted generously. Kernels add their own.
 var<private> spent: u32;
 
+// In a kernel that has one invocation for each world. A workgroup's last invocations may get NONE.
+fn world_of(global_index: u32) -> u32 {
+    let place = global_index % GROUP_SIZE;
+    return select(NONE, global_index / GROUP_SIZE * job.group_worlds + place, place < job.group_worlds);
+}
+
 fn resume_world() {
     progress = load_progress(0u);
     parameters = load_parameters(0u);
@@ -101,9 +107,9 @@ fn run_world() {
 
 // Newton's method is a kernel of its own, with one invocation for each world. Most batches never
 // compile it, and a software adapter compiles two shaders far sooner than their sum.
-@compute @workgroup_size(GROUP_WORLDS)
+@compute @workgroup_size(GROUP_SIZE)
 fn newton_main(@builtin(global_invocation_id) id: vec3u) {
-    world = id.x;
+    world = world_of(id.x);
     if world >= job.worlds { return; }
     resume_world();
     if cursor.stage != NEWTON { return; }

@@ -2,9 +2,9 @@
 // compile time grows with the square of a kernel's size, or faster. A world waits at each stage for
 // the kernel that has it.
 
-@compute @workgroup_size(GROUP_WORLDS)
+@compute @workgroup_size(GROUP_SIZE)
 fn solve_main(@builtin(global_invocation_id) id: vec3u) {
-    world = id.x;
+    world = world_of(id.x);
     if world >= job.worlds { return; }
     resume_world();
     if !(has_steps_to_take() && may_go_on() && (is_at_a_solve() || is_at(MECHANISMS))) { return; }
@@ -13,9 +13,9 @@ fn solve_main(@builtin(global_invocation_id) id: vec3u) {
     leave_world();
 }
 
-@compute @workgroup_size(GROUP_WORLDS)
+@compute @workgroup_size(GROUP_SIZE)
 fn follow_main(@builtin(global_invocation_id) id: vec3u) {
-    world = id.x;
+    world = world_of(id.x);
     if world >= job.worlds { return; }
     resume_world();
     if !(has_steps_to_take() && may_go_on()) { return; }

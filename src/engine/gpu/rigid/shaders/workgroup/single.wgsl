@@ -1,9 +1,13 @@
 // A single invocation for each world: the functions of whole.wgsl, with no barrier.
 
-@compute @workgroup_size(GROUP_WORLDS)
+@compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    world = id.x;
+    world = world_of(id.x);
     if world < job.worlds { run_world(); }
+}
+
+fn within_item(slot: u32, slots: u32) -> u32 {
+    return slot * job.worlds + world;
 }
 
 fn barrier() {}

@@ -1,7 +1,7 @@
 // A whole workgroup for each world. single.wgsl has the same functions for one invocation.
 //
 // Every invocation keeps a copy of the cursor, and changes it only by values that all of them have.
-// Each function here holds a barrier: all must call it, and afterwards each sees what the others
+// Each function from `barrier` on holds one: all must call it, and afterwards each sees what the others
 // stored. So WGSL allows it only in uniform control flow, under conditions that come from
 // `uniformly` or from `job`.
 
@@ -10,6 +10,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     world = group.x;
     invocation = index;
     run_world();
+}
+
+// Where this world's slot lies among all worlds' items with one index: see layout.rs.
+fn within_item(slot: u32, slots: u32) -> u32 {
+    return world * slots + slot;
 }
 
 fn barrier() {

@@ -8,26 +8,27 @@
 //! Dispatches come in rounds: of one kernel or, with joints, of several. Once some world has asked for
 //! Newton's method, a dispatch of that kernel ends each round.
 
+mod room;
+
 use std::collections::VecDeque;
 
 use wgpu::Buffer;
 
-use super::super::device::BINDING_LIMIT;
 use super::super::kernel::Kernel;
 use super::super::stream::{Readback, Stream, cut_short};
 use super::exchange::{Exchange, sample_size, schedule};
-use super::layout::{AUDITS, CONTACTS, MATRIX, Region, Slot, UNKNOWNS};
+use super::layout::{AUDITS, CONTACTS, MATRIX, Slot, UNKNOWNS};
 use super::mapping::Mapping;
 use super::pace::{Pace, Tally};
-use super::shader::{CONTACT_ROOM, CUT_SHORT, Job, MATRIX_ROOM, Variant};
+use super::shader::{CUT_SHORT, Job, Variant};
 use super::subchunk::Subchunk;
 use super::upload::Writer;
+use super::{Limits, SPREAD};
 use crate::engine::rigid::{Model, Start};
 use crate::engine::{EngineError, Faults, Samples};
 use crate::scene::Scene;
-
-/// The contacts of each collider in a block of flush cubes: half of its 26 neighbours.
-const DENSE_CONTACTS: usize = 13;
+use room::first_room;
+pub use room::most_worlds;
 
 /// Newton's method comes in bursts, which say little of the pace to come. So the host looks again
 /// after this many rounds.
@@ -61,6 +62,10 @@ pub struct Partition {
     matrix: Buffer,
     /// The most blocks that a world's matrix can have.
     most_blocks: u32,
+    /// The most bytes in a buffer.
+    binding: usize,
+    /// The workgroups that its worlds are spread over, until those are full.
+    spread: usize,
     exchange: Exchange,
     pace: Pace,
     /// The oldest first.
@@ -68,61 +73,52 @@ pub struct Partition {
 }
 
 impl Partition {
-    /// As many partitions as the batch needs if every world comes to be a dense pile. Each world of a
-    /// partition that is not full may have more contacts, up to the model's capacity.
-    pub fn split(
+    /// These worlds, of which the first has this index in the batch.
+    pub fn new(
         stream: &Stream,
         variant: Variant,
         model: &Model,
+        first_world: usize,
         scenes: &[Scene],
-        budget: u32,
-    ) -> Result<Vec<Self>, EngineError> {
-        let (mapping, round) = (variant.mapping, variant.round()?);
-        let mut writer = Writer::new(model, mapping);
+        limits: Limits,
+    ) -> Result<Self, EngineError> {
+        let mut writer = Writer::new(model, variant.mapping);
+        let starts: Vec<_> = scenes.iter().map(|scene| Start::new(model, scene)).collect();
         let structure = stream.upload(&writer.structure(model))?;
-        let first = &scenes[..1];
-        let own_slots = writer.state(model, first, &[Start::new(model, &first[0])]).len();
-        let dense = model.capacity.min(DENSE_CONTACTS * model.colliders.len());
-        let free = model.free_bodies();
-        let most_blocks = free * (free + 1) / 2;
-        let unknowns = slots(&UNKNOWNS, mapping, model.bodies.len());
-        writer.job.regions[MATRIX.index()] = unknowns as u32;
-        let matrix_slots = unknowns + slots(&MATRIX, mapping, most_blocks);
-        let most_slots = own_slots.max(slots(&CONTACTS, mapping, dense)).max(matrix_slots);
-        let binding = BINDING_LIMIT / size_of::<Slot>();
-        let size = (binding / most_slots).max(1);
-        // What rests takes about one contact for each free collider, and the room grows on demand.
-        let loose = model.colliders.iter().filter(|own| model.bodies[own.body].free).count();
-        let room = model.capacity.min(mapping.padded(loose + 1));
-        let mut partitions = Vec::new();
-        for (index, scenes) in scenes.chunks(size).enumerate() {
-            let starts: Vec<_> = scenes.iter().map(|scene| Start::new(model, scene)).collect();
-            let tiles = binding / scenes.len() / slots(&CONTACTS, mapping, 1);
-            let capacity = model.capacity.min(tiles * mapping.padded(1)) as u32;
-            let (worlds, room) = (scenes.len() as u32, room as u32);
-            let state = stream.upload(&writer.state(model, scenes, &starts))?;
-            partitions.push(Self {
-                troubles: vec![0; scenes.len()],
-                variant,
-                round: round.clone(),
-                newton: None,
-                job: Job { worlds, room, capacity, budget, ..writer.job },
-                structure: structure.clone(),
-                state,
-                contacts: stream
-                    .zeros::<Slot>(slots(&CONTACTS, mapping, room as usize) * scenes.len())?,
-                matrix: stream.zeros::<Slot>(0)?,
-                most_blocks: most_blocks as u32,
-                exchange: Exchange::new(index * size, scenes, &starts),
-                pace: Pace::new(model, scenes.len(), budget),
-                under_way: VecDeque::new(),
-            });
-        }
-        Ok(partitions)
+        let state = stream.upload(&writer.state(model, scenes, &starts))?;
+        writer.job.regions[MATRIX.index()] = UNKNOWNS.slots(model.bodies.len()) as u32;
+        let (free, room) = (model.free_bodies(), first_room(model));
+        let Limits { budget, binding, spread } = limits;
+        Ok(Self {
+            troubles: vec![0; scenes.len()],
+            variant,
+            round: variant.round(stream.gpu())?,
+            newton: None,
+            job: Job { worlds: scenes.len() as u32, room: room as u32, budget, ..writer.job },
+            structure,
+            state,
+            contacts: stream.zeros::<Slot>(CONTACTS.slots(room) * scenes.len())?,
+            matrix: stream.zeros::<Slot>(0)?,
+            most_blocks: (free * (free + 1) / 2) as u32,
+            binding,
+            spread: spread.unwrap_or(if stream.gpu().is_software() { 1 } else { SPREAD }),
+            exchange: Exchange::new(first_world, scenes, &starts),
+            pace: Pace::new(model, scenes.len(), budget),
+            under_way: VecDeque::new(),
+        })
     }
 
     pub fn worlds(&self) -> usize {
         self.job.worlds as usize
+    }
+
+    /// As `Job::group_worlds`.
+    pub fn group_worlds(&self) -> usize {
+        self.worlds().div_ceil(self.spread).min(self.variant.group_size)
+    }
+
+    pub fn mapping(&self) -> Mapping {
+        self.variant.mapping
     }
 
     pub fn bytes(&self) -> u64 {
@@ -162,13 +158,14 @@ impl Partition {
         self.dispatch(stream, work)
     }
 
-    /// Waits for the oldest subchunk under way, which is this one, and writes its samples.
+    /// Waits for the oldest subchunk under way, which is this one, and writes its samples. If the
+    /// worlds outgrow a buffer, it gives away half of them instead, and both halves have yet to finish.
     pub fn finish(
         &mut self,
         stream: &mut Stream,
         subchunk: &Subchunk<'_>,
         samples: &mut Samples,
-    ) -> Result<(), EngineError> {
+    ) -> Result<Option<Self>, EngineError> {
         while let Some((work, report)) = self.under_way.pop_front() {
             let needs_room = self.note(&stream.wait(report.progress)?, work.job.last_step)?;
             // A world reports its last step only once it has written its samples too.
@@ -178,14 +175,18 @@ impl Partition {
                 }
                 break;
             }
-            self.grow(stream, needs_room)?;
             // The worlds that fell short have missed the later subchunks as well.
             let later = std::mem::take(&mut self.under_way).into_iter().map(|(work, _)| work);
-            for work in std::iter::once(work).chain(later) {
-                self.dispatch(stream, work)?;
+            let works: Vec<_> = std::iter::once(work).chain(later).collect();
+            if !self.grow(stream, needs_room)? {
+                let (all, half) = (self.worlds(), self.worlds() / 2);
+                let second = self.part(stream, half..all, &works)?;
+                *self = self.part(stream, 0..half, &works)?;
+                return Ok(Some(second));
             }
+            works.into_iter().try_for_each(|work| self.dispatch(stream, work))?;
         }
-        Ok(())
+        Ok(None)
     }
 
     fn dispatch(&mut self, stream: &mut Stream, work: Work) -> Result<(), EngineError> {
@@ -200,16 +201,20 @@ impl Partition {
         ];
         let round = self.round.iter().map(|kernel| stream.bind(kernel, &buffers));
         let round = round.collect::<Result<Vec<_>, _>>()?;
-        let job = Job { room: self.job.room, matrix_room: self.job.matrix_room, ..work.job };
+        let Job { room, matrix_room, .. } = self.job;
+        let group_worlds = self.group_worlds();
+        let job = Job { room, matrix_room, group_worlds: group_worlds as u32, ..work.job };
+        let groups = self.worlds().div_ceil(group_worlds);
+        let whole = self.mapping() == Mapping::Workgroup;
         let steps = job.last_step.saturating_sub(self.pace.slowest().max(job.first_step));
         let newton = self.newton.as_ref().map(|own| stream.bind(own, &buffers)).transpose()?;
         let most = if newton.is_some() { MOST_WITH_NEWTON } else { usize::MAX };
         for _ in 0..self.pace.rounds_for(steps).min(most) {
             for binding in &round {
-                stream.dispatch(binding, &job, self.variant.workgroups(self.worlds()))?;
+                stream.dispatch(binding, &job, if whole { self.worlds() } else { groups })?;
             }
             if let Some(newton) = &newton {
-                stream.dispatch(newton, &job, self.worlds().div_ceil(self.variant.group_worlds))?;
+                stream.dispatch(newton, &job, groups)?;
             }
         }
         let numbers = sample_numbers(&job);
@@ -232,33 +237,6 @@ impl Partition {
         }
         Ok(needs_room)
     }
-
-    /// Doubles these kinds of room. The new slots follow the old, so those keep their places.
-    fn grow(&mut self, stream: &mut Stream, kinds: u32) -> Result<(), EngineError> {
-        if kinds & MATRIX_ROOM != 0 && self.newton.is_none() {
-            self.newton = Some(self.variant.kernel("newton_main")?);
-        }
-        let Self { job, contacts, matrix, .. } = self;
-        for (kind, region, buffer, room, most) in [
-            (CONTACT_ROOM, &CONTACTS, contacts, &mut job.room, job.capacity),
-            (MATRIX_ROOM, &MATRIX, matrix, &mut job.matrix_room, self.most_blocks),
-        ] {
-            if kinds & kind != 0 {
-                *room = (2 * (*room).max(job.body_count)).min(most);
-                let first = job.regions[region.index()] as usize;
-                let own = first + slots(region, self.variant.mapping, *room as usize);
-                let slots = own * job.worlds as usize;
-                let old = std::mem::replace(buffer, stream.zeros::<Slot>(slots)?);
-                stream.copy(&old, buffer)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// For one world with room for this many items.
-fn slots(region: &Region, mapping: Mapping, room: usize) -> usize {
-    mapping.padded(room) * region.item().slots
 }
 
 fn sample_numbers(job: &Job) -> usize {
