@@ -35,7 +35,7 @@ use serde::Deserialize;
 use self::adapter::Adapter;
 use self::launcher::Launcher;
 pub(crate) use self::log::ProtocolLog;
-use self::python::{BULLET, MUJOCO, Package, STEEL};
+use self::python::{BULLET, DRAKE, MUJOCO, NEWTON, PHYSX, Package};
 use super::Engine;
 use crate::input::Span;
 use crate::scene::Value;
@@ -85,7 +85,7 @@ impl Recipe {
     }
 
     /// Each adapter with its engine's defaults, and with the options that docs/comparison/search.py
-    /// found best.
+    /// found best, if it has searched them.
     pub fn presets() -> Vec<Self> {
         #[derive(Deserialize)]
         struct Found {
@@ -93,20 +93,21 @@ impl Recipe {
         }
         let found: BTreeMap<String, Found> =
             serde_json::from_str(include_str!("presets.json")).expect("presets.json is sound");
-        let python = |package| Backend::Python { package, interpreter: None };
-        let families = [
-            (MUJOCO.name, python(&MUJOCO)),
-            (RAPIER, Backend::Rapier),
-            (BULLET.name, python(&BULLET)),
-            (STEEL.name, python(&STEEL)),
-        ];
-        let both = |(name, backend): (&str, _)| {
-            let plain = Self::new(name.into(), backend);
-            let choice = |(name, value)| Choice { name, value, span: None };
-            let options = found[name].options.clone().into_iter().map(choice).collect();
-            [plain.clone(), Self { name: format!("{name}-accurate"), options, ..plain }]
+        let python = |package: &'static Package| {
+            Self::new(package.name.into(), Backend::Python { package, interpreter: None })
         };
-        families.into_iter().flat_map(both).collect()
+        let mut plain = vec![python(&MUJOCO), Self::new(RAPIER.into(), Backend::Rapier)];
+        plain.extend([&BULLET, &PHYSX, &DRAKE].into_iter().chain(&NEWTON).map(python));
+        let with_preset = |plain: Self| {
+            let choice = |(name, value)| Choice { name, value, span: None };
+            let accurate = found.get(&plain.name).map(|found| Self {
+                name: format!("{}-accurate", plain.name),
+                options: found.options.clone().into_iter().map(choice).collect(),
+                ..plain.clone()
+            });
+            [plain].into_iter().chain(accurate)
+        };
+        plain.into_iter().flat_map(with_preset).collect()
     }
 
     pub fn command(program: PathBuf, arguments: Vec<String>, folder: PathBuf) -> Self {

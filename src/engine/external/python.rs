@@ -82,14 +82,44 @@ pub(super) static BULLET: Package = Package {
     timeout: Duration::from_secs(120),
 };
 
-/// Warp compiles Steel's kernels the first time that they run, which takes minutes.
-pub(super) static STEEL: Package = Package {
-    name: "steel",
-    on_pypi: &["newton"],
+pub(super) static PHYSX: Package = Package {
+    name: "physx",
+    on_pypi: &["sapien"],
     otherwise: "",
-    modules: modules!["steel_shapes", "steel_build", "steel_options", "steel_model"],
-    timeout: Duration::from_secs(1800),
+    modules: modules!["physx_model"],
+    timeout: Duration::from_secs(120),
 };
+
+pub(super) static DRAKE: Package = Package {
+    name: "drake",
+    on_pypi: &["drake"],
+    otherwise: "",
+    modules: modules!["drake_model"],
+    timeout: Duration::from_secs(120),
+};
+
+/// A solver of the Newton engine, whose own modules follow those that build Newton's models. Warp
+/// compiles its kernels the first time that they run, which takes minutes.
+macro_rules! newton {
+    ($name:literal, $($own:literal),+) => {
+        Package {
+            name: $name,
+            on_pypi: &["newton"],
+            otherwise: "",
+            modules: modules!["steel_shapes", "steel_build", $($own),+],
+            timeout: Duration::from_secs(1800),
+        }
+    };
+}
+
+pub(super) static NEWTON: [Package; 6] = [
+    newton!("steel", "steel_options", "steel_model"),
+    newton!("xpbd", "xpbd_model"),
+    newton!("kamino", "kamino_model"),
+    newton!("vbd", "vbd_model"),
+    newton!("featherstone", "featherstone_model"),
+    newton!("semi_implicit", "semi_implicit_model"),
+];
 
 impl Package {
     pub(super) fn launcher(&self, interpreter: Option<&Path>) -> Launcher {
