@@ -153,8 +153,8 @@ class Linkage:
         apart = 2.0 * math.sqrt(max(body["inertia"]) / body["mass"])
         return [joint["point"], add(joint["point"], scale(joint["axis"], apart))]
 
-    def start_kicks(self) -> Iterator[tuple[int, Vector, Vector]]:
-        """The momenta that links lose by starting with only the velocities that joints allow."""
+    def allowed_starts(self) -> Iterator[tuple[Link, State]]:
+        """Each link's state at the start, with only the velocities that its joints allow."""
         allowed: dict[int | None, State] = {}
         for link in self.links.values():
             joint, given = self.joints[link.joint], self.start(link.body)
@@ -163,9 +163,15 @@ class Linkage:
             slip, turn = (free, ZERO) if joint["kind"] == "slide" else (ZERO, free)
             swing = cross(turn, sub(given.position, joint["point"]))
             velocity = add(inner.velocity_at(given.position), add(slip, swing))
-            spin = add(inner.spin, turn)
+            state = given._replace(velocity=velocity, spin=add(inner.spin, turn))
             if not link.is_copy:
-                allowed[link.body] = given._replace(velocity=velocity, spin=spin)
+                allowed[link.body] = state
+            yield link, state
+
+    def start_kicks(self) -> Iterator[tuple[int, Vector, Vector]]:
+        """The momenta that links lose by starting with only the velocities that joints allow."""
+        for link, (_, _, velocity, spin) in self.allowed_starts():
+            given = self.start(link.body)
             lost = sub(given.velocity, velocity), sub(given.spin, spin)
             if math.hypot(*lost[0], *lost[1]) > ROUNDING * math.hypot(*velocity, *spin):
                 yield self.momenta(link, given.orientation, *lost)

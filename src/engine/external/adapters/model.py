@@ -101,6 +101,8 @@ class Model(ABC):
     spring_lead: float = 0.0
     # Whether a drive's force is from q at a step's end, so that its target is that of the end too.
     has_implicit_drives: bool = True
+    # Whether a velocity that `prescribe` gives a tree's root changes its links' by as much.
+    has_relative_velocities: bool = True
 
     @abstractmethod
     def __init__(self, scenes: list[Json], options: Json) -> None: ...

@@ -144,8 +144,10 @@ def serve(load: Callable[[], type[Model]]) -> NoReturn:
         request = json.loads(line)
         if request["request"] in ("start", "model"):
             meshes = complete(request, meshes)
-        if request["request"] == "start":
+            # An engine may hold some options for as long as any of its scenes lives.
             batch.close()
+            batch = Batch(engine, {"worlds": []})
+        if request["request"] == "start":
             batch = Batch(engine, request)
             reply({"worlds": batch.replies})
         elif request["request"] == "advance":

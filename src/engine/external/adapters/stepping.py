@@ -147,7 +147,7 @@ class World:
             now, then = drives["actuation", joint][step : step + 2]
             position = (then if self.model.has_implicit_drives else now)[1]
             self.model.actuate(self.index, joint, now[0], position, then[2])
-        for body in self.guided:
+        for body in self.guided if self.model.has_relative_velocities else ():
             if body in self.fixed and body in self.linkage.children:
                 self._leave_behind(body, drives, step)
         for body, (force, torque) in self._wrenches(drives, step).items():
