@@ -86,7 +86,16 @@ pub(super) static PHYSX: Package = Package {
     name: "physx",
     on_pypi: &["sapien"],
     otherwise: "",
-    modules: modules!["physx_model"],
+    modules: modules![
+        "physx_script",
+        "physx_options",
+        "physx_shapes",
+        "physx_build",
+        "physx_ties",
+        "physx_joints",
+        "physx_forces",
+        "physx_model"
+    ],
     timeout: Duration::from_secs(120),
 };
 
