@@ -49,6 +49,7 @@ pub(super) static MUJOCO: Package = Package {
     on_pypi: &["mujoco"],
     otherwise: "",
     modules: modules![
+        "solids",
         "mjcf_shapes",
         "mjcf_bodies",
         "mjcf",
@@ -103,7 +104,15 @@ pub(super) static DRAKE: Package = Package {
     name: "drake",
     on_pypi: &["drake"],
     otherwise: "",
-    modules: modules!["drake_model"],
+    modules: modules![
+        "solids",
+        "drake_options",
+        "drake_rig",
+        "drake_shapes",
+        "drake_build",
+        "drake_contacts",
+        "drake_model"
+    ],
     timeout: Duration::from_secs(120),
 };
 

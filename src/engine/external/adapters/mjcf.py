@@ -4,9 +4,9 @@ import re
 from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
 from .linkage import Linkage
-from .mjcf_bodies import Bodies, geom_name, is_driven_by_joint, name_of, prescribed_mass
+from .mjcf_bodies import Bodies, geom_name, is_driven_by_joint, name_of
 from .mjcf_shapes import numbers
-from .model import BadOptions, Json, Unsupported, inputs_note, touching_pairs
+from .model import BadOptions, Json, Unsupported, inputs_note, prescribed_mass, touching_pairs
 
 # Flags that are off by default. Only recent versions have them.
 FLAGS = {

@@ -4,13 +4,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from .linkage import Link, Linkage
 from .mjcf_shapes import geometry, numbers, part_geom
-from .model import WORLD, Json, State, colliders, open_axes, principal
+from .model import WORLD, Json, State, colliders, open_axes, prescribed_mass, principal
 from .native import file_frame
 from .vectors import AXES, Vector, compose, inverse, rotate, scale, z_onto
-
-# A mocap body has no velocity, so a moving fixed body is a free one, this many times as heavy as
-# all the others together, whose state is reset at each step.
-PRESCRIBED_MASS_RATIO = 1e6
 
 # MJCF's names for the numbers of a joint.
 ATTRIBUTES = {
@@ -69,11 +65,6 @@ def joint_rates(body: Json, orientation: Vector, velocity: Vector, spin: Vector)
     if len(turns) == 3:
         spin = rotate(inverse(orientation), spin)
     return [*(velocity[i] for i in slides), *(spin[i] for i in turns)]
-
-
-def prescribed_mass(scene: Json) -> float:
-    others = sum(body["mass"] for body in scene["bodies"] if body["motion"] == "free")
-    return PRESCRIBED_MASS_RATIO * (others or 1.0)
 
 
 def servo_control(drive: Json, position: float, velocity: float) -> float:

@@ -6,12 +6,10 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 from numpy.typing import NDArray
 
-from .model import Json, State, Unsupported
+from .model import Json, Unsupported
+from .solids import TOLERANCE, is_solid
 from .vectors import Vector, add, compose, rotate, turn, z_onto
 
-# A mesh counts as flat, regular or convex to within this share of its size, which is about what
-# MuJoCo's single precision keeps of it.
-TOLERANCE = 1e-6
 # A height field is solid down to this share of its half-width below its lowest point.
 BASE = 0.05
 
@@ -45,7 +43,7 @@ def part_geom(assets: Element, scene: Json, body: Json, part: Json) -> dict[str,
         kind, (asset, centre, turned) = "hfield", field
         position = add(position, rotate(orientation, centre))
         orientation = compose(orientation, turned)
-    elif shape["kind"] == "hull" or _is_solid(vertices, triangles, _centres(scene, body, part)):
+    elif shape["kind"] == "hull" or is_solid(scene, body, part):
         kind, asset = "mesh", {"vertex": numbers(vertices.flat)}
     else:
         raise Unsupported(NO_MESH.format(body["name"]))
@@ -53,30 +51,6 @@ def part_geom(assets: Element, scene: Json, body: Json, part: Json) -> dict[str,
         SubElement(assets, kind, {"name": shape["mesh"]} | asset)
     pose = {"pos": numbers(position), "quat": numbers(orientation)}
     return {"type": kind, kind: shape["mesh"], **pose}
-
-
-def _centres(scene: Json, body: Json, part: Json) -> list[Vector]:
-    """Of the free bodies, in the part's axes."""
-    frame = State.at_start(body).carrying(part)
-    return [
-        frame.point(other["position"]) for other in scene["bodies"] if other["motion"] == "free"
-    ]
-
-
-def _is_solid(
-    vertices: NDArray[np.float64], triangles: NDArray[np.int64], centres: list[Vector]
-) -> bool:
-    """Whether the mesh is closed and convex, and none of these points is inside."""
-    edges = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=2).reshape(-1, 2))
-    if np.any(np.unique(edges, axis=0, return_counts=True)[1] != 2):
-        return False
-    a, b, c = vertices[triangles].transpose(1, 0, 2)
-    normals = np.cross(b - a, c - a)
-    normals *= np.sign(np.sum(normals * (a - vertices.mean(axis=0)), axis=1, keepdims=True))
-    levels = np.sum(normals * a, axis=1)
-    slack = TOLERANCE * np.ptp(vertices) * np.linalg.norm(normals, axis=1)
-    is_convex = all(np.all(normals @ vertex <= levels + slack) for vertex in vertices)
-    return is_convex and not any(np.all(normals @ np.array(own) < levels) for own in centres)
 
 
 def _height_field(

@@ -26,6 +26,10 @@ Json = dict[str, Any]
 # A body, and one of its parts or 0.
 Collider = tuple[int, int]
 
+# Where an engine's fixed bodies have no velocity, one that moves is a free body, this many times as
+# heavy as all the others together, whose state is reset at each step.
+PRESCRIBED_MASS_RATIO = 1e6
+
 
 class Unsupported(Exception):
     """The scene cannot be expressed. The reason says whether the engine or our adapter is why."""
@@ -240,6 +244,11 @@ def times_inertia(body: Json, spin: Vector) -> Vector:
     """The angular momentum of a spin, both in the body's axes."""
     (xx, yy, zz), (xy, xz, yz) = body["inertia"], body.get("products", ZERO)
     return [dot(row, spin) for row in ((xx, xy, xz), (xy, yy, yz), (xz, yz, zz))]
+
+
+def prescribed_mass(scene: Json) -> float:
+    others = sum(body["mass"] for body in scene["bodies"] if body["motion"] == "free")
+    return PRESCRIBED_MASS_RATIO * (others or 1.0)
 
 
 def shape_axes(body: Json, orientation: Vector) -> Vector:
