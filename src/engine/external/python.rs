@@ -124,7 +124,15 @@ macro_rules! newton {
             name: $name,
             on_pypi: &["newton"],
             otherwise: "",
-            modules: modules!["steel_shapes", "steel_build", $($own),+],
+            modules: modules![
+                "newton_import",
+                "newton_shapes",
+                "newton_build",
+                "newton_arrays",
+                "newton_contacts",
+                "newton_model",
+                $($own),+
+            ],
             timeout: Duration::from_secs(1800),
         }
     };
@@ -132,8 +140,8 @@ macro_rules! newton {
 
 pub(super) static NEWTON: [Package; 6] = [
     newton!("steel", "steel_options", "steel_model"),
-    newton!("xpbd", "xpbd_model"),
-    newton!("kamino", "kamino_model"),
+    newton!("xpbd", "newton_maximal", "xpbd_joints", "xpbd_options", "xpbd_model"),
+    newton!("kamino", "newton_maximal", "kamino_options", "kamino_model"),
     newton!("vbd", "vbd_model"),
     newton!("featherstone", "featherstone_model"),
     newton!("semi_implicit", "semi_implicit_model"),

@@ -32,7 +32,9 @@ class Link(NamedTuple):
 
 
 class Linkage:
-    def __init__(self, scene: Json) -> None:
+    def __init__(self, scene: Json, is_maximal: bool = False) -> None:
+        """In maximal coordinates a joint that closes a loop can do all that a link's can."""
+        self.is_maximal = is_maximal
         self.bodies: list[Json] = scene["bodies"]
         self.joints: list[Json] = scene["joints"]
         self.driven = {drive["index"] for drive in scene["driven"] if drive["what"] == "actuation"}
@@ -51,11 +53,11 @@ class Linkage:
             self.jointed.update(free)
             if index in self.links or not free or "model" in joint:
                 continue
-            if self._needs_coordinate(index):
+            if self._needs_coordinate(index) and not is_maximal:
                 self.links[index] = self._link(index, free[0])._replace(is_copy=True)
             else:
                 self.closures.append(index)
-        self.with_coordinate |= self.links.keys()
+        self.with_coordinate.update(self.links, self.closures if is_maximal else ())
         self.children: dict[int | None, list[Link]] = {}
         self.pieces = [1] * len(self.bodies)
         for link in self.links.values():
@@ -71,6 +73,11 @@ class Linkage:
         is_still = other is None or self.bodies[other]["motion"] == "static"
         return Link(body, None if is_still else other, index, sign)
 
+    def closing(self, index: int) -> Link:
+        """A joint that closes a loop, as if it carried its free body."""
+        joint = self.joints[index]
+        return self._link(index, joint["child" if self._is_free(joint["child"]) else "parent"])
+
     def _needs_coordinate(self, index: int) -> bool:
         joint = self.joints[index]
         is_used = index in self.driven or index in self.leaders
@@ -79,13 +86,13 @@ class Linkage:
     def check(self, scene: Json) -> None:
         """Refuses what joint coordinates cannot stand for."""
         how = "our adapter uses joint coordinates, and so cannot"
-        for body in self.carried:
+        for body in () if self.is_maximal else self.carried:
             if any(self.bodies[body]["locked"]):
                 name = self.bodies[body]["name"]
                 raise Unsupported(f"{how} lock an axis of `{name}`, which hangs from a joint")
         ends = {joint[end] for joint in self.joints for end in ("parent", "child")}
         for body in (event["body"] for event in scene["events"] if "teleport" in event):
-            if body in ends:
+            if body in ends and not self.is_maximal:
                 raise Unsupported(f"{how} teleport `{self.bodies[body]['name']}` from its joint")
         for index, joint in enumerate(self.joints):
             leader = self.joints[joint["follows"]["joint"]] if joint["follows"] else {}
@@ -93,9 +100,11 @@ class Linkage:
                 raise Unsupported(
                     f"our adapter cannot make `{joint['name']}` follow a file's joint"
                 )
-            is_held = index in self.links or "model" in joint
+            is_held = index in self.with_coordinate or "model" in joint
             if not is_held and (joint["follows"] or index in self.leaders):
-                raise Unsupported(f"{how} couple `{joint['name']}`, whose bodies are both fixed")
+                raise Unsupported(
+                    f"our adapter cannot couple `{joint['name']}`, whose bodies are both fixed"
+                )
 
     def root(self, joint: int) -> int | None:
         """The body at the root of a link's tree."""

@@ -1,7 +1,7 @@
 """What each engine supplies, and the parts of a scene that all of them read alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, ClassVar, NamedTuple
@@ -97,8 +97,10 @@ class Model(ABC):
 
     # The modules that are the engine, each with the package that holds it.
     packages: ClassVar[dict[str, str]]
-    # Whether one model holds all the scenes that have the same step, or only one scene.
+    # Whether one model holds all the scenes that have the same `batch_key`, or only one scene.
     holds_many: ClassVar[bool] = False
+    # Whether each body has a state of its own, which joints only constrain.
+    is_maximal: ClassVar[bool] = False
     # A spring's force is held for a step. That keeps its energy under semi-implicit Euler, which
     # moves a body by v h + a h². For an integrator that moves it by v h + (1 − lead) a h², the same
     # holds if the spring is read where its ends will be after this share of the step.
@@ -120,6 +122,11 @@ class Model(ABC):
     def check(cls, scene: Json) -> None:
         """Raises `Unsupported` for a scene that has only declared features, and yet cannot run."""
         _check_locks_are_joints(scene)
+
+    @classmethod
+    def batch_key(cls, scene: Json) -> Hashable:
+        """What the scenes of one model must agree in."""
+        return float(scene["dt"])
 
     @abstractmethod
     def native(self) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NoReturn
 
 from .installed import is_release
@@ -39,7 +39,7 @@ def complete(request: Json, meshes: Json) -> Json:
 
 
 def check(engine: type[Model], scene: Json) -> None:
-    Linkage(scene).check(scene)
+    Linkage(scene, engine.is_maximal).check(scene)
     engine.check(scene)
 
 
@@ -49,11 +49,12 @@ class Batch:
     def __init__(self, engine: type[Model], request: Json) -> None:
         scenes = request["worlds"]
         self.replies: list[Json] = [{} for _ in scenes]
-        together: dict[float, list[int]] = {}
+        together: dict[Hashable, list[int]] = {}
         for place, scene in enumerate(scenes):
             try:
                 check(engine, scene)
-                together.setdefault(scene["dt"] if engine.holds_many else place, []).append(place)
+                key = engine.batch_key(scene) if engine.holds_many else place
+                together.setdefault(key, []).append(place)
             except Unsupported as reason:
                 self.replies[place] = {"unsupported": str(reason)}
         self.groups: list[tuple[Lockstep, list[int]]] = []
@@ -137,7 +138,8 @@ def serve(load: Callable[[], type[Model]]) -> NoReturn:
         sys.exit()
     cache = all(is_release(module, package) for module, package in engine.packages.items())
     hello: Json = {"protocol": PROTOCOL, "cache": cache, **engine.describe()}
-    reply(hello | {"features": COMMON_FEATURES + hello["features"]})
+    common = [feature for feature in COMMON_FEATURES if feature not in hello["lacks"]]
+    reply(hello | {"features": common + hello["features"]})
     batch = Batch(engine, {"worlds": []})
     meshes: Json = {}
     for line in sys.stdin.buffer:

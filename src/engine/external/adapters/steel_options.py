@@ -2,9 +2,8 @@
 
 import inspect
 
-from newton.solvers import SolverSteel
-
 from .model import Json, option
+from .newton_import import newton
 
 KNOWN: Json = {
     "iterations": option(12, "Sweeps over the contacts.", whole=True, min=1),
@@ -31,5 +30,5 @@ KNOWN: Json = {
     ),
 }
 
-ARGUMENTS = inspect.signature(SolverSteel.__init__).parameters
+ARGUMENTS = inspect.signature(newton.solvers.SolverSteel.__init__).parameters
 OPTIONS: Json = {name: declaration for name, declaration in KNOWN.items() if name in ARGUMENTS}

@@ -50,13 +50,15 @@ class World:
             if body["motion"] == "prescribed" or body["surface_velocity"] is not None
         ]
         self.belts: dict[int, Vector] = {}
-        self.linkage = linkage = Linkage(scene)
+        self.linkage = linkage = Linkage(scene, model.is_maximal)
+        # The joints whose q the engine tells. That of the others follows from their bodies' poses.
+        self.told = set() if model.is_maximal else linkage.with_coordinate
         # A hinge with no coordinate in the engine is watched at each step, to count its turns.
         self.angles = {
             probe["joint"]: 0.0
             for probe in scene["probed"]
             if probe["what"] == "joint_position"
-            and probe["joint"] not in linkage.with_coordinate
+            and probe["joint"] not in self.told
             and linkage.joints[probe["joint"]]["kind"] == "hinge"
         }
         self.needs_every_step = any(
@@ -64,7 +66,7 @@ class World:
         )
         # An impulse on a body with joints is a force for one step, which the engine passes on.
         # Each is a body, an impulse and an angular impulse.
-        self.kicks = list(linkage.start_kicks())
+        self.kicks = [] if model.is_maximal else list(linkage.start_kicks())
         self.last_kicked: list[int] = []
 
     def is_busy(self) -> bool:
@@ -112,7 +114,7 @@ class World:
                 return force
             axis = linkage.axis_now(index, self.state(joint["parent"]))
             return sub(force, scale(axis, dot(force, axis)))
-        if is_link and joint["kind"] in ("hinge", "slide"):
+        if index in self.told and joint["kind"] in ("hinge", "slide"):
             return [self.model.joint_position(self.index, index)]
         q = linkage.coordinate(index, self.state(joint["parent"]), self.state(joint["child"]))
         if index in self.angles:

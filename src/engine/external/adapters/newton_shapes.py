@@ -1,8 +1,7 @@
 """Shapes in Newton's model builder."""
 
-import newton
-
 from .model import Expression, Json, Script
+from .newton_import import newton
 
 
 def add(script: Script, shape: Json, **place: object) -> int:
