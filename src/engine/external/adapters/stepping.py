@@ -303,11 +303,18 @@ def _after_impulse(body: Json, state: State, event: Json) -> State:
     push = [impulse[i] / body["mass"] if i in slides else 0.0 for i in range(3)]
     moment = _moment(state, event)
     twist = ZERO
-    if len(turns) == 3:
+    if len(turns) > 1:
         moments, axes = principal(body)
         axes = compose(q, axes)
-        local = rotate(inverse(axes), moment)
-        twist = rotate(axes, [local[i] / moments[i] for i in range(3)])
+
+        def spin_from(moment: Vector) -> Vector:
+            local = rotate(inverse(axes), moment)
+            return rotate(axes, [local[i] / moments[i] for i in range(3)])
+
+        twist = spin_from(moment)
+        for locked in {0, 1, 2}.difference(turns):
+            response = spin_from(AXES[locked])
+            twist = sub(twist, scale(response, twist[locked] / response[locked]))
     elif turns:
         axis = AXES[turns[0]]
         about_axis = dot(state.direction(axis), times_inertia(body, state.direction(axis)))
