@@ -90,10 +90,15 @@ pub(super) static PHYSX: Package = Package {
     modules: modules![
         "physx_script",
         "physx_options",
+        "physx_surfaces",
         "physx_shapes",
         "physx_build",
         "physx_ties",
+        "physx_tendons",
         "physx_joints",
+        "physx_guides",
+        "physx_balance",
+        "physx_contacts",
         "physx_forces",
         "physx_model"
     ],

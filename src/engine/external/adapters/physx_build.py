@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from .linkage import Link, Linkage
-from .model import WORLD, Json, State, open_axes, principal
+from .model import WORLD, Json, State, Unsupported, open_axes, principal
 from .physx_script import Pose, Recorder, physx, sapien, x_onto
 from .physx_shapes import Shapes
 from .vectors import AXES, ZERO, Vector, scale
 
 KINDS = {"hinge": "revolute_unwrapped", "slide": "prismatic", "weld": "fixed"}
 
+MOST_LINKS = 255
 # In place of PhysX's limits on speed. Single precision holds its square.
 ANY_SPEED = 1e16
 # The share of its body's mass that a link has which only passes a joint on.
@@ -31,6 +32,16 @@ class Piece:
     # The link that it hangs from, and the rate of its joint at the start, if that has a coordinate.
     parent: "Piece | None" = None
     rate: float | None = None
+
+    @property
+    def is_link(self) -> bool:
+        return isinstance(self.actor, physx.PhysxArticulationLinkComponent)
+
+    def state(self) -> State:
+        """Of one that is not static."""
+        actor, pose = self.actor, self.actor.entity_pose
+        velocities = actor.linear_velocity.tolist(), actor.angular_velocity.tolist()
+        return State(pose.p.tolist(), pose.q.tolist(), *velocities)
 
     def anchor(self, point: Vector, axes: Vector) -> Any:
         """A frame of the world at the start, as a pose in this piece."""
@@ -58,7 +69,8 @@ class Builder:
         # The piece that has a body's shapes, and the one that a joint carries.
         self.of_body: dict[int, Piece] = {}
         self.of_joint: dict[int, Piece] = {}
-        # The roots that follow prescribed bodies, for an articulation cannot hang from an actor.
+        # The roots that follow prescribed bodies, and hold their joints. No articulation can hang
+        # from a kinematic actor, and the velocity of one is coarse, being a difference of poses.
         self.carriers: dict[int, Piece] = {}
         # The roots of articulations that are free to move, and the free actors.
         self.loose: list[Piece] = []
@@ -70,7 +82,7 @@ class Builder:
             self._carry(link, start)
         pairs = ((link.body, link.parent) for link in linkage.carried.values())
         joined = {frozenset((a, b)) for a, b in pairs if b is not None and self._is_free(b)}
-        self.shapes = Shapes(script, scene, options, joined)
+        self.shapes = Shapes(script, scene, options, joined & self.excluded)
         for index, piece in self.of_body.items():
             self.shapes.attach(index, piece.actor)
 
@@ -94,7 +106,8 @@ class Builder:
         else:
             piece = self._piece("PhysxRigidDynamicComponent", start)
             self.script.set(piece.actor, kinematic=True)
-            if self._has_links(index):
+            ends = (joint[end] for joint in self.linkage.joints for end in ("parent", "child"))
+            if body["motion"] == "prescribed" and index in ends:
                 self.carriers[index] = self._carrier(start)
         self._name(piece, index)
 
@@ -161,6 +174,8 @@ class Builder:
     def _link(
         self, parent: Piece, start: State, kind: str, point: Vector, axis: Vector, rate: float
     ) -> Piece:
+        if len(parent.actor.articulation.links) == MOST_LINKS:
+            raise Unsupported(f"an articulation of PhysX has at most {MOST_LINKS} links")
         piece = self._moving("PhysxArticulationLinkComponent", start, parent.actor)
         piece.parent = parent
         joint, axes = self.script.get(piece.actor, "joint"), x_onto(axis)
@@ -188,9 +203,15 @@ class Builder:
             piece = self._link(piece, start, kind, start.position, axis, rate)
         return piece
 
+    def holder(self, body: int | None) -> Piece | None:
+        """The piece to which a body's joints attach. Static bodies count as the world."""
+        if body is None or self.bodies[body]["motion"] == "static":
+            return None
+        return self.carriers.get(body) or self.of_body[body]
+
     def _parent(self, link: Link) -> Piece:
-        if link.parent is not None:
-            return self.carriers.get(link.parent) or self.of_body[link.parent]
+        if parent := self.holder(link.parent):
+            return parent
         # Coupled joints must be of one articulation.
         if not (self.ground and self.linkage.leaders):
             self.ground = self._base(self.linkage.joints[link.joint]["point"])
@@ -223,7 +244,7 @@ class Builder:
                 "linear_velocity": piece.start.velocity,
                 "angular_velocity": piece.start.spin,
             }
-            if isinstance(piece.actor, physx.PhysxArticulationLinkComponent):
+            if piece.is_link:
                 of_root = {f"root_{name}": value for name, value in velocities.items()}
                 self.script.set(self.script.get(piece.actor, "articulation"), **of_root)
             else:

@@ -1,20 +1,21 @@
 """PhysX on the CPU, through sapien: one scene of PhysX for each of ours."""
 
-import math
 import re
 from collections.abc import Iterator
 from functools import reduce
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from .linkage import Linkage
 from .model import Collider, Json, Model, State, Touch, Unsupported, inputs_note, open_axes, tensor
 from .physx_build import Builder, Piece, is_articulated
-from .physx_forces import Balance, Patch, incoming, mean_friction, patches_of, state_of
+from .physx_contacts import Patch, frictions_of, patches_of
+from .physx_forces import Forces
+from .physx_guides import Guides
 from .physx_joints import Joints
 from .physx_options import OPTIONS, new_scene
 from .physx_script import IMPORTS, Pose, Recorder, physx, sapien
 from .physx_ties import Ties
-from .vectors import ZERO, Vector, add, compose, inverse, scale, sub, turn
+from .vectors import ZERO, Vector, add, scale, sub
 
 LACKS = {
     "rolling_friction": "PhysX has no rolling friction",
@@ -27,10 +28,6 @@ LACKS = {
 
 # The probes that need a balance of momentum, and so the velocities before a step.
 INFERRED = {"friction_force", "contact", "joint_friction", "joint_force"}
-
-# The share of its drift from a prescribed body that a carrier makes up in a step. The drift is
-# rounding, and all of it at once would shake what the carrier holds.
-CATCH_UP = 0.05
 
 SCRIPT_END = """
 for _ in range({steps}):
@@ -70,18 +67,14 @@ class PhysxModel(Model):
             for index, piece in built.of_body.items()
         }
         self.pushes: dict[Piece, tuple[Vector, Vector]] = {}
-        self.guided: dict[int, tuple[State, Vector]] = {}
-        self.jolts: dict[Piece, tuple[Vector, Vector]] = {}
         self.extra_weights: dict[Piece, Vector] = {}
-        # The fixed bodies that may be elsewhere than their last targets.
-        self.displaced = {event["body"] for event in self.scene["events"] if "teleport" in event}
-        self.displaced |= {i for i, body in enumerate(self.bodies) if body["surface_velocity"]}
+        self.guides = Guides(built, self.scene, self.substep)
         self.is_watched = any(probe["what"] in INFERRED for probe in self.scene["probed"])
         # Of the last substep: the states before it, its pushes, and what has been worked out.
         self.before: dict[Piece, State] = {}
         self.pushed = self.pushes
         self.patches: list[Patch] | None = None
-        self.balance: Balance | None = None
+        self.forces: Forces | None = None
 
     @staticmethod
     def describe() -> Json:
@@ -115,7 +108,7 @@ class PhysxModel(Model):
         balls = [i for i, link in linkage.links.items() if not is_articulated(linkage, link)]
         for joint in (scene["joints"][index] for index in (*linkage.closures, *balls)):
             ends = [joint["child"], joint["parent"]]
-            moves = [end is not None and scene["bodies"][end]["motion"] != "static" for end in ends]
+            moves = [end is not None and scene["bodies"][end]["motion"] == "free" for end in ends]
             if all(moves) and sorted(ends) not in scene["excluded"]:
                 raise Unsupported(
                     f"`{joint['name']}` is a D6 joint, whose bodies sapien never lets touch"
@@ -141,34 +134,33 @@ class PhysxModel(Model):
         return sum(actor.mass for actor in actors), *tensor(moments, axes)
 
     def friction(self, world: int, one: Collider, other: Collider) -> float:
-        return mean_friction(*(self.built.shapes.of_collider[own] for own in (one, other)))
+        return frictions_of(*self.built.shapes.meeting(one, other))[0]
 
     def joint_properties(self, world: int, joint: int) -> Json:
-        brake = {"friction": self.ties.friction(joint)} if joint in self.ties.brakes else {}
-        return self.joints.properties(joint) | brake if joint in self.joints.own else {}
+        return self.joints.properties(joint, self.ties) if joint in self.joints.own else {}
 
     def joint_position(self, world: int, joint: int) -> float:
         return self.joints.position(joint)
 
     def joint_friction(self, world: int, joint: int) -> float:
-        return self._balanced().effort(self.ties.brakes[joint]) if self.before else 0.0
+        return self._forces().friction(joint) if self.before else 0.0
 
     def joint_force(self, world: int, joint: int) -> Vector:
         if not self.before:
             return ZERO
-        if joint not in self.ties.holding:
-            return scale(incoming(self.built.of_joint[joint])[0], self.linkage.links[joint].sign)
+        if joint not in self.ties.of_joint:
+            return scale(self._forces().on_link(joint), self.linkage.links[joint].sign)
         force = ZERO
-        for tie in self.ties.holding[joint]:
+        for tie in self.ties.of_joint[joint]:
             sign = 1.0 if tie.child.body == self.linkage.joints[joint]["child"] else -1.0
-            force = add(force, scale(self._balanced().force(tie), sign))
+            force = add(force, scale(self._forces().on_child(tie), sign))
         return force
 
     def actuate(self, world: int, joint: int, effort: float, position: float, rate: float) -> None:
         self.joints.actuate(joint, effort, position, rate)
 
     def state(self, world: int, body: int) -> State:
-        position, *rest = state_of(self.built.of_body[body].actor)
+        position, *rest = self.built.of_body[body].state()
         return State(add(position, self.roundings[body]), *rest)
 
     def set_state(self, world: int, body: int, state: State) -> None:
@@ -188,18 +180,8 @@ class PhysxModel(Model):
             setattr(owner, attribute, Pose(add(pose.p.tolist(), shift), pose.q))
 
     def prescribe(self, world: int, body: int, state: State, belt: Vector) -> None:
-        self.guided[body] = state, belt
-        if carrier := self.built.carriers.get(body):
-            actor, dt = carrier.actor, self.scene["dt"]
-            now = state_of(actor)
-            w, *vector = compose(state.orientation, inverse(now.orientation))
-            behind = sub(sub(state.position, self.roundings[body]), now.position)
-            velocity = add(state.velocity, scale(behind, CATCH_UP / dt))
-            spin = add(state.spin, scale(vector, math.copysign(2.0, w) * CATCH_UP / dt))
-            self.jolts[carrier] = (
-                scale(sub(velocity, now.velocity), actor.mass / self.substep),
-                scale(sub(spin, now.spin), float(actor.inertia[0]) / self.substep),
-            )
+        position = sub(state.position, self.roundings[body])
+        self.guides.prescribe(body, state._replace(position=position), belt)
 
     def push(self, world: int, body: int, force: Vector, torque: Vector) -> None:
         self.pushes[self.built.of_body[body]] = force, torque
@@ -213,59 +195,43 @@ class PhysxModel(Model):
         for piece, weight in self.extra_weights.items():
             force, torque = pushes.get(piece, (ZERO, ZERO))
             pushes[piece] = add(force, weight), torque
-        for carrier, jolt in self.jolts.items():
-            carrier.actor.add_force_torque(*jolt)
         last = count * self.substeps - 1
         for substep in range(last + 1):
             for piece, wrench in pushes.items():
                 piece.actor.add_force_torque(*wrench)
-            for body, (state, belt) in self.guided.items():
-                self._move(body, state, belt, substep)
+            self.guides.move(substep)
             self.joints.exert()
             if substep == last and self.is_watched:
-                self.before = {piece: state_of(piece.actor) for piece in self.masses}
+                self.before = {piece: piece.state() for piece in self.masses}
             self.system.step()
-        self.pushed, self.patches, self.balance = pushes, None, None
-
-    def _move(self, body: int, state: State, belt: Vector, substep: int) -> None:
-        """A kinematic actor has the velocity that takes it to its target. A belt is put back."""
-        actor, start = self.built.of_body[body].actor, sub(state.position, self.roundings[body])
-
-        def pose(substeps: int, ahead: Vector) -> Any:
-            time = substeps * self.substep
-            position = add(add(start, scale(state.velocity, time)), ahead)
-            return Pose(position, compose(turn(scale(state.spin, time)), state.orientation))
-
-        if body in self.displaced:
-            actor.entity.pose = pose(substep, ZERO)
-        actor.kinematic_target = pose(substep + 1, scale(belt, self.substep))
+        self.pushed, self.patches, self.forces = pushes, None, None
 
     def _patches(self) -> list[Patch]:
         if self.patches is None:
             self.patches = patches_of(self.system, self.owners)
         return self.patches
 
-    def _balanced(self) -> Balance:
-        if not self.balance:
+    def _forces(self) -> Forces:
+        if not self.forces:
             applied = {}
             for piece, mass in self.masses.items():
                 force, torque = self.pushed.get(piece, (ZERO, ZERO))
                 applied[piece] = add(force, scale(self.gravity, mass)), torque
-            self.balance = Balance(self.built, self.ties, self.before, applied, self._patches())
-        return self.balance
+            self.forces = Forces(self.joints, self.ties, self.before, applied, self._patches())
+        return self.forces
 
     def contact_force(self, world: int, body: int) -> tuple[Vector, Vector]:
         normal = friction = ZERO
         for patch in self._patches():
             if sign := (patch.bodies[0] == body) - (patch.bodies[1] == body):
-                normal = add(normal, scale(patch.normal, sign * sum(n for _, n in patch.points)))
+                normal = add(normal, scale(patch.normal, sign * patch.load))
         for touch in self.touches(world):
             if sign := (touch.bodies[0] == body) - (touch.bodies[1] == body):
                 friction = add(friction, scale(touch.friction, sign))
         return normal, friction
 
     def touches(self, world: int) -> Iterator[Touch]:
-        return self._balanced().touches() if self.before and self._patches() else iter(())
+        return self._forces().touches() if self.before and self._patches() else iter(())
 
     def close(self) -> None:
         # The engine takes new scales only after every object of its old ones is freed.
