@@ -8,6 +8,7 @@ from .linkage import Link, Linkage
 from .model import WORLD, Json, State, Unsupported, open_axes, principal
 from .physx_script import Pose, Recorder, physx, sapien, x_onto
 from .physx_shapes import Shapes
+from .physx_surfaces import exclusions
 from .vectors import AXES, ZERO, Vector, scale
 
 KINDS = {"hinge": "revolute_unwrapped", "slide": "prismatic", "weld": "fixed"}
@@ -17,7 +18,7 @@ MOST_LINKS = 255
 ANY_SPEED = 1e16
 # The share of its body's mass that a link has which only passes a joint on.
 LIGHT = 1e-7
-# The mass of a root that follows a prescribed body, over that of all the free bodies.
+# The mass of a free piece that stands for a prescribed body, over that of all the free bodies.
 HEAVY = 1e7
 
 
@@ -60,6 +61,15 @@ def locks_by_links(body: Json) -> bool:
     return len(open_axes(body)[1]) < 2 and not coasts
 
 
+def _spinning(scene: Json) -> set[int]:
+    """The prescribed bodies that may turn, if there is a free body to feel it."""
+    bodies = scene["bodies"]
+    driven = {drive["index"] for drive in scene["driven"] if drive["what"] == "spin"}
+    prescribed = (i for i, body in enumerate(bodies) if body["motion"] == "prescribed")
+    is_felt = any(body["motion"] == "free" for body in bodies)
+    return {i for i in prescribed if is_felt and (i in driven or any(bodies[i]["spin"]))}
+
+
 class Builder:
     def __init__(self, script: Recorder, scene: Json, linkage: Linkage, options: Json) -> None:
         self.script, self.linkage, self.options = script, linkage, options
@@ -75,6 +85,8 @@ class Builder:
         # The roots of articulations that are free to move, and the free actors.
         self.loose: list[Piece] = []
         self.ground: Piece | None = None
+        # Under PGS, contacts miss a kinematic actor's spin. Those that have one are heavy instead.
+        self.spinners = _spinning(scene) if options["solver"] == "PGS" else set()
         for index in range(len(self.bodies)):
             if index not in linkage.carried:
                 self._root(index)
@@ -82,7 +94,9 @@ class Builder:
             self._carry(link, start)
         pairs = ((link.body, link.parent) for link in linkage.carried.values())
         joined = {frozenset((a, b)) for a, b in pairs if b is not None and self._is_free(b)}
-        self.shapes = Shapes(script, scene, options, joined & self.excluded)
+        self.shapes = Shapes(
+            script, scene, options, exclusions(scene, joined & self.excluded, self.spinners)
+        )
         for index, piece in self.of_body.items():
             self.shapes.attach(index, piece.actor)
 
@@ -104,11 +118,14 @@ class Builder:
         elif body["motion"] == "static" and not body["surface_velocity"]:
             piece = self._piece("PhysxRigidStaticComponent", start)
         else:
-            piece = self._piece("PhysxRigidDynamicComponent", start)
-            self.script.set(piece.actor, kinematic=True)
+            if index in self.spinners:
+                piece = self._heavy(start, is_link=False)
+            else:
+                piece = self._piece("PhysxRigidDynamicComponent", start)
+                self.script.set(piece.actor, kinematic=True)
             ends = (joint[end] for joint in self.linkage.joints for end in ("parent", "child"))
-            if body["motion"] == "prescribed" and index in ends:
-                self.carriers[index] = self._carrier(start)
+            if body["motion"] == "prescribed" and index in ends and self.linkage.jointed:
+                self.carriers[index] = self._heavy(start, is_link=True)
         self._name(piece, index)
 
     def _name(self, piece: Piece, index: int) -> None:
@@ -145,8 +162,8 @@ class Builder:
         self.script.set(self.script.get(piece.actor, "joint"), type="fixed")
         return piece
 
-    def _carrier(self, start: State) -> Piece:
-        piece = self._loose(start, is_link=True)
+    def _heavy(self, start: State, is_link: bool) -> Piece:
+        piece = self._loose(start, is_link)
         free = [body for body in self.bodies if body["motion"] == "free"]
         mass = sum(body["mass"] for body in free)
         inertia = sum(

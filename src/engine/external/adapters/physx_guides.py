@@ -5,10 +5,10 @@ import math
 from .model import Json, State
 from .physx_build import Builder
 from .physx_script import Pose
-from .vectors import ZERO, Vector, add, compose, inverse, scale, sub, turn
+from .vectors import Vector, add, compose, inverse, scale, sub, turn
 
-# The share of its drift from a prescribed body that a carrier makes up in a step. The drift is
-# rounding, and all of it at once would shake what the carrier holds.
+# The share of its drift from a prescribed body that a heavy piece makes up in a step. The drift is
+# rounding, and all of it at once would shake what the piece carries.
 CATCH_UP = 0.05
 
 
@@ -26,25 +26,37 @@ class Guides:
         if carrier := self.built.carriers.get(body):
             # A force for one substep changes its velocity, and its links feel that as they should.
             actor, now = carrier.actor, carrier.state()
-            w, *vector = compose(state.orientation, inverse(now.orientation))
-            catch_up = scale(sub(state.position, now.position), CATCH_UP / self.dt)
-            velocity = add(state.velocity, catch_up)
-            spin = add(state.spin, scale(vector, math.copysign(2.0, w) * CATCH_UP / self.dt))
+            velocity, spin = self._pursuit(now, state)
             actor.add_force_torque(
                 scale(sub(velocity, now.velocity), actor.mass / self.substep),
                 scale(sub(spin, now.spin), float(actor.inertia[0]) / self.substep),
             )
 
+    def _pursuit(self, now: State, course: State) -> tuple[Vector, Vector]:
+        w, *vector = compose(course.orientation, inverse(now.orientation))
+        velocity = scale(sub(course.position, now.position), CATCH_UP / self.dt)
+        spin = scale(vector, math.copysign(2.0, w) * CATCH_UP / self.dt)
+        return add(course.velocity, velocity), add(course.spin, spin)
+
     def move(self, substep: int) -> None:
         """A kinematic actor has the velocity that takes it to its target. A belt is put back."""
-        for body, (state, belt) in self.courses.items():
-            actor = self.built.of_body[body].actor
+        for body, (start, belt) in self.courses.items():
+            piece = self.built.of_body[body]
             if body in self.displaced:
-                actor.entity.pose = _pose(state, substep * self.substep, ZERO)
-            ahead = scale(belt, self.substep)
-            actor.kinematic_target = _pose(state, (substep + 1) * self.substep, ahead)
+                piece.actor.entity.pose = Pose(*_later(start, substep * self.substep)[:2])
+            if body in self.built.spinners:
+                velocity, spin = self._pursuit(piece.state(), _later(start, substep * self.substep))
+                piece.actor.linear_velocity, piece.actor.angular_velocity = (
+                    add(velocity, belt),
+                    spin,
+                )
+            else:
+                position, orientation, _, _ = _later(start, (substep + 1) * self.substep)
+                ahead = add(position, scale(belt, self.substep))
+                piece.actor.kinematic_target = Pose(ahead, orientation)
 
 
-def _pose(state: State, time: float, ahead: Vector) -> object:
-    position = add(add(state.position, scale(state.velocity, time)), ahead)
-    return Pose(position, compose(turn(scale(state.spin, time)), state.orientation))
+def _later(state: State, time: float) -> State:
+    position = add(state.position, scale(state.velocity, time))
+    orientation = compose(turn(scale(state.spin, time)), state.orientation)
+    return State(position, orientation, state.velocity, state.spin)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .model import Collider, Json, Unsupported, colliders
 from .physx_script import X_ONTO_Z, Pose, Recorder, physx, x_onto
-from .physx_surfaces import exclusions, layers
+from .physx_surfaces import Coat, layers
 from .vectors import IDENTITY, compose
 
 # Cooking drops what lies within 0.7 mm of a face, whatever the hull's size. So a hull is cooked at
@@ -21,10 +21,10 @@ MOST_SIMPLIFIED = 0.01
 
 class Shapes:
     def __init__(
-        self, script: Recorder, scene: Json, options: Json, joined: set[frozenset[int]]
+        self, script: Recorder, scene: Json, options: Json, exclusions: dict[Coat, tuple[int, int]]
     ) -> None:
         self.script, self.bodies, self.options = script, scene["bodies"], options
-        self.layers, self.exclusions = layers(script, scene), exclusions(scene, joined)
+        self.layers, self.exclusions = layers(script, scene), exclusions
         self.of_collider: dict[Collider, list[Any]] = defaultdict(list)
 
     def attach(self, index: int, actor: Any) -> None:

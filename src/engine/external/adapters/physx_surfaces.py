@@ -54,9 +54,13 @@ def layers(script: Recorder, scene: Json) -> dict[int, list[Layer]]:
     return found
 
 
-def exclusions(scene: Json, joined: set[frozenset[int]]) -> dict[Coat, tuple[int, int]]:
-    """The groups 2 and 3. `joined` has the pairs of bodies that PhysX keeps apart by itself."""
+def exclusions(
+    scene: Json, joined: set[frozenset[int]], heavy: set[int]
+) -> dict[Coat, tuple[int, int]]:
+    """The groups 2 and 3. PhysX keeps the `joined` pairs of bodies apart by itself, and so it does
+    two fixed bodies, unless one is `heavy` and thus free in its eyes."""
     bodies = scene["bodies"]
+    free = heavy | {index for index, body in enumerate(bodies) if body["motion"] == "free"}
     own = [[(i, part["material"]) for part in colliders(body)] for i, body in enumerate(bodies)]
     touching = {frozenset((own[a][i], own[b][j])) for (a, i), (b, j), _ in touching_pairs(scene)}
     coats = sorted({coat for parts in own for coat in parts})
@@ -64,7 +68,7 @@ def exclusions(scene: Json, joined: set[frozenset[int]]) -> dict[Coat, tuple[int
         (a, b)
         for a, b in combinations(coats, 2)
         if a[0] != b[0]
-        and "free" in (bodies[a[0]]["motion"], bodies[b[0]]["motion"])
+        and (a[0] in free or b[0] in free)
         and frozenset((a, b)) not in touching
         and frozenset((a[0], b[0])) not in joined
     ]
