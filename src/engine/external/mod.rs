@@ -3,6 +3,7 @@
 mod adapter;
 mod feature;
 mod interpreter;
+mod last_words;
 mod launcher;
 mod log;
 mod materials;

@@ -3,20 +3,17 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::{Duration, Instant};
 
+use super::last_words::LastWords;
 use super::log::{Mark, Transcript};
-use super::reply::quote;
 use crate::engine::Cancel;
 
 /// No honest reply comes near this, since requests ask for a bounded number of values.
 const LONGEST_LINE: u64 = 256 << 20;
-/// How much of the end of standard error is kept, in bytes and in lines.
-const KEPT_BYTES: usize = 4096;
-const KEPT_LINES: usize = 3;
 /// How long a process may take to end by itself, and its last words to arrive.
 const GRACE: Duration = Duration::from_secs(1);
 /// How long a reply that nobody wants is still waited for, since a new process is slow to start.
@@ -38,36 +35,32 @@ pub(super) struct Process {
     /// Threads do the writing and reading, so that neither can block past a deadline.
     input: Option<Sender<Vec<u8>>>,
     output: Receiver<Vec<u8>>,
-    errors: Arc<Mutex<Vec<u8>>>,
-    error_reader: JoinHandle<()>,
+    errors: LastWords,
     transcript: Option<Arc<Transcript>>,
 }
 
 impl Process {
     pub fn spawn(mut command: Command, transcript: Option<Arc<Transcript>>) -> io::Result<Self> {
+        let (errors, stderr) = LastWords::listen(transcript.clone())?;
         let mut guard = spawn_guard(&mut command);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
         let mut child = command.spawn().inspect_err(|_| release(&mut guard))?;
-        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-        let ((mut stdin, stdout), stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (mut stdin, stdout) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
 
         let (input, to_write) = mpsc::channel::<Vec<u8>>();
         thread::Builder::new()
             .spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(&line)))?;
         let (read, output) = mpsc::sync_channel(0);
         let mut stdout = BufReader::with_capacity(1 << 16, stdout);
-        let (output_log, error_log) = (transcript.clone(), transcript.clone());
+        let output_log = transcript.clone();
         thread::Builder::new().spawn(move || {
             std::iter::from_fn(|| next_line(&mut stdout)).try_for_each(|line| {
                 output_log.iter().for_each(|log| log.write(Mark::Output, &line));
                 read.send(line)
             })
         })?;
-        let errors = Arc::default();
-        let kept = Arc::clone(&errors);
-        let error_reader =
-            thread::Builder::new().spawn(move || keep_tail(stderr, &kept, error_log.as_deref()))?;
-        Ok(Self { child, guard, input: Some(input), output, errors, error_reader, transcript })
+        Ok(Self { child, guard, input: Some(input), output, errors, transcript })
     }
 
     /// Queues a request. If the process is gone, [`Self::receive`] will tell.
@@ -120,15 +113,7 @@ impl Process {
 
     /// The end of what it has written to standard error, as a clause to append; may be empty.
     pub fn last_words(&self) -> String {
-        let errors = self.errors.lock().unwrap_or_else(PoisonError::into_inner);
-        let lines = errors.rsplit(|&byte| byte == b'\n').map(quote).filter(|line| !line.is_empty());
-        let mut lines: Vec<_> = lines.take(KEPT_LINES).collect();
-        lines.reverse();
-        if lines.is_empty() {
-            String::new()
-        } else {
-            format!("; last words: {}", lines.join(" | "))
-        }
+        self.errors.clause()
     }
 
     /// Ends it and all that it started, at once, and waits for the rest of its last words.
@@ -137,7 +122,7 @@ impl Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
         release(&mut self.guard);
-        within_grace(|| self.error_reader.is_finished().then_some(()));
+        self.errors.close();
         if self.transcript.is_some() {
             // Output that nobody waited for, such as a reply that lacked its newline, belongs in the log.
             let started = Instant::now();
@@ -163,7 +148,7 @@ impl Drop for Process {
     }
 }
 
-fn within_grace<T>(mut poll: impl FnMut() -> Option<T>) -> Option<T> {
+pub(super) fn within_grace<T>(mut poll: impl FnMut() -> Option<T>) -> Option<T> {
     let started = Instant::now();
     loop {
         match poll() {
@@ -216,25 +201,4 @@ fn next_line(output: &mut impl BufRead) -> Option<Vec<u8>> {
         return Some(line);
     }
     None
-}
-
-fn keep_tail(mut errors: impl Read, kept: &Mutex<Vec<u8>>, log: Option<&Transcript>) {
-    let (mut buffer, mut unlogged) = ([0; KEPT_BYTES], Vec::new());
-    while let Ok(count @ 1..) = errors.read(&mut buffer) {
-        if let Some(log) = log {
-            // A line may come in pieces. One that does not end is logged in stretches.
-            unlogged.extend(&buffer[..count]);
-            let whole = unlogged.iter().rposition(|&byte| byte == b'\n').map(|end| end + 1);
-            if let Some(end) = whole.or(Some(unlogged.len()).filter(|&len| len > KEPT_BYTES)) {
-                log.write(Mark::Errors, unlogged.drain(..end).as_slice());
-            }
-        }
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.extend(&buffer[..count]);
-        let excess = kept.len().saturating_sub(KEPT_BYTES);
-        kept.drain(..excess);
-    }
-    if let Some(log) = log.filter(|_| !unlogged.is_empty()) {
-        log.write(Mark::Errors, &unlogged);
-    }
 }
