@@ -13,7 +13,7 @@ use crate::cli::session::{Session, Setup};
 use crate::cli::terminal::{note, printable, say};
 use crate::input::{Diagnostic, unknown_near};
 use crate::report::plot::{
-    Figure, Format, Length, Listing, MAKER, Plots, Sheet, Source, catalogue,
+    Figure, Format, Length, Listing, MAKER, MOST_PANELS, Plots, Sheet, Source, catalogue,
 };
 use crate::{Study, output};
 
@@ -22,6 +22,7 @@ const EXAMPLES: &str = "Examples:
   study figure sliding                  every plot, as PDF files in ./figures
   study figure sliding 2 -o paper/stop.pdf --width 85mm --height 55mm
   study figure sliding 1 -o slide.png --width 1600px --engine cpu,mujoco --hide analytic
+  study figure sliding --columns 2 -o all.pdf    as the panels of one figure
 
 Exit status: 0 the files are written, whatever the study's checks say; 2 bad input or set-up.";
 
@@ -54,6 +55,9 @@ pub struct Arguments {
     /// Leave out what this entry of the legend describes; may be repeated
     #[arg(long, value_name = "ENTRY")]
     hide: Vec<String>,
+    /// Put the figures into one file, as lettered panels in so many columns
+    #[arg(long, value_name = "N")]
+    columns: Option<NonZeroUsize>,
     /// Leave out the legend
     #[arg(long)]
     no_legend: bool,
@@ -90,6 +94,8 @@ pub fn run(arguments: Arguments) -> Verdict {
         return Ok(true);
     }
     let paths = arguments.paths(study, &chosen, sheet.format)?;
+    let columns = arguments.columns.map_or(1, usize::from).min(chosen.len());
+    sheet.check_columns(columns)?;
     session.require_engines()?;
     session.announce_if_long();
     let outcome = session.runner.run(study);
@@ -100,33 +106,37 @@ pub fn run(arguments: Arguments) -> Verdict {
     let plots = Plots::new(study, &outcome);
     let mut figures: Vec<Figure> = chosen.iter().map(|own| plots.figure(own.source)).collect();
     hide(&mut figures, &arguments.hide)?;
-    // All are drawn before any is written, so an error leaves no mix of old and new files.
-    let mut files = Vec::new();
-    for ((listing, figure), path) in chosen.iter().zip(figures).zip(paths) {
-        let (id, figure) = (listing.id(), Figure { is_bare: arguments.no_legend, ..figure });
+    let mut shown = Vec::new();
+    for (index, (listing, figure)) in chosen.iter().zip(figures).enumerate() {
+        let id = listing.id();
         figure.notes.iter().for_each(|words| note(format!("{id}: {words}")));
         if let Some(values) = plots.stand_ins(listing.source) {
             note(format!("{id}: shown for {values}, so any analytic curve may not apply"));
         }
-        if figure.is_empty() {
-            let words = format!("{id} has nothing to show with these engines and options");
-            if !arguments.figures.is_empty() {
-                return Err(words.into());
-            }
-            note(words);
-            continue;
+        let is_empty = format!("{id} has nothing to show with these engines and options");
+        match figure.is_empty() {
+            true if arguments.figures.is_empty() => note(is_empty),
+            true => return Err(is_empty.into()),
+            false => shown.push((index, Figure { is_bare: arguments.no_legend, ..figure })),
         }
-        let file = sheet.export(&figure).map_err(|why| format!("{id}: {why}"))?;
+    }
+    if shown.is_empty() {
+        return Err("no figure has anything to show, so no file is written".into());
+    }
+    // All are drawn before any is written, so an error leaves no mix of old and new files.
+    let (indices, figures): (Vec<_>, Vec<_>) = shown.into_iter().unzip();
+    let in_one_file = if arguments.columns.is_some() { figures.len() } else { 1 };
+    let mut files = Vec::new();
+    for (indices, figures) in indices.chunks(in_one_file).zip(figures.chunks(in_one_file)) {
+        let id = Vec::from_iter(indices.iter().map(|&own| chosen[own].id())).join(", ");
+        let file = sheet.export(figures, columns).map_err(|why| format!("{id}: {why}"))?;
         if !file.missing.is_empty() {
             note(format!("{id}: the fonts lack {}, drawn as boxes; SVG keeps them", file.missing));
         }
-        files.push((path, file));
-    }
-    if files.is_empty() {
-        return Err("no figure has anything to show, so no file is written".into());
+        files.push((&paths[indices[0]], file));
     }
     for (path, file) in files {
-        output::replace(&path, &file.bytes)?;
+        output::replace(path, &file.bytes)?;
         say(format!("{}  {}", path.display(), file.size));
     }
     Ok(true)
@@ -169,21 +179,27 @@ impl Arguments {
         Sheet::new(format, (self.width, self.height), self.font_size, self.dpi)
     }
 
-    /// Each figure's file. It refuses one that is in use by something else.
+    /// Each figure's file, which panels share. It refuses one that is in use by something else.
     fn paths(
         &self,
         study: &Study,
         chosen: &[Listing],
         format: Format,
     ) -> Result<Vec<PathBuf>, Box<dyn Error>> {
-        let in_folder =
-            |own: &Listing| self.out.join(format!("{}.{}", own.stem(study), format.extension()));
-        let paths: Vec<PathBuf> = match (self.extension(), chosen) {
-            (None, _) => chosen.iter().map(in_folder).collect(),
-            (Some(_), [_]) => vec![self.out.clone()],
-            (Some(_), _) => {
-                let error =
-                    Diagnostic::error("a file holds one figure: name one, or give a folder");
+        let is_grid = self.columns.is_some();
+        if is_grid && chosen.len() > MOST_PANELS {
+            return Err(format!("a file holds at most {MOST_PANELS} panels: name fewer").into());
+        }
+        let in_folder = |own: &Listing| {
+            let stem = if is_grid { study.name().into() } else { own.stem(study) };
+            self.out.join(format!("{stem}.{}", format.extension()))
+        };
+        let paths: Vec<PathBuf> = match self.extension() {
+            None => chosen.iter().map(in_folder).collect(),
+            Some(_) if is_grid || chosen.len() == 1 => vec![self.out.clone(); chosen.len()],
+            Some(_) => {
+                let ways = "name one, give a folder, or add --columns";
+                let error = Diagnostic::error(format!("a file holds one figure: {ways}"));
                 return Err(with_choices(error, study, chosen).into());
             }
         };

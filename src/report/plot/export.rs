@@ -5,10 +5,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::chart::Picture;
 use super::drawing::{Drawing, pdf, png, svg};
 use super::figure::Figure;
-use super::kind;
+use super::grid;
 use super::text::FONT_SIZE;
 use crate::units::{count, number};
 
@@ -170,13 +169,25 @@ impl Sheet {
         Ok(side)
     }
 
-    fn draw(&self, figure: &Figure) -> Result<Drawing, Box<dyn Error>> {
-        let width = self.pixels(self.width);
-        let Some(height) = self.height else {
-            return Ok(Picture::draw(figure, width, kind::draw)?.0);
-        };
-        let drawing = Picture::fill(figure, (width, self.pixels(height)), kind::draw)?;
-        if drawing.height > self.pixels(height) {
+    /// Refuses a width that is too small for so many panels side by side.
+    pub fn check_columns(&self, columns: usize) -> Result<(), String> {
+        let least = WIDTH_EMS.start() * FONT_SIZE * columns as f64;
+        if self.pixels(self.width) < least {
+            let least = self.spell(1.005 * least, self.width);
+            return Err(format!(
+                "{columns} columns need a --width of {least}; raise it, or lower --font-size"
+            ));
+        }
+        Ok(())
+    }
+
+    fn draw(&self, figures: &[Figure], columns: usize) -> Result<Drawing, Box<dyn Error>> {
+        let (width, tall) = (self.pixels(self.width), self.height.map(|own| self.pixels(own)));
+        let drawing = match figures {
+            [figure] => grid::single(figure, width, tall),
+            _ => grid::draw(figures, columns.min(figures.len()), width, tall),
+        }?;
+        if let Some(height) = self.height.filter(|&own| drawing.height > self.pixels(own)) {
             // Half a per cent more, since the length is rounded.
             let needed = self.spell(1.005 * drawing.height, height);
             let ways = "raise --height or --width, lower --font-size, or --hide series";
@@ -185,8 +196,9 @@ impl Sheet {
         Ok(drawing)
     }
 
-    pub fn export(&self, figure: &Figure) -> Result<Exported, Box<dyn Error>> {
-        let drawing = self.draw(figure)?;
+    /// One figure, or several as panels in so many columns.
+    pub fn export(&self, figures: &[Figure], columns: usize) -> Result<Exported, Box<dyn Error>> {
+        let drawing = self.draw(figures, columns)?;
         let height = self.height.unwrap_or(self.like(drawing.height, self.width));
         let mut size = format!("{} × {}", self.width, self.spell(drawing.height, height));
         let mut missing = drawing.missing_characters();

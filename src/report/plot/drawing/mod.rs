@@ -38,6 +38,10 @@ impl Area {
         self.top + self.height
     }
 
+    fn moved(self, (dx, dy): Pixel) -> Self {
+        Self { left: self.left + dx, top: self.top + dy, ..self }
+    }
+
     /// Wider by this much on each side.
     pub fn widened(&self, by: f64) -> Self {
         Self { left: self.left - by, width: self.width + 2.0 * by, ..*self }
@@ -82,6 +86,15 @@ enum Segment {
 }
 
 impl Outline {
+    fn shift(&mut self, (dx, dy): Pixel) {
+        let shift = |at: &mut Pixel| *at = (at.0 + dx, at.1 + dy);
+        match self {
+            Self::Line(corners) | Self::Polygon(corners) => corners.iter_mut().for_each(shift),
+            Self::Rectangle(area) => *area = area.moved((dx, dy)),
+            Self::Circle(centre, _) => shift(centre),
+        }
+    }
+
     fn segments(&self) -> Vec<Segment> {
         /// A cubic whose handles are this long is within 0.03% of a quarter of the unit circle.
         const HANDLE: f64 = 0.552_284_75;
@@ -140,7 +153,7 @@ impl Label {
     }
 
     pub fn moved(self, (dx, dy): Pixel) -> Self {
-        let area = Area { left: self.area.left + dx, top: self.area.top + dy, ..self.area };
+        let area = self.area.moved((dx, dy));
         Self { block: self.block.mapped(|(x, y)| (x + dx, y + dy)), area, ..self }
     }
 
@@ -190,6 +203,17 @@ pub(crate) struct Drawing {
 }
 
 impl Drawing {
+    /// Adds another, with its top left corner there, and grows as tall as that needs.
+    pub fn place(&mut self, other: Self, corner: Pixel) {
+        self.height = self.height.max(corner.1 + other.height);
+        for mut layer in other.layers {
+            layer.clip = layer.clip.map(|area| area.moved(corner));
+            layer.shapes.iter_mut().for_each(|shape| shape.0.shift(corner));
+            layer.labels = layer.labels.into_iter().map(|label| label.moved(corner)).collect();
+            self.layers.push(layer);
+        }
+    }
+
     /// The characters that none of our fonts has.
     pub fn missing_characters(&self) -> String {
         let labels = self.layers.iter().flat_map(|layer| &layer.labels);
