@@ -5,11 +5,18 @@ use crate::engine::EngineInfo;
 use crate::results::Verdict;
 
 /// The engines that have an adapter of ours, by the names that select them.
-const PEERS: [(&str, &str); 4] = [
+const PEERS: &[(&str, &str)] = &[
     ("mujoco", "the MuJoCo engine"),
     ("rapier", "the Rapier engine"),
     ("bullet", "the Bullet engine, through PyBullet"),
+    ("physx", "the PhysX engine on the CPU, through SAPIEN; not Isaac's GPU pipeline"),
+    ("drake", "Drake's multibody plant"),
     ("steel", "the Steel solver of the Newton engine"),
+    ("xpbd", "the XPBD solver of the Newton engine"),
+    ("kamino", "the Kamino solver of the Newton engine"),
+    ("vbd", "the VBD solver of the Newton engine"),
+    ("featherstone", "the Featherstone solver of the Newton engine"),
+    ("semi_implicit", "the semi-implicit solver of the Newton engine"),
 ];
 
 /// What an engine's name stands for; `None` for one that `engines.toml` or a command adds.

@@ -62,7 +62,7 @@ fn recipe(name: &Word, table: &Table, folder: &Path) -> Result<Recipe, Diagnosti
     if let Some(item) = table.get("python") {
         let Backend::Python { interpreter, .. } = &mut recipe.backend else {
             let error = item.span.error("this engine does not run in Python");
-            return Err(error.hint("`python` goes with the adapters mujoco, bullet and steel"));
+            return Err(error.hint("`python` goes with each built-in adapter but rapier"));
         };
         *interpreter = Some(program(&item.word()?.text, folder));
     }

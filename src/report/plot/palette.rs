@@ -7,8 +7,9 @@ use plotters::style::RGBColor;
 use super::style::{INK, hex, rgb};
 use crate::notebook::Facet;
 
-/// Okabe and Ito's palette, which people with any common colour blindness can tell apart.
-const ENGINES: [(&str, u32); 7] = [
+/// Okabe and Ito's palette, which people with any common colour blindness can tell apart. It runs out
+/// after Steel, so the later engines rely on their markers too.
+const ENGINES: &[(&str, u32)] = &[
     ("cpu", 0x0072B2),
     ("cpu64", 0xE69F00),
     ("gpu", 0x009E73),
@@ -16,6 +17,10 @@ const ENGINES: [(&str, u32); 7] = [
     ("rapier", 0xCC79A7),
     ("bullet", 0x56B4E9),
     ("steel", 0x8C821E),
+    ("physx", 0x5FB000),
+    ("drake", 0xC2183C),
+    ("xpbd", 0x8A8F98),
+    ("kamino", 0x8455D6),
 ];
 
 /// Paul Tol's colours, for values that are not engines. The first seven are safe in the same way.
