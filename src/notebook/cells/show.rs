@@ -31,6 +31,7 @@ const PLOT_KEYS: &[&str] = &[
 const PLOT_KINDS: &[(&str, PlotKind)] = &[
     ("line", PlotKind::Line),
     ("scatter", PlotKind::Scatter),
+    ("pareto", PlotKind::Pareto),
     ("bar", PlotKind::Bar),
     ("histogram", PlotKind::Histogram),
     ("polar", PlotKind::Polar),
@@ -75,6 +76,8 @@ pub(crate) struct Plot {
 pub(crate) enum PlotKind {
     Line,
     Scatter,
+    /// Only the rows that no other beats in both x and y.
+    Pareto,
     Bar,
     Histogram,
     Polar,
@@ -254,10 +257,10 @@ impl Plot {
     }
 
     fn check_keys(&self, cell: &toml::Table) -> Result<()> {
-        use PlotKind::{Bar, Heatmap, Histogram};
+        use PlotKind::{Bar, Heatmap, Histogram, Pareto};
         let (key, message, hint) = match self.kind {
             Heatmap if self.z.is_none() => return cell.need("z", "\"creep\"").map(drop),
-            Heatmap | Histogram | Bar if self.over_time => {
+            Heatmap | Histogram | Bar | Pareto if self.over_time => {
                 ("x", "this kind of plot is drawn from the table, not over time", "take out `kind`")
             }
             Heatmap => return Ok(()),

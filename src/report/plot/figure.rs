@@ -84,14 +84,16 @@ pub(crate) struct Series {
     pub strokes: Vec<Vec<Point>>,
     /// Each row's error as a multiple of its tolerance.
     pub residuals: Vec<Point>,
+    /// For a Pareto front, what gives each point.
+    pub settings: Vec<String>,
     /// Whether its points are samples of data, of which each gets a marker.
     pub is_dots: bool,
 }
 
 impl Series {
     pub fn new(label: String, style: Style) -> Self {
-        let (keys, strokes, residuals) = Default::default();
-        Self { label, style, keys, strokes, residuals, is_dots: false }
+        let (keys, strokes, residuals, settings) = Default::default();
+        Self { label, style, keys, strokes, residuals, settings, is_dots: false }
     }
 
     pub fn points(&self) -> impl Iterator<Item = &Point> {

@@ -99,6 +99,16 @@ impl Column {
     }
 }
 
+impl Table {
+    /// The column `engine`, with each engine's family in its place.
+    pub(crate) fn families(&self) -> Column {
+        let of_part = |part: &EngineSweep| vec![formula::text(&part.family); part.rows.len()];
+        let cells = Cells::Each(self.parts.iter().flat_map(of_part).collect());
+        RawColumn { cells, ..RawColumn::empty("engine", "", Role::Row, Kind::Text) }
+            .typed(self.rows())
+    }
+}
+
 fn one_if_constant<T: Copy, K: PartialEq>(cells: Vec<T>, key: impl Fn(&T) -> K) -> Vec<T> {
     match cells.split_first() {
         Some((first, rest)) if rest.iter().all(|cell| key(cell) == key(first)) => vec![*first],

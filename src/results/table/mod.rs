@@ -62,6 +62,8 @@ impl Status {
 #[derive(Clone, Debug)]
 pub(crate) struct EngineSweep {
     pub engine: String,
+    /// The name of all the engines that use its adapter.
+    pub family: String,
     pub rows: Range<usize>,
     /// The cases and worlds that those rows stand for, in order.
     pub sweep: Rows,

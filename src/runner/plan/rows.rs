@@ -94,7 +94,8 @@ impl<'a> RowPlan<'a> {
         let first = self.len();
         self.rows.extend(rows);
         let rows = first..self.len();
-        self.parts.push(EngineSweep { engine: engine.name().into(), rows, sweep });
+        let (name, family) = (engine.name().into(), engine.engine.family().into());
+        self.parts.push(EngineSweep { engine: name, family, rows, sweep });
         self.engines.push(engine);
     }
 

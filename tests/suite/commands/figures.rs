@@ -283,6 +283,44 @@ fn a_hidden_entry_takes_its_series_and_their_curve_with_it() {
 }
 
 #[test]
+fn panels_share_one_legend_only_where_its_entries_mean_the_same_in_all() {
+    let plot = ("plot", "x = 'k'\ny = 'flown'");
+    let folder = folder_with(&[plot, ("plot", "x = 'flown'\ny = 'k'"), plot]);
+    let grid = "--engine cpu,cpu64 --columns 2 --width 160mm --height 100mm";
+    let svg = svg_of(&folder, grid);
+    assert_eq!(entries(&svg), ["cpu", "cpu64"]);
+    assert_eq!([attribute(&svg, "width"), attribute(&svg, "height")], ["160mm", "100mm"]);
+    let letters = Vec::from_iter(texts(&svg).into_iter().filter(|text| text.starts_with('(')));
+    assert_eq!(letters, ["(a)", "(b)", "(c)"]);
+    assert!(entries(&svg_of(&folder, &format!("{grid} --no-legend"))).is_empty());
+    folder.study("figure s --engine cpu64 --columns 3").exits(0);
+    assert!(folder.path("figures/s.pdf").exists());
+    folder.study("figure s --engine cpu64 --columns 1 --height 4cm").exits(2).says("need a height");
+
+    let dotted = "x = 'k'\ny = 'flown'\n[[series]]\nwhere = \"engine == 'cpu'\"\nline = 'dotted'";
+    let folder = folder_with(&[plot, ("plot", dotted)]);
+    assert_eq!(texts(&svg_of(&folder, grid)).iter().filter(|&&own| own == "cpu64").count(), 2);
+}
+
+#[test]
+fn a_pareto_front_has_the_rows_that_no_other_beats_and_says_what_gives_them() {
+    let run = "cases = [{ k = 1, e = 5 }, { k = 2, e = 6 }, { k = 2, e = 3 }, { k = 3, e = 3 }, \
+               { k = 4, e = 1 }, { k = 0.5, e = '0 / 0' }]\nduration = 0.01";
+    let plot = "kind = 'pareto'\nx = 'k'\ny = 'e'";
+    let study = [("params", "k = 1\ne = 1"), ("scene", FLIGHT), ("run r", run), ("plot", plot)];
+    let folder = Folder::with_study(&cells(&study));
+    folder.study("run --engine cpu64").exits(0);
+    let page = folder.read("reports/s/index.html");
+    assert!(page.contains("2 rows that another beats"));
+    let is_shown = |setting: &str| page.contains(&format!("(cpu64, {setting})"));
+    assert!(["k = 1, e = 5", "k = 2, e = 3", "k = 4, e = 1"].into_iter().all(is_shown));
+    assert!(!["k = 2, e = 6", "k = 3, e = 3"].into_iter().any(is_shown));
+
+    folder.write("studies/s.md", cells(&study).replace("x = 'k'", "x = 't'"));
+    folder.study("run --engine cpu64").exits(2).says("not over time");
+}
+
+#[test]
 fn bad_requests_are_refused_and_write_nothing() {
     let plot = ("plot", "x = 'k'\ny = 'flown'");
     let folder = folder_with(&[plot, ("plot empty", "x = 'k'\ny = '0 / 0'")]);
@@ -299,6 +337,8 @@ fn bad_requests_are_refused_and_write_nothing() {
         ("1 --format png --dpi 2400", "at most 8,000 pixels"),
         ("1 --height 15mm", "need a height of"),
         ("1 --hide cpu46", "did you mean `cpu64`?"),
+        ("--columns 2 --width 5cm", "2 columns need a --width of 6.81cm"),
+        ("--columns 0", "--columns"),
         ("1 empty", "figure-2 has nothing to show"),
     ] {
         folder.study(&format!("figure s --engine cpu64 {arguments}")).exits(2).says(words);

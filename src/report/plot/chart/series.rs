@@ -58,7 +58,10 @@ pub(crate) fn draw(panel: &mut Panel<'_, '_>) -> Drawn {
             } else {
                 draw_rows(panel, series, points, nests)?;
             }
-            panel.add_spots(index, points, |at| figure.describe(&points[at]));
+            panel.add_spots(index, points, |at| {
+                let setting = series.settings.get(at).map(|own| format!(" ({own})"));
+                figure.describe(&points[at]) + &setting.unwrap_or_default().replace('\t', " ")
+            });
         }
     }
     Ok(())

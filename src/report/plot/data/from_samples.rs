@@ -52,6 +52,7 @@ pub(super) fn add_data(
                 keys: keys.collect(),
                 strokes: vec![points],
                 residuals: Vec::new(),
+                settings: Vec::new(),
                 is_dots: true,
             });
         }

@@ -5,6 +5,7 @@ use super::analytic::{Analytic, limits};
 use super::figure::{Curve, Figure, Marks, Point, Quantity, Series, is_drawable};
 use super::looks::{answer_key, dress};
 use super::palette::Palette;
+use super::pareto;
 use super::series::{SeriesRows, SeriesSet};
 use crate::notebook::{PlotKind, Role};
 use crate::report::rows;
@@ -33,7 +34,7 @@ pub(super) fn figure(input: &PlotInput<'_>, set: &SeriesSet, palette: &Palette) 
         PlotKind::Heatmap => Marks::Heatmap,
         PlotKind::Bar => Marks::Bar,
         PlotKind::Polar if !is_words => Marks::Polar,
-        PlotKind::Line if !is_words => Marks::Line,
+        PlotKind::Line | PlotKind::Pareto if !is_words => Marks::Line,
         _ => Marks::Scatter,
     };
     let (series, legend) = dress(set, palette, |_, series| {
@@ -131,7 +132,8 @@ fn points(
     let smooth = figure.x.categories.is_empty();
     let analytics: Vec<Option<Analytic<'_>>> =
         (0..ys.len()).map(|y| Analytic::new(input, y, &xs, &ys[y])).collect();
-    let (mut empty, mut shared) = (0, false);
+    let is_front = plot.kind == PlotKind::Pareto && !is_words;
+    let (mut empty, mut beaten, mut shared) = (0, 0, false);
     for (group, mut series) in groups {
         let point =
             |&row: &usize| Point::new(xs.number_or_nan(row), ys[group.y].number_or_nan(row));
@@ -139,6 +141,13 @@ fn points(
             group.rows.iter().map(point).filter(Point::is_drawable).collect();
         empty += group.rows.len() - points.len();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let front = is_front.then(|| pareto::front(&group.rows, point));
+        if let Some(front) = &front {
+            beaten += points.len() - front.len();
+            points = front.iter().map(point).collect();
+            series.settings = front.iter().map(|&row| pareto::setting(table, row)).collect();
+        }
+        let shown = front.as_ref().unwrap_or(&group.rows);
         shared |= points.windows(2).any(|pair| pair[0].x == pair[1].x && pair[0].y != pair[1].y);
         if figure.marks == Marks::Bar {
             points = super::figure::medians(&points);
@@ -146,12 +155,16 @@ fn points(
         series.strokes = vec![points];
         if let Some(analytic) = &analytics[group.y] {
             analytic.add_curves(figure, &group.rows, smooth);
-            series.residuals = analytic.residuals(&group.rows, &ys[group.y]);
+            series.residuals = analytic.residuals(shown, &ys[group.y]);
         }
         figure.series.push(series);
     }
     figure.limits = limits(input, rows, figure.points().map(|point| point.y));
     note_empty(figure, empty);
+    if beaten > 0 {
+        let rows = counted(beaten, "row");
+        figure.notes.push(format!("Not shown: {rows} that another beats on both axes."));
+    }
     if shared && figure.marks != Marks::Scatter {
         let mark = if figure.marks == Marks::Bar { "a bar shows" } else { "the line follows" };
         figure.notes.push(format!("Where rows of a series share {}, {mark} their median.", x.name));

@@ -7,6 +7,7 @@ mod from_samples;
 mod from_table;
 mod from_traces;
 mod looks;
+mod pareto;
 mod series;
 
 use series::{SeriesSet, Split};
@@ -15,7 +16,7 @@ use super::catalogue::{Listing, Source, catalogue};
 use super::figure::{self, Figure};
 use super::palette::{self, Palette};
 use super::style;
-use crate::notebook::{Facet, Plot, Study};
+use crate::notebook::{Facet, Plot, PlotKind, Study};
 use crate::report::stand_ins;
 use crate::results::{Column, Outcome, Table};
 
@@ -113,9 +114,10 @@ impl<'a> PlotInput<'a> {
         let named = plot.by.iter().filter(|&name| name != "engine");
         let mut columns: Vec<&Column> = named.filter_map(|name| table.column(name)).collect();
         let lone = columns.first().copied();
-        // Engines are never pooled.
+        // Engines are never pooled, but a front is over all the settings of a family.
+        let families = (plot.kind == PlotKind::Pareto).then(|| table.families());
         let on_axis = plot.y.iter().chain([&plot.x]).any(|axis| axis.as_name() == Some("engine"));
-        columns.extend((!on_axis).then(|| table.engines()));
+        columns.extend((!on_axis).then(|| families.as_ref().unwrap_or(table.engines())));
         if plot.over_time && plot.by.is_empty() {
             columns.extend(table.axis_columns().filter(|axis| axis.name() != "world"));
         }

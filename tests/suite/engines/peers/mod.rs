@@ -12,7 +12,7 @@ mod rapier;
 use std::ops::Range;
 use std::process::Command;
 
-use crate::common::{Folder, Ran, assert_near};
+use crate::common::{Folder, Ran, assert_near, repository};
 
 const SLOPE: &str = r#"# Creep
 ```toml params
@@ -168,4 +168,27 @@ fn a_released_engine_is_cached_and_one_from_the_users_own_folder_is_not() {
 pub fn python(folder: &Folder, arguments: &[&str]) -> std::io::Result<Ran> {
     let mut python = Command::new(std::env::var_os("STUDY_PYTHON").unwrap_or("python3".into()));
     python.args(arguments).current_dir(folder.path("")).output().map(Ran::from)
+}
+
+#[test]
+fn an_engine_and_its_preset_share_a_front_in_the_comparison_at_equal_cost() {
+    let Some(folder) = folder_for("rapier") else { return };
+    folder.write("studies/s.md", std::fs::read(repository("examples/equal-cost.md")).unwrap());
+    let engines = "--engine cpu64,rapier,rapier-accurate -P dt=1/240 -P duration=2";
+    let ran = folder.study(&format!("run {engines} -P rapier.solver_iterations=4"));
+    assert!(ran.status < 2, "{}", ran.text);
+    // Each task's answer is right, since our solver comes near it.
+    for (task, bound) in [
+        ("slope", 1e-7),
+        ("stack", 1e-7),
+        ("stop", 1e-4),
+        ("puck", 0.02),
+        ("roll", 1e-6),
+        ("swing", 3e-4),
+    ] {
+        assert!(folder.table("s", task).numbers("error")[0] < bound, "{task}");
+    }
+    folder.study(&format!("figure s stack -o f.svg {engines} -P run=stack")).exits(0);
+    let figure = folder.read("f.svg");
+    assert!(figure.contains(">rapier<") && !figure.contains("rapier-accurate"));
 }

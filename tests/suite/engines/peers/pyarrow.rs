@@ -1,7 +1,6 @@
 //! Our Parquet files in pyarrow, and the example that needs it.
 
 use super::*;
-use crate::common::repository;
 
 /// A folder with the slope, if Python has numpy and pyarrow.
 fn folder_with_pyarrow() -> Option<Folder> {
