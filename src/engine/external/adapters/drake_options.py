@@ -68,7 +68,7 @@ OF_SHAPES: Json = {
 OF_ADAPTER: Json = {
     "compliance_type": option(
         "compliant",
-        "Compliant shapes touch in hydroelastic patches; planes and meshes are then rigid. "
+        "Compliant shapes touch in hydroelastic patches; those of fixed bodies are rigid. "
         "Undefined ones, which is what Drake makes of a bare shape, touch at one point.",
         choices=["compliant", "undefined"],
     ),

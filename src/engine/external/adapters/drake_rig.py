@@ -82,7 +82,8 @@ class Rig:
         own, hint = geometry.ProximityProperties(), self.defaults.resolution_hint
         geometry.AddContactMaterial(own, friction=plant.CoulombFriction(friction, friction))
         if compliance == "rigid":
-            geometry.AddRigidHydroelasticProperties(own)
+            # A rigid box is exact with the fewest triangles.
+            geometry.AddRigidHydroelasticProperties(max(sizes) if kind == "Box" else hint, own)
         elif compliance == "compliant":
             geometry.AddCompliantHydroelasticProperties(
                 hint, self.defaults.hydroelastic_modulus, own

@@ -39,7 +39,7 @@ class Shapes:
                 if is_hull and not is_solid(scene, body, part):
                     raise Unsupported(NO_MESH.format(body["name"]))
                 frame = State.at_start(body) if holder == "world" else WORLD
-                self._add((index, number), part, holder, frame.carrying(part))
+                self._add((index, number), part, holder, frame, self._compliance(body, part))
             of_body.append(list(range(first, len(self.added))))
         script("allow", pairs, but=[(of_body[a], of_body[b]) for a, b in scene["excluded"]])
 
@@ -61,23 +61,23 @@ class Shapes:
         pairs = (surface["materials"] for surface in self.surfaces)
         return {own for pair in pairs if meshes.intersection(pair) for own in pair}
 
-    def _add(self, collider: Collider, part: Json, holder: str, frame: State) -> None:
+    def _add(
+        self, collider: Collider, part: Json, holder: str, frame: State, compliance: str
+    ) -> None:
+        frame = frame.carrying(part)
         pose = (frame.position, shape_axes(part, frame.orientation))
         for group, number in self.groups.items():
             if group[0] == part["material"]:
-                own = {"friction": group[1], "compliance": self._compliance(part), "group": number}
+                own = {"friction": group[1], "compliance": compliance, "group": number}
                 self.script("add_shape", holder, *_form(part["shape"]), pose, **own)
                 self.added.append((collider, group))
 
-    def _compliance(self, part: Json) -> str:
-        kind = part["shape"]["kind"]
-        if not has_patches(self.options):
-            return "undefined"
-        # A compliant mesh would be its hull, and such a plane has no patch with a compliant box.
-        if kind in ("plane", "mesh"):
-            return "rigid"
+    def _compliance(self, body: Json, part: Json) -> str:
         is_point = self.options["point_spheres"] and part["material"] not in self.on_meshes
-        return "undefined" if kind == "sphere" and is_point else "compliant"
+        if not has_patches(self.options) or (is_point and part["shape"]["kind"] == "sphere"):
+            return "undefined"
+        # Only a rigid mesh keeps its hollows, and only a rigid plane has a patch with a box.
+        return "compliant" if body["motion"] == "free" else "rigid"
 
 
 def _form(shape: Json) -> tuple[str, list[object]]:
