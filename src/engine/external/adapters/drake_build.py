@@ -16,9 +16,17 @@ KINDS = {
 # Drake takes the limit of an actuator's force as a number, which a script can hold. N or N·m.
 UNLIMITED = 1e30
 
+# Drake's solver stops at a residual of 1e-6 of the momenta, each over the root of its mass. A fixed
+# body of the usual weight would so hide whole forces, and gets this share of it where it moves.
+MOVING_SHARE = 1e-3
+
 
 def joint_name(index: int) -> str:
     return f"joint{index}"
+
+
+def brake_name(index: int) -> str:
+    return f"brake{index}"
 
 
 def copy_name(link: Link) -> str:
@@ -26,7 +34,8 @@ def copy_name(link: Link) -> str:
 
 
 class Builder:
-    def __init__(self, script: Script, scene: Json, linkage: Linkage) -> None:
+    def __init__(self, script: Script, scene: Json, linkage: Linkage, options: Json) -> None:
+        self.stiction_tolerance: float = options["stiction_tolerance"]
         self.script, self.scene, self.linkage = script, scene, linkage
         self.bodies: list[Json] = scene["bodies"]
         # The rig's name for each body. Those that stand still are parts of its world.
@@ -55,16 +64,28 @@ class Builder:
         if body["motion"] == "free":
             self._add_piece(name, index)
         else:
-            mass = prescribed_mass(self.scene)
-            # As if its mass lay as far out as any body, so that none can turn it either.
-            reach = max(1.0, *(math.dist(body["position"], own["position"]) for own in self.bodies))
-            tensor = [mass * reach**2] * 3
             start = (body["position"], body["orientation"])
-            self.script("add_body", name, start, mass, tensor, has_weight=False)
+            self.script("add_body", name, start, *self._ballast(index), has_weight=False)
         if any(body["locked"]):
             self._lock(index)
         elif index not in self.linkage.carried:
             self.script("set_free", name)
+
+    def _ballast(self, index: int) -> tuple[float, Vector]:
+        """The mass and moments that keep a fixed body on its course for a step."""
+        body, heavy = self.bodies[index], prescribed_mass(self.scene)
+        driven = {drive["what"] for drive in self.scene["driven"] if drive["index"] == index}
+        shifts = any(body["velocity"]) or body["surface_velocity"] or "velocity" in driven
+        # As if its mass lay as far out as that of any free body.
+        reaches = (
+            math.dist(body["position"], own["position"])
+            + math.sqrt(max(own["inertia"]) / own["mass"])
+            for own in self.bodies
+            if own["motion"] == "free"
+        )
+        spins = any(body["spin"]) or "spin" in driven
+        moment = heavy * max(reaches, default=1.0) ** 2 * (MOVING_SHARE if spins else 1.0)
+        return heavy * (MOVING_SHARE if shifts else 1.0), [moment] * 3
 
     def _add_piece(self, name: str, index: int) -> None:
         body, share = self.bodies[index], 1.0 / self.linkage.pieces[index]
@@ -106,9 +127,14 @@ class Builder:
         bodies = (self._name(link.parent), child)
         self.script("add_joint", name, KINDS[joint["kind"]], bodies, joint["point"], **own)
         if has_axis:
-            self._equip(name, joint)
+            self._equip(link.joint, joint)
 
-    def _equip(self, name: str, joint: Json) -> None:
+    def _equip(self, index: int, joint: Json) -> None:
+        name = joint_name(index)
+        if friction := joint["friction"]:
+            # Drake's joints have no friction. This damper reaches it at the stiction tolerance.
+            gain = friction / self.stiction_tolerance
+            self.script("add_actuator", brake_name(index), name, p=0.0, d=gain, limit=friction)
         if joint["stiffness"]:
             self.script("add_spring", name, joint["rest"], joint["stiffness"])
         drive, own = joint["drive"], {"p": 0.0, "d": 0.0, "limit": UNLIMITED}
@@ -117,7 +143,7 @@ class Builder:
             limit = drive["limit"] or UNLIMITED
             own = {"p": drive["stiffness"], "d": drive["damping"], "limit": limit}
         if joint["armature"] or own["p"] or own["d"]:
-            self.script("add_actuator", name, armature=joint["armature"], **own)
+            self.script("add_actuator", name, name, armature=joint["armature"], **own)
 
     def _close(self, index: int) -> None:
         joint = self.linkage.joints[index]
@@ -138,7 +164,7 @@ class Builder:
             joint, name = self.linkage.joints[index], joint_name(index)
             if any(rates := self.linkage.rates(link)):
                 self.script("set_joint", name, rates=rates)
-            if joint["effort"] or joint["drive"]:
+            if joint["effort"] or joint["drive"] or joint["friction"]:
                 drive = joint["drive"] or {"position": 0.0, "velocity": 0.0}
                 self.script("actuate", name, joint["effort"], drive["position"], drive["velocity"])
 

@@ -12,10 +12,9 @@ from pydrake.multibody.plant import (
     CalcContactFrictionFromSurfaceProperties,
     ExternallyAppliedSpatialForce,
 )
-from pydrake.multibody.tree import ForceElementIndex
 
 from . import drake_rig
-from .drake_build import Builder, copy_name, joint_name
+from .drake_build import Builder, brake_name, copy_name, joint_name
 from .drake_contacts import Contact, contacts
 from .drake_options import OF_PLANT, OF_SHAPES, check_together, offered
 from .drake_shapes import Shapes
@@ -32,13 +31,8 @@ LACKS = {
     "restitution": "Drake has no coefficient of restitution, only its contacts' dissipation",
     "rolling_friction": "Drake has no rolling friction",
     "spin_friction": "Drake has no coefficient of spin friction, only the twist of a patch",
-    **dict.fromkeys(
-        (
-            *("joint_friction", "joint_kinetic_friction"),
-            *("joint_load_friction", "joint_friction_forces"),
-        ),
-        "Drake's joints have no dry friction",
-    ),
+    "joint_kinetic_friction": "Drake's joints have no friction that is lower in motion",
+    "joint_load_friction": "Drake's joints have no friction that depends on the load",
 }
 
 SCRIPT_END = """
@@ -62,7 +56,7 @@ class DrakeModel(Model):
         self.linkage = Linkage(self.scene)
         probed = {probe["what"] for probe in self.scene["probed"]}
         self.reads_contacts = not probed.isdisjoint(CONTACT_PROBES)
-        self.reads_joints = "joint_force" in probed
+        self.reads_joints = not probed.isdisjoint(("joint_force", "joint_friction"))
         try:
             self._build(options)
         except ERRORS as error:
@@ -73,10 +67,11 @@ class DrakeModel(Model):
         self.wrenches: dict[int, tuple[Vector, Vector]] = {}
         self.has_new_wrenches = False
         self.failure: str | None = None
-        # Of the last step: each substep's contact results, and the mean force of each joint.
+        # Of the last step: each substep's contacts, and the mean forces of joints and actuators.
         self.results: list[Any] = []
         self.contacts: list[Contact] | None = None
         self.reactions: dict[int, Any] = {}
+        self.actuation = np.zeros(len(self.rig.actuators))
 
     def _build(self, options: Json) -> None:
         config = {name: options[name] for name in OF_PLANT if name in options} | {
@@ -90,7 +85,7 @@ class DrakeModel(Model):
         self.rig = drake_rig.Rig(config, defaults, self.scene["gravity"])
         self.lines = [f"rig = Rig({config!r}, {defaults!r}, {self.scene['gravity']!r})"]
         script = Script("rig", self.rig, self.lines)
-        self.built = Builder(script, self.scene, self.linkage)
+        self.built = Builder(script, self.scene, self.linkage, options)
         self.shapes = Shapes(script, self.scene, self.built.names, options)
         script("finalize")
         self.built.start()
@@ -101,7 +96,13 @@ class DrakeModel(Model):
             "version": f"Drake {_version()}",
             "device": "CPU",
             "double": True,
-            "features": ["belts", "armature", "contact_sums"],
+            "features": [
+                "belts",
+                "armature",
+                "joint_friction",
+                "joint_friction_forces",
+                "contact_sums",
+            ],
             "lacks": LACKS,
             "options": offered(),
         }
@@ -112,7 +113,9 @@ class DrakeModel(Model):
         if any(b["motion"] == "free" and b["surface_velocity"] for b in scene["bodies"]):
             raise Unsupported("our adapter makes a belt only of a fixed body")
         linkage = Linkage(scene)
-        linkage.refuse_on_balls(("limits", "stiffness", "armature"), "Drake's ball joint has no {}")
+        linkage.refuse_on_balls(
+            ("limits", "stiffness", "armature", "friction"), "Drake's ball joint has no {}"
+        )
         for joint in (linkage.joints[i] for i in (*linkage.links, *linkage.closures)):
             ends = (scene["bodies"][i] for i in (joint["parent"], joint["child"]) if i is not None)
             if any(end["motion"] == "prescribed" and end["surface_velocity"] for end in ends):
@@ -162,11 +165,10 @@ class DrakeModel(Model):
         properties: Json = {"damping": held.GetDampingVector(self.context)[0]}
         if kind == "ball":
             return properties
-        # The first force element is gravity.
-        indices = map(ForceElementIndex, range(1, self.plant.num_force_elements()))
-        springs = map(self.plant.get_force_element, indices)
-        properties["stiffness"] = sum(s.default_stiffness() for s in springs if s.joint() is held)
+        properties["stiffness"] = self.rig.stiffness(name)
         properties["armature"] = actuator.calc_reflected_inertia(self.context) if actuator else 0.0
+        brake = self.rig.actuators.get(brake_name(joint))
+        properties["friction"] = brake.effort_limit() if brake else 0.0
         if self.linkage.joints[joint]["limits"]:
             properties["limits"] = [held.position_lower_limit(), held.position_upper_limit()]
         return properties
@@ -177,6 +179,9 @@ class DrakeModel(Model):
     def joint_force(self, world: int, joint: int) -> Vector:
         force = self.reactions[joint].tolist() if joint in self.reactions else ZERO
         return scale(force, self.linkage.links[joint].sign)
+
+    def joint_friction(self, world: int, joint: int) -> float:
+        return float(self.actuation[self.rig.actuators[brake_name(joint)].input_start()])
 
     def actuate(self, world: int, joint: int, effort: float, position: float, rate: float) -> None:
         self.rig.actuate(joint_name(joint), effort, position, rate)
@@ -230,6 +235,7 @@ class DrakeModel(Model):
             self._apply_wrenches()
         watched = self.substeps if self.reads_contacts or self.reads_joints else 0
         self.results, self.contacts, self.reactions = [], None, {}
+        self.actuation[:] = 0.0
         try:
             if unwatched := count * self.substeps - watched:
                 self.rig.step(unwatched)
@@ -256,6 +262,8 @@ class DrakeModel(Model):
             results = self.plant.get_contact_results_output_port().Eval(self.context)
             self.results.append(copy.copy(results))
         if joints:
+            actuation = self.plant.get_net_actuation_output_port().Eval(self.context)
+            self.actuation += actuation / self.substeps
             reactions = self.plant.get_reaction_forces_output_port().Eval(self.context)
             for index, joint in joints.items():
                 force = axes[index] @ reactions[joint.index()].translational() / self.substeps

@@ -51,6 +51,7 @@ class Rig:
         self.bodies = {"world": self.plant.world_body()}
         self.starts = {"world": RigidTransform()}
         self.joints: dict[str, Any] = {}
+        self.springs: dict[str, Any] = {}
         self.actuators: dict[str, Any] = {}
         self.shapes: list[Any] = []
         self.groups: dict[int, list[Any]] = {}
@@ -132,10 +133,18 @@ class Rig:
         kind = (
             tree.RevoluteSpring if isinstance(joint, tree.RevoluteJoint) else tree.PrismaticSpring
         )
-        self.plant.AddForceElement(kind(joint, rest, stiffness))
+        self.springs[name] = self.plant.AddForceElement(kind(joint, rest, stiffness))
 
-    def add_actuator(self, name: str, armature: float, p: float, d: float, limit: float) -> None:
-        actuator = self.plant.AddJointActuator(name, self.joints[name], limit)
+    def stiffness(self, name: str) -> float:
+        if not (spring := self.springs.get(name)):
+            return 0.0
+        is_revolute = isinstance(spring, tree.RevoluteSpring)
+        return float(spring.GetStiffness(self.context) if is_revolute else spring.stiffness())
+
+    def add_actuator(
+        self, name: str, joint: str, p: float, d: float, limit: float, armature: float = 0.0
+    ) -> None:
+        actuator = self.plant.AddJointActuator(name, self.joints[joint], limit)
         actuator.set_default_rotor_inertia(armature)
         actuator.set_controller_gains(tree.PdControllerGains(p=p, d=d))
         self.actuators[name] = actuator
@@ -175,13 +184,14 @@ class Rig:
         self.plant.SetPositionsAndVelocities(self.context, state)
 
     def actuate(self, name: str, effort: float, position: float, rate: float) -> None:
+        """The targets are for the actuator of the joint's name. Any other aims at rest."""
         # As an actuator's input, the effort would count toward the drive's limit.
         self.efforts[self.joints[name].velocity_start()] = effort
         self.plant.get_applied_generalized_force_input_port().FixValue(self.context, self.efforts)
         if name in self.actuators:
             self.targets[:, self.actuators[name].input_start()] = position, rate
-            port = self.plant.get_desired_state_input_port(tree.default_model_instance())
-            port.FixValue(self.context, self.targets.ravel())
+        port = self.plant.get_desired_state_input_port(tree.default_model_instance())
+        port.FixValue(self.context, self.targets.ravel())
 
     def step(self, count: int) -> None:
         for stride in [1] * count if self.balls else [count]:
