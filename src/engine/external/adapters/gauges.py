@@ -12,9 +12,10 @@ NORMAL_DIGITS = 2
 
 
 def contact_sums(
-    touches: Iterable[Touch], surface_velocity: Callable[[int, Vector], Vector]
+    touches: Iterable[Touch], slip_at: Callable[[int, int, Vector, Vector], float]
 ) -> dict[tuple[int | None, ...], Vector]:
-    """For each two bodies that touch, and for each with None."""
+    """For each two bodies that touch, and for each with None. `slip_at` takes two bodies, a point
+    and a normal."""
     patches: dict[tuple[object, ...], list[Touch]] = {}
     for touch in (own for own in touches if own.load > 0.0):
         facing = (round(own, NORMAL_DIGITS) for own in touch.normal)
@@ -26,9 +27,7 @@ def contact_sums(
         limit = sum(own.coefficient * own.load for own in points)
         slip = 0.0
         if a is not None and b is not None:
-            for own in points:
-                velocity = sub(surface_velocity(a, own.point), surface_velocity(b, own.point))
-                slip += own.load * math.hypot(*cross(velocity, own.normal))
+            slip = sum(own.load * slip_at(a, b, own.point, own.normal) for own in points)
         terms = (load, limit, _net_friction(points, load), slip)
         for key in {(a, b), (b, a), (a, None), (b, None)}:
             sums[key] = [x + y for x, y in zip(sums.get(key, [0.0] * 4), terms, strict=True)]

@@ -67,12 +67,16 @@ class State(NamedTuple):
         """Another body's position and orientation, in this one's frame."""
         return self.point(other.position), compose(inverse(self.orientation), other.orientation)
 
+    def place(self, point: Vector) -> Vector:
+        """The reverse of `point`."""
+        return add(self.position, rotate(self.orientation, point))
+
     def velocity_at(self, point: Vector) -> Vector:
         return add(self.velocity, cross(self.spin, sub(point, self.position)))
 
     def carrying(self, part: Json) -> "State":
         """The state of a frame that has the part's `position` and `orientation` in this one."""
-        position = add(self.position, rotate(self.orientation, part["position"]))
+        position = self.place(part["position"])
         orientation = compose(self.orientation, part["orientation"])
         return State(position, orientation, self.velocity_at(position), self.spin)
 
@@ -109,6 +113,8 @@ class Model(ABC):
     has_implicit_drives: bool = True
     # Whether a velocity that `prescribe` gives a tree's root changes its links' by as much.
     has_relative_velocities: bool = True
+    # Whether bodies move at the velocities that it reports. If not, slip is checked against poses.
+    moves_as_reported: ClassVar[bool] = True
 
     @abstractmethod
     def __init__(self, scenes: list[Json], options: Json) -> None: ...

@@ -42,6 +42,8 @@ for body in {bodies}:
 class PhysxModel(Model):
     packages: ClassVar[dict[str, str]] = {"sapien": "sapien"}
     has_relative_velocities = False
+    # Under TGS a body that is held to a nanometre can report a millimetre a second.
+    moves_as_reported = False
 
     def __init__(self, scenes: list[Json], options: Json) -> None:
         (self.scene,) = scenes

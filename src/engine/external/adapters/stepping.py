@@ -1,6 +1,8 @@
 """Steps a model, and applies loads, springs, events and prescribed motion between its steps."""
 
 import math
+from collections import deque
+from collections.abc import Callable
 
 from .gauges import contact_sums
 from .linkage import Linkage
@@ -27,6 +29,9 @@ COMMON_FEATURES = [
 ]
 
 CONTACT_PROBES = ("normal_force", "friction_force", "contact")
+
+# Slip is read from poses over this time, s. Over one step, their rounding would look like a creep.
+SLIP_WINDOW = 0.1
 
 # By what is driven and its index: a vector for each step's start, and one for the last step's end.
 Drives = dict[tuple[str, int], list[Vector]]
@@ -61,7 +66,11 @@ class World:
             and probe["joint"] not in self.told
             and linkage.joints[probe["joint"]]["kind"] == "hinge"
         }
-        self.needs_every_step = any(
+        # The bodies' states before each of the last steps, if slip is checked against their motion.
+        is_gauged = not model.moves_as_reported and any("bodies" in p for p in scene["probed"])
+        steps = math.ceil(SLIP_WINDOW / scene["dt"]) if is_gauged else 0
+        self.history: deque[list[State]] = deque(maxlen=steps)
+        self.needs_every_step = is_gauged or any(
             (scene["loads"], scene["springs"], scene["driven"], self.guided, self.angles)
         )
         # An impulse on a body with joints is a force for one step, which the engine passes on.
@@ -81,7 +90,7 @@ class World:
         values: list[float] = []
         last, state = -1, None
         touches = self.model.touches(self.index) if any("bodies" in p for p in probes) else ()
-        sums = contact_sums(touches, self._surface_velocity)
+        sums = contact_sums(touches, self._slip)
         for probe in probes:
             if "bodies" in probe:
                 values += sums.get(tuple(probe["bodies"]), (0.0, 0.0, 0.0, 0.0))
@@ -98,8 +107,19 @@ class World:
             values += getattr(state, what)
         return values
 
-    def _surface_velocity(self, body: int, point: Vector) -> Vector:
-        return add(self.state(body).velocity_at(point), self.belts.get(body, ZERO))
+    def _slip(self, a: int, b: int, point: Vector, normal: Vector) -> float:
+        def speed(of: Callable[[int], Vector]) -> float:
+            one, other = (add(of(body), self.belts.get(body, ZERO)) for body in (a, b))
+            return math.hypot(*cross(sub(one, other), normal))
+
+        def mean_velocity(body: int) -> Vector:
+            now = self.state(body)
+            own, time = now.point(point), len(self.history) * self.scene["dt"]
+            return scale(sub(now.place(own), self.history[0][body].place(own)), 1.0 / time)
+
+        reported = speed(lambda body: self.state(body).velocity_at(point))
+        # A point that rolls has moved without slipping, so the lesser of the two counts.
+        return min(reported, speed(mean_velocity)) if self.history else reported
 
     def _read_joint(self, what: str, index: int) -> Vector:
         joint, linkage = self.linkage.joints[index], self.linkage
@@ -138,6 +158,8 @@ class World:
             self.model.set_state(self.index, body, state)
 
     def prepare_step(self, drives: Drives, step: int) -> None:
+        if self.history.maxlen:
+            self.history.append([self.state(body) for body in range(len(self.bodies))])
         if ("gravity", 0) in drives:
             self.model.set_gravity(self.index, drives["gravity", 0][step])
         for joint in self.angles:
