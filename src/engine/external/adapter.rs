@@ -38,7 +38,7 @@ impl Adapter {
 
     fn greeted(&self) -> Result<&(Hello, Values), EngineError> {
         let greet = || {
-            let (_, mut hello) = self.pool.greet()?;
+            let mut hello = self.recipe.hello.get_or_init(|| Ok(self.pool.greet()?.1)).clone()?;
             let options = hello.options.configure(&self.recipe.options)?;
             hello.version = reply::quote(hello.version.as_bytes());
             if let Backend::Command { program, arguments, folder } = &self.recipe.backend {

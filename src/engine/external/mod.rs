@@ -28,7 +28,7 @@ mod world;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -37,7 +37,8 @@ use self::adapter::Adapter;
 use self::launcher::Launcher;
 pub(crate) use self::log::ProtocolLog;
 use self::python::{BULLET, DRAKE, MUJOCO, NEWTON, PHYSX, Package};
-use super::Engine;
+use self::reply::Hello;
+use super::{Engine, EngineError};
 use crate::input::Span;
 use crate::scene::Value;
 
@@ -78,11 +79,13 @@ pub(crate) struct Recipe {
     /// How long one reply may take, in place of the backend's own limit.
     pub timeout: Option<Duration>,
     pub log: Option<Arc<ProtocolLog>>,
+    /// The adapter's answer to `hello`. An engine shares it with its preset, since it takes seconds.
+    hello: Arc<OnceLock<Result<Hello, EngineError>>>,
 }
 
 impl Recipe {
     fn new(name: String, backend: Backend) -> Self {
-        Self { name, backend, options: Vec::new(), timeout: None, log: None }
+        Self { name, backend, options: Vec::new(), timeout: None, log: None, hello: Arc::default() }
     }
 
     /// Each adapter with its engine's defaults, and with the options that docs/comparison/search.py
