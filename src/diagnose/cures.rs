@@ -1,61 +1,14 @@
 //! Tries an engine's settings on what creeps, and keeps the least changes that cure it.
 
 use super::measures::{Spot, late_speed, measure};
+use super::settings::{self, Setting, is_better_low};
 use super::subject::{Examination, quoted};
 use super::survey::{Survey, Verdict};
 use crate::input::Result;
 use crate::results::Status;
-use crate::scene::model::Format;
 
 /// The most changes that the study times.
 const MOST_TIMED: usize = 5;
-
-/// One setting of an engine, with values that hold better, and mostly cost more, from the first on.
-struct Setting {
-    /// The engine's option.
-    option: &'static str,
-    values: &'static [&'static str],
-    /// How a user's own file or script sets it, with `{}` for the value.
-    written: &'static str,
-}
-
-const MUJOCO: &[Setting] = &[
-    Setting { option: "cone", values: &["elliptic", "pyramidal"], written: r#" cone="{}""# },
-    Setting { option: "impratio", values: &["10", "100", "1000"], written: r#" impratio="{}""# },
-    Setting {
-        option: "noslip_iterations",
-        values: &["1", "3", "10"],
-        written: r#" noslip_iterations="{}""#,
-    },
-    Setting {
-        option: "primalnoslip",
-        values: &["enable"],
-        written: r#"><flag primalnoslip="{}"/></option"#,
-    },
-];
-
-const BULLET: &[Setting] = &[
-    Setting {
-        option: "friction_anchor",
-        values: &["true"],
-        written: "p.changeDynamics(body, link, frictionAnchor=1)",
-    },
-    Setting {
-        option: "residual_threshold",
-        values: &["0"],
-        written: "p.setPhysicsEngineParameter(solverResidualThreshold={})",
-    },
-    Setting {
-        option: "iterations",
-        values: &["200"],
-        written: "p.setPhysicsEngineParameter(numSolverIterations={})",
-    },
-    Setting {
-        option: "substeps",
-        values: &["4"],
-        written: "p.setPhysicsEngineParameter(numSubSteps={})",
-    },
-];
 
 /// For each setting, 0 to leave it, or else the place of its value, from 1.
 type Change = Vec<usize>;
@@ -77,12 +30,8 @@ struct Search<'a> {
 /// `None` if nothing creeps, or if we know no settings of the engine.
 pub(super) fn search(subject: &Examination<'_>, survey: &Survey) -> Result<Option<Cures>> {
     let spots = survey.spots(Verdict::Creeps);
-    let (settings, place) = match (subject.engine.family(), subject.file.format) {
-        _ if spots.is_empty() => return Ok(None),
-        ("mujoco", Format::Mjcf) => (MUJOCO, "into the file, just above </mujoco>"),
-        ("bullet", _) => (BULLET, "into your script, with any changeDynamics once for each link"),
-        _ => return Ok(None),
-    };
+    let known = settings::of(subject.engine.family(), subject.file.format);
+    let Some((settings, place)) = known.filter(|_| !spots.is_empty()) else { return Ok(None) };
     let search = Search { subject, settings, spots };
     let (mut left, mut cured, mut failed) = (search.changes(), Vec::new(), Vec::new());
     // From the smallest changes on. One that holds all of a cure cannot be cheaper, and is not tried.
@@ -131,20 +80,30 @@ fn ranking() -> String {
         )
 }
 
+/// A number or a flag as it is, and a word in quotes.
+fn as_toml(value: &str) -> String {
+    if value.parse::<toml::Value>().is_ok() { value.into() } else { quoted(value) }
+}
+
 impl Search<'_> {
-    /// Every combination of values that the engine offers, and that go beyond the file's own.
+    /// Every combination of values that the engine offers, and that go beyond those in force.
     fn changes(&self) -> Vec<Change> {
-        let options = Vec::from_iter(
-            self.subject.file.document.root().all("option").flat_map(|own| own.walk(|_| true)),
-        );
-        let offered = self.subject.engine.info().unwrap_or_default().settings;
+        let (engine, root) = (self.subject.engine, self.subject.file.document.root());
+        let options = Vec::from_iter(root.all("option").flat_map(|own| own.walk(|_| true)));
+        let offered = engine.info().unwrap_or_default().settings;
         let mut all: Vec<Change> = vec![Vec::new()];
         for Setting { option, values, .. } in self.settings {
             let of_file = options.iter().rev().find_map(|own| own.text(option));
-            let of_file = of_file.unwrap_or(if *option == "cone" { "pyramidal" } else { "" });
-            let adds = |value: &str| match (value.parse::<f64>(), of_file.parse::<f64>()) {
+            let in_force = match engine.family() {
+                "mujoco" => {
+                    of_file.unwrap_or(if *option == "cone" { "pyramidal" } else { "" }).into()
+                }
+                _ => offered.get(*option).map(ToString::to_string).unwrap_or_default(),
+            };
+            let adds = |value: &str| match (value.parse::<f64>(), in_force.parse::<f64>()) {
+                (Ok(value), Ok(own)) if is_better_low(option) => value < own,
                 (Ok(value), Ok(own)) => value > own,
-                _ => value != of_file,
+                _ => value != in_force,
             };
             let is_tried = |&place: &usize| {
                 place == 0 || offered.contains_key(*option) && adds(values[place - 1])
@@ -183,7 +142,7 @@ impl Search<'_> {
         self.cases([unchanged].into_iter().chain(changes.iter().map(|own| self.case(own))))
     }
 
-    /// On MuJoCo a case is its label, pasted into the file. On Bullet it sets the options that make those calls.
+    /// On MuJoCo a case is its label, pasted into the file. Elsewhere it sets the options that stand for it.
     fn case(&self, change: &Change) -> String {
         let family = self.subject.engine.family();
         let given = || {
@@ -202,9 +161,10 @@ impl Search<'_> {
             );
         }
         let options = String::from_iter(
-            given().map(|(own, value)| format!(", {family}.{} = {value}", own.option)),
+            given().map(|(own, value)| format!(", {family}.{} = {}", own.option, as_toml(value))),
         );
-        format!("  {{ label = {}{options} }},\n", quoted(&Vec::from_iter(written).join("; ")))
+        let label = Vec::from_iter(written).join(if family == "steel" { ", " } else { "; " });
+        format!("  {{ label = {}{options} }},\n", quoted(&label))
     }
 
     fn cases(&self, cases: impl Iterator<Item = String>) -> String {

@@ -57,15 +57,6 @@ impl Spot {
         self.is_contact().then(|| format!("{}.normal_force > 0", self.name))
     }
 
-    /// A formula of its slip, m/s.
-    fn slip(&self) -> String {
-        match &self.kind {
-            Kind::Contact(_) => format!("{}.slip", self.name),
-            Kind::Joint { name, turns: true, .. } => format!("arm * abs({name}.rate)"),
-            Kind::Joint { name, .. } => format!("abs({name}.rate)"),
-        }
-    }
-
     /// The measure `mu` of a contact.
     pub fn coefficient(&self) -> String {
         let value = format!("{}.mu", self.name);
@@ -101,11 +92,30 @@ pub(super) fn greatest(formulas: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-/// A formula that is true while all of these spots touch, and one of the fastest one's slip.
+/// A formula that is true while all of these contacts touch, and one of the fastest one's slip.
 fn together(spots: &[&Spot]) -> (Option<String>, String) {
     let touching =
         spots.iter().filter_map(|spot| spot.touching()).reduce(|a, b| format!("{a} and {b}"));
-    (touching, greatest(spots.iter().map(|spot| spot.slip())))
+    let contacts = spots.iter().filter(|spot| spot.is_contact());
+    (touching, greatest(contacts.map(|spot| format!("{}.slip", spot.name))))
+}
+
+/// The measures of the range that each of these joints covers, and formulas of their slips. A joint's
+/// rate would not do, since some engines report one for a joint that stands still.
+fn of_joints(name: &str, spots: &[&Spot]) -> (String, Vec<String>) {
+    let (mut measures, mut slips) = (String::new(), Vec::new());
+    for spot in spots {
+        let Kind::Joint { name: joint, turns, .. } = &spot.kind else { continue };
+        let [most, least] = ["max", "min"].map(|end| {
+            let column = format!("{name}_{end}{}", slips.len());
+            measures +=
+                &measure(&column, &format!("{joint}.q"), &format!(r#"reduce = "{end}", {LATE}"#));
+            column
+        });
+        let arm = if *turns { "arm * " } else { "" };
+        slips.push(format!("{arm}({most} - {least}) / (duration - settle)"));
+    }
+    (measures, slips)
 }
 
 /// The measures `NAME_touch`, the share of the time after settling in which all these spots touch, and
@@ -129,10 +139,17 @@ pub(super) fn speed(name: &str, spots: &[&Spot]) -> String {
 /// It is rounded to a nanometre a second, below which there is only noise.
 fn speed_or(name: &str, spots: &[&Spot], apart: &str) -> String {
     let ((touching, slip), late_mean) = (together(spots), format!(r#"reduce = "mean", {LATE}"#));
-    let speed =
-        format!("round(1e9 * if({name}_touch > 0.5, {name}_late / {name}_touch, {apart})) / 1e9");
+    let (mut measures, mut slips) = of_joints(name, spots);
     let touch = format!("{name}_touch");
-    touching.map_or(measure(&touch, "1", ""), |own| measure(&touch, &own, &late_mean))
-        + &measure(&format!("{name}_late"), &slip, &format!(r#"{late_mean}, unit = "m/s""#))
-        + &measure(&format!("{name}_speed"), &speed, r#"unit = "m/s""#)
+    match touching {
+        Some(touching) => {
+            measures += &measure(&touch, &touching, &late_mean);
+            measures +=
+                &measure(&format!("{name}_late"), &slip, &format!(r#"{late_mean}, unit = "m/s""#));
+            slips.push(format!("if({touch} > 0.5, {name}_late / {touch}, {apart})"));
+        }
+        None => measures += &measure(&touch, "1", ""),
+    }
+    let speed = format!("round(1e9 * {}) / 1e9", greatest(slips));
+    measures + &measure(&format!("{name}_speed"), &speed, r#"unit = "m/s""#)
 }

@@ -6,6 +6,7 @@
 mod cures;
 mod measures;
 mod rule;
+mod settings;
 mod subject;
 mod survey;
 mod write;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::settings;
 use crate::engine::Engine;
 use crate::input::toml::Word;
 use crate::input::{Origin, Result, SourceText};
@@ -67,7 +68,9 @@ impl<'a> Subject<'a> {
         let robot = file.robot(None, &[], keyframe.as_ref())?;
         let stem = label(&question.model.file_stem().unwrap_or_default().to_string_lossy());
         let is_free = crate::formula::is_name(&stem)
-            && !["cost", "solver", "floor", "mujoco", "bullet"].contains(&&*stem);
+            && !["cost", "solver", "floor"].contains(&&*stem)
+            // It would be taken for the prefix of that engine's options.
+            && settings::of(&stem, Format::Mjcf).is_none();
         let name = if is_free { stem } else { "robot".into() };
         let (path, scene) = (from_folder_of(question.study, question.model), Scene::default());
         let mut own = Self { question, file, robot, name, path, floor: None, scene };

@@ -199,10 +199,13 @@ fn result_row(subject: &Examination<'_>, table: &Table) -> Result<usize> {
     let engine = subject.engine.name();
     match row_of(table, engine) {
         row if table.status(row) == Status::Ok => Ok(row),
-        row => Err(Diagnostic::error(format!(
-            "{engine} cannot run {}: {}",
-            quoted(&subject.path),
-            table.note(row)
-        ))),
+        row => {
+            let (file, why) = (quoted(&subject.path), table.note(row));
+            let error = Diagnostic::error(format!("{engine} cannot run {file}: {why}"));
+            Err(match table.status(row) {
+                Status::Unsupported => error.hint("diagnose a copy of the file without that"),
+                _ => error,
+            })
+        }
     }
 }

@@ -38,6 +38,25 @@ fn the_creep_of_a_grip_is_found_and_the_pasted_cure_makes_its_study_pass() {
 }
 
 #[test]
+fn a_grip_that_reports_a_speed_and_stands_still_does_not_creep() {
+    let Some(folder) = folder_for("physx").map(with_gripper) else { return };
+    let ran = folder.study("diagnose gripper.xml -c grip=3 --duration 1 --engine physx").exits(0);
+    ran.says("Nothing creeps");
+    assert!(folder.table(STUDY, "steps").numbers("slip_speed")[0] < 1e-5);
+    let ran = folder.study("diagnose gripper.xml -c grip=0.4 --duration 1 --engine physx").exits(1);
+    ran.says("too weak");
+}
+
+#[test]
+fn drake_names_what_it_lacks_and_its_creep_is_cured_by_its_tolerance() {
+    let Some(folder) = folder_for("drake").map(with_gripper) else { return };
+    let command = "diagnose gripper.xml -c grip=3 --duration 0.4 --engine drake";
+    folder.study(command).exits(2).says("gripper.xml:13").says("a copy of the file without that");
+    folder.write("gripper.xml", folder.read("gripper.xml").replace(r#" frictionloss="0.01""#, ""));
+    folder.study(command).exits(1).says("To cure it").says("plant_config.stiction_tolerance = 1e-");
+}
+
+#[test]
 fn a_weak_grip_gets_no_setting() {
     let Some(folder) = folder_for("mujoco").map(with_gripper) else { return };
     let ran = folder.study("diagnose gripper.xml -c grip=0.4 --duration 1").exits(1);
