@@ -50,9 +50,9 @@ impl Degrees {
         compared(check).iter().any(|formula| self.is_written(formula))
     }
 
-    fn infer(groups: &[Alike<'_>], is_used: bool) -> Self {
+    fn infer(groups: &[Alike<'_>]) -> Self {
         let mut names = BTreeSet::<&str>::new();
-        let mut has_grown = is_used;
+        let mut has_grown = true;
         while has_grown {
             let before = names.len();
             for (name, formulas) in groups {
@@ -67,7 +67,7 @@ impl Degrees {
             }
             has_grown = names.len() > before;
         }
-        Self { is_used, names: names.into_iter().map(String::from).collect() }
+        Self { is_used: true, names: names.into_iter().map(String::from).collect() }
     }
 }
 
@@ -83,7 +83,7 @@ pub(super) fn mark(study: &mut Study) {
     for index in (0..study.runs.len()).filter(|_| is_used) {
         let mut groups = of_run(&study.runs[index]);
         groups.extend(of_cells(study, index));
-        let degrees = Degrees::infer(&groups, is_used);
+        let degrees = Degrees::infer(&groups);
         Arc::make_mut(&mut study.runs[index].grid).degrees = degrees;
     }
 }
