@@ -32,5 +32,5 @@ cp "$repository/examples/tour.ipynb" .
 env/bin/jupyter execute --inplace tour.ipynb
 grep -q '<iframe' tour.ipynb
 
-# Steel is large, and engines.sh has run it. Its extra must accept that version.
-pip_install "$venv" --dry-run --no-index "${wheel}[steel]"
+# The other engines are large, and engines.sh has run them. Their extras must accept those versions.
+pip_install "$venv" --dry-run --no-index "${wheel}[physx,drake,newton,steel,xpbd,kamino]"

@@ -14,9 +14,14 @@ fn the_list_says_how_to_get_each_missing_engine() {
     let line =
         |name: &str| ran.text.lines().find(|line| line.starts_with(&format!("{name} "))).unwrap();
     assert!(line("cpu64").contains("ready"));
-    for (name, package) in
-        [("mujoco", "mujoco"), ("bullet-accurate", "pybullet numpy"), ("steel", "newton")]
-    {
+    for (name, package) in [
+        ("mujoco", "mujoco"),
+        ("bullet-accurate", "pybullet numpy"),
+        ("steel", "newton"),
+        ("kamino", "newton"),
+        ("physx-accurate", "sapien"),
+        ("drake", "drake"),
+    ] {
         assert!(
             line(name).contains(&format!("`no-python -m pip install {package}`")),
             "{}",
@@ -145,4 +150,12 @@ fn an_unsupported_row_blames_the_engine_only_if_its_adapter_does() {
         folder.study("run --engine mine");
         assert_eq!(folder.table("s", "fall").texts("note"), [note]);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_users_own_adapter_keeps_a_name_that_a_bundled_engine_has_taken() {
+    let folder = greeting_with(r#""batch": 1"#);
+    folder.write("engines.toml", folder.read("engines.toml").replace("mine", "physx"));
+    folder.study("engines physx").exits(0).says("physx  ready    1 (command");
 }
