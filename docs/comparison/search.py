@@ -69,6 +69,21 @@ SPACES = {
         },
         must_pass="slide-to-roll",
     ),
+    "physx": Space(
+        {"position_iterations": 32},
+        {
+            "solver": ["TGS", "PGS"],
+            "position_iterations": [10, 32, 100, 255],
+            "velocity_iterations": [1, 0, 8],
+            "substeps": [1, 2, 4],
+            "bounce_threshold": [2, 0.2, 0],
+            "cylinder_sides": [32, 116],
+            "pcm": [True, False],
+            "contact_offset": [0.01, 0.001],
+            "tolerance_length": [0.1, 0.01, 1],
+            "friction_every_iteration": [True, False],
+        },
+    ),
     "steel": Space(
         {"contact_warmstart": True},
         {

@@ -120,9 +120,9 @@ class Balance:
             spreads.append(spread)
         errors = np.ravel([account.errors() for account in accounts])
         missing = np.ravel([account.missing for account in accounts])
-        stacked = np.vstack([matrix * spreads / errors[:, None], np.eye(len(spreads))])
-        if not np.isfinite([stacked.sum(), missing.sum()]).all():
+        scaled = matrix * spreads / errors[:, None]
+        if not np.isfinite([scaled.sum(), missing.sum()]).all():
             return [math.nan] * len(spreads)
-        wanted = np.concatenate([missing / errors, np.zeros(len(spreads))])
-        found = np.linalg.lstsq(stacked, wanted, rcond=None)[0]
+        left, values, right = np.linalg.svd(scaled, full_matrices=False)
+        found = (missing / errors) @ left * (values / (values**2 + 1.0)) @ right
         return list((found * spreads + self.likely).tolist())

@@ -1,4 +1,4 @@
-"""PhysX's options, with sapien's defaults. Their aliases are the names in Isaac Lab and sapien."""
+"""PhysX's options, with sapien's defaults. Their aliases are the names in Isaac and sapien."""
 
 from typing import Any
 
@@ -8,15 +8,19 @@ from .physx_script import Recorder, physx, sapien
 OPTIONS: Json = {
     "solver": option(
         "TGS",
-        "TGS moves the bodies after each position iteration. PGS moves them once, and is PhysX's "
-        "own default.",
+        "TGS, Isaac's 1, moves the bodies after each position iteration. PGS, its 0, moves them "
+        "once, and is PhysX's own default.",
         aliases=["solver_type"],
         choices=["TGS", "PGS"],
     ),
     "position_iterations": option(
         10,
         "Sweeps that also undo overlap. PhysX's own default is 4.",
-        aliases=["solver_position_iteration_count", "solver_position_iterations"],
+        aliases=[
+            "solver_position_iteration_count",
+            "solver_position_iterations",
+            "num_position_iterations",
+        ],
         whole=True,
         min=1,
         max=255,
@@ -24,7 +28,11 @@ OPTIONS: Json = {
     "velocity_iterations": option(
         1,
         "Further sweeps, which take back the speed of pushing bodies apart.",
-        aliases=["solver_velocity_iteration_count", "solver_velocity_iterations"],
+        aliases=[
+            "solver_velocity_iteration_count",
+            "solver_velocity_iterations",
+            "num_velocity_iterations",
+        ],
         whole=True,
         min=0,
         max=255,
@@ -43,7 +51,10 @@ OPTIONS: Json = {
         min=0,
     ),
     "min_torsional_patch_radius": option(
-        0.0, "The least radius of that friction, m.", aliases=["min_patch_radius"], min=0
+        0.0,
+        "Under TGS: the least radius of friction against spin, m.",
+        aliases=["min_patch_radius"],
+        min=0,
     ),
     "contact_offset": option(
         0.01, "Two shapes get contact points within the sum of their offsets, m.", min=0
@@ -62,7 +73,7 @@ OPTIONS: Json = {
         min=0,
     ),
     "max_depenetration_velocity": option(
-        1e32, "The greatest speed at which an overlap is undone, m/s.", min=0, max=1e32
+        1e32, "The greatest speed at which an overlap is undone, m/s.", min=0
     ),
     "tolerance_length": option(
         0.1,
