@@ -255,6 +255,12 @@ fn bullet_is_given_the_linkages_that_mujoco_is() {
     translates_linkages("bullet", &[Extra::Gears, Extra::Limits, Extra::Friction, Extra::Loop]);
 }
 
+/// Its tendons cannot couple joints whose axes are skew.
+#[test]
+fn physx_is_given_the_linkages_that_mujoco_is() {
+    translates_linkages("physx", &[Extra::Limits, Extra::Friction, Extra::Loop]);
+}
+
 #[test]
 fn rapier_is_given_the_linkages_that_mujoco_is() {
     translates_linkages("rapier", &[Extra::Gears, Extra::Limits, Extra::Friction, Extra::Loop]);

@@ -88,6 +88,11 @@ fn bullets_script_holds_the_whole_mechanism() {
 }
 
 #[test]
+fn physxs_script_holds_the_whole_mechanism() {
+    reproduces("physx", "py", "exec(open(sys.argv[1]).read()); y = body_1.entity_pose.p[1]");
+}
+
+#[test]
 fn steels_script_holds_the_whole_mechanism() {
     reproduces("steel", "py", "exec(open(sys.argv[1]).read()); y = now.body_q.numpy()[0][1]");
 }
