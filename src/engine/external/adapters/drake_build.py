@@ -145,8 +145,19 @@ class Builder:
         if joint["armature"] or own["p"] or own["d"]:
             self.script("add_actuator", name, name, armature=joint["armature"], **own)
 
+    def _is_anchored(self, body: int | None) -> bool:
+        while body in self.linkage.carried:
+            link = self.linkage.carried[body]
+            if self.linkage.joints[link.joint]["kind"] != "weld":
+                return False
+            body = link.parent
+        return body is None or self._name(body) == "world" or all(self.bodies[body]["locked"])
+
     def _close(self, index: int) -> None:
         joint = self.linkage.joints[index]
+        # Such a joint has nothing to hold, and Drake refuses it.
+        if self._is_anchored(joint["child"]) and self._is_anchored(joint["parent"]):
+            return
         bodies = (self._name(joint["child"]), self._name(joint["parent"]))
         if joint["kind"] == "weld":
             self.script("weld", bodies, joint["point"])

@@ -87,6 +87,9 @@ class DrakeModel(Model):
         script = Script("rig", self.rig, self.lines)
         self.built = Builder(script, self.scene, self.linkage, options)
         self.shapes = Shapes(script, self.scene, self.built.names, options)
+        is_tamsi = options["discrete_contact_approximation"] == "tamsi"
+        if is_tamsi and any(own.has_controller() for own in self.rig.actuators.values()):
+            raise Unsupported("Drake's tamsi ignores PD gains, and so a joint's drive and friction")
         script("finalize")
         self.built.start()
 

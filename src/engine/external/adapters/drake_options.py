@@ -11,6 +11,10 @@ APPROXIMATIONS = [
     if hasattr(DiscreteContactApproximation, f"k{name.title()}")
 ]
 
+# The edges in a radius. Drake's one hint would make an octahedron of a pea, and half a million
+# tetrahedra of a boulder.
+COARSEST, FINEST = 2, 32
+
 # Fields of `MultibodyPlantConfig`.
 OF_PLANT: Json = {
     "discrete_contact_approximation": option(
@@ -49,7 +53,9 @@ OF_SHAPES: Json = {
         None, "The pressure at the core of a compliant shape, Pa.", min=1e-6
     ),
     "resolution_hint": option(
-        None, "The length of the edges that stand for a round compliant shape, m.", min=1e-6
+        None,
+        "The length of a round shape's edges in hydroelastic contact, m. See bounded_resolution.",
+        min=1e-6,
     ),
     "margin": option(
         0.0, "The gap at which a compliant shape's contacts enter the solver, m.", min=0
@@ -69,13 +75,18 @@ OF_ADAPTER: Json = {
     "compliance_type": option(
         "compliant",
         "Compliant shapes touch in hydroelastic patches; those of fixed bodies are rigid. "
-        "Undefined ones, which is what Drake makes of a bare shape, touch at one point.",
+        "Undefined ones touch at one point. That is Drake's own default, and ours differs.",
         choices=["compliant", "undefined"],
     ),
     "point_spheres": option(
         False,
         "Of our adapter: leaves spheres undefined, so that they stay round and touch at a point. "
         "Those that can touch a mesh are still compliant.",
+    ),
+    "bounded_resolution": option(
+        True,
+        f"Of our adapter: keeps a round shape's resolution hint between 1/{FINEST} and "
+        f"1/{COARSEST} of its radius.",
     ),
     "substeps": option(
         4,

@@ -78,13 +78,13 @@ class Rig:
         friction: float,
         compliance: str,
         group: int,
+        hint: float,
     ) -> None:
         """The pose is in the body's frame. It touches nothing until `allow` names its group."""
-        own, hint = geometry.ProximityProperties(), self.defaults.resolution_hint
+        own = geometry.ProximityProperties()
         geometry.AddContactMaterial(own, friction=plant.CoulombFriction(friction, friction))
         if compliance == "rigid":
-            # A rigid box is exact with the fewest triangles.
-            geometry.AddRigidHydroelasticProperties(max(sizes) if kind == "Box" else hint, own)
+            geometry.AddRigidHydroelasticProperties(hint, own)
         elif compliance == "compliant":
             geometry.AddCompliantHydroelasticProperties(
                 hint, self.defaults.hydroelastic_modulus, own

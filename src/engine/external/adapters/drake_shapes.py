@@ -4,7 +4,7 @@ Drake takes 2ab / (a + b) of two shapes' coefficients, which cannot give every t
 shape is added once for each coefficient that it meets, and only copies with the same one touch.
 """
 
-from .drake_options import has_patches
+from .drake_options import COARSEST, FINEST, has_patches
 from .model import WORLD, Collider, Json, Script, State, Unsupported, colliders, shape_axes
 from .solids import is_solid
 from .vectors import scale
@@ -69,8 +69,18 @@ class Shapes:
         for group, number in self.groups.items():
             if group[0] == part["material"]:
                 own = {"friction": group[1], "compliance": compliance, "group": number}
+                own["hint"] = self._hint(part["shape"])
                 self.script("add_shape", holder, *_form(part["shape"]), pose, **own)
                 self.added.append((collider, group))
+
+    def _hint(self, shape: Json) -> float:
+        hint: float = self.options["resolution_hint"]
+        if shape["kind"] == "box":
+            # A box is exact with the fewest triangles.
+            return 2.0 * float(max(shape["half_extents"]))
+        if "radius" in shape and self.options["bounded_resolution"]:
+            return float(min(max(hint, shape["radius"] / FINEST), shape["radius"] / COARSEST))
+        return hint
 
     def _compliance(self, body: Json, part: Json) -> str:
         is_point = self.options["point_spheres"] and part["material"] not in self.on_meshes
