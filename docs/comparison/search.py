@@ -95,6 +95,26 @@ SPACES = {
             "contact_warmstart": [False, True],
         },
     ),
+    "xpbd": Space(
+        {"iterations": 10},
+        {
+            "contact_matching": ["disabled", "sticky"],
+            "enable_restitution": [False, True],
+            "rigid_contact_con_weighting": [True, False],
+            "rigid_contact_relaxation": [0.8, 0.4, 1],
+            "iterations": [2, 10, 40],
+            "substeps": [4, 1, 16],
+        },
+    ),
+    "kamino": Space(
+        {"rho_0": 0.1},
+        {
+            "warmstart_scale": [0.9, 1],
+            "gamma": [0.01, 0.2],
+            "rho_0": [1, 0.1],
+            "dynamics_solver": ["padmm", "scc"],
+        },
+    ),
 }
 
 # The short runs of the library. The others stay unseen, and show whether a preset carries over.

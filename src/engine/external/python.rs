@@ -143,13 +143,10 @@ macro_rules! newton {
     };
 }
 
-pub(super) static NEWTON: [Package; 6] = [
+pub(super) static NEWTON: [Package; 3] = [
     newton!("steel", "steel_options", "steel_model"),
     newton!("xpbd", "newton_maximal", "xpbd_joints", "xpbd_options", "xpbd_model"),
     newton!("kamino", "newton_maximal", "kamino_options", "kamino_model"),
-    newton!("vbd", "vbd_model"),
-    newton!("featherstone", "featherstone_model"),
-    newton!("semi_implicit", "semi_implicit_model"),
 ];
 
 impl Package {

@@ -128,6 +128,9 @@ class KaminoModel(MaximalModel):
         self.lines.append(f"config = newton.solvers.SolverKamino.Config(**{own})")
         fields = {field["aliases"][0]: self.options[name] for name, field in FIELDS.items()}
         fields["materials.friction_mix_mode"], fields["materials.restitution_mix_mode"] = self.rules
+        # SCC's default also reorders the matrix. On the CPU a captured graph skips that at random,
+        # and then ignores joints.
+        fields["scc.bilateral_solver_type"] = fields["dynamics.linear_solver_type"] = "LLTB"
         for path, value in fields.items():
             part, name = path.split(".")
             Script(f"config.{part}", getattr(config, part), self.lines).set(name, value)

@@ -27,9 +27,9 @@ KINDS = {"hinge": "revolute", "slide": "prismatic", "ball": "ball", "weld": "fix
 Materials = dict[str, dict[int, float]]
 
 
-def means(scene: Json, key: str) -> dict[int, float]:
+def means(scene: Json, key: str, lowest: float = 0.0) -> dict[int, float]:
     """Values whose mean for each pair of materials is that pair's."""
-    return summands({pair: 2.0 * mean for pair, mean in by_pair(scene, key).items()}, key)
+    return summands({pair: 2.0 * mean for pair, mean in by_pair(scene, key).items()}, key, lowest)
 
 
 def resists_spin(scene: Json) -> bool:

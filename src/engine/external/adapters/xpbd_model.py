@@ -1,5 +1,6 @@
 """Newton's XPBD solver, which corrects positions."""
 
+import math
 from collections.abc import Hashable
 
 from .coefficients import by_pair
@@ -33,6 +34,9 @@ class XpbdModel(MaximalModel):
     pose_lead = 1.0
 
     def __init__(self, scenes: list[Json], options: Json) -> None:
+        has_belt = any(body["surface_velocity"] is not None for body in scenes[0]["bodies"])
+        if has_belt and options["contact_matching"] == "sticky":
+            raise Unsupported("XPBD's sticky contacts do not move with a belt")
         super().__init__(scenes, options)
         self.watched = [
             (world, index)
@@ -47,7 +51,9 @@ class XpbdModel(MaximalModel):
 
     @classmethod
     def materials(cls, scene: Json) -> Materials:
-        own = {"mu": means(scene, "friction"), "restitution": means(scene, "restitution")}
+        # XPBD uses only the mean, so a negative value makes a dead table for lively balls.
+        restitution = means(scene, "restitution", lowest=-math.inf)
+        own = {"mu": means(scene, "friction"), "restitution": restitution}
         return own | spin_materials(scene, means)
 
     @classmethod
