@@ -14,9 +14,6 @@ const PEERS: &[(&str, &str)] = &[
     ("steel", "the Steel solver of the Newton engine"),
     ("xpbd", "the XPBD solver of the Newton engine"),
     ("kamino", "the Kamino solver of the Newton engine"),
-    ("vbd", "the VBD solver of the Newton engine"),
-    ("featherstone", "the Featherstone solver of the Newton engine"),
-    ("semi_implicit", "the semi-implicit solver of the Newton engine"),
 ];
 
 /// What an engine's name stands for; `None` for one that `engines.toml` or a command adds.
