@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 source .ci/lib.sh
 bash .ci/venv.sh
 # SAPIEN and Drake link these, though they open no window.
-apt_install libgl1 libglib2.0-0 libx11-6
+apt_install libglib2.0-0 libx11-6
 
 # With REQUIRE_ENGINES set, a missing engine fails its tests instead of skipping them.
 export STUDY_PYTHON=$venv/bin/python OLD_MUJOCO=$venv/old-mujoco REQUIRE_ENGINES=1
