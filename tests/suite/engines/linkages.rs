@@ -176,12 +176,26 @@ fn reference() -> Plan {
     plan
 }
 
-/// Takes out what one of Bullet, Rapier and Steel cannot express.
-fn plainer(mut scene: Scene) -> Scene {
+/// Takes out what one of Bullet, Rapier and Steel cannot express, and what this engine cannot.
+fn plainer(mut scene: Scene, engine: &str) -> Scene {
     for joint in &mut scene.joints {
         joint.armature = 0.0;
         if joint.kind == JointKind::Ball {
             (joint.limits, joint.damping, joint.stiffness) = (None, 0.0, 0.0);
+        }
+        // XPBD applies a sprung slide's reaction where the spring would rest, not where it is.
+        let has_no_spring = engine == "xpbd" && joint.kind == JointKind::Slide;
+        if has_no_spring {
+            joint.stiffness = 0.0;
+        }
+        if let Some(drive) = &mut joint.drive {
+            if has_no_spring {
+                drive.stiffness = 0.0;
+            }
+            // XPBD has no limit, and Kamino's includes the effort.
+            if matches!(engine, "xpbd" | "kamino") {
+                drive.limit = None;
+            }
         }
     }
     scene
@@ -193,7 +207,8 @@ fn agrees_with_mujoco(engine: &str, extra: Extra, (steps, tolerance): (usize, f6
     let registry = Registry::load(&folder.path("")).unwrap();
     let [tested, mujoco] = [engine, "mujoco"].map(|name| &*registry.get(name).unwrap().engine);
     let is_ours = tested.capabilities().built_in;
-    let linkage = |seed| if is_ours { linkage(seed, extra) } else { plainer(linkage(seed, extra)) };
+    let linkage =
+        |seed| if is_ours { linkage(seed, extra) } else { plainer(linkage(seed, extra), engine) };
     let usual = if is_ours { LINKAGES } else { LINKAGES / 4 };
     let count = std::env::var("LINKAGES").map_or(usual, |count| count.parse().unwrap());
     let distance = |seed: u64| {
@@ -269,4 +284,14 @@ fn rapier_is_given_the_linkages_that_mujoco_is() {
 #[test]
 fn steel_is_given_the_linkages_that_mujoco_is() {
     translates_linkages("steel", &[Extra::Gears, Extra::Limits, Extra::Loop]);
+}
+
+#[test]
+fn xpbd_is_given_the_linkages_that_mujoco_is() {
+    translates_linkages("xpbd", &[Extra::Gears, Extra::Loop]);
+}
+
+#[test]
+fn kamino_is_given_the_linkages_that_mujoco_is() {
+    translates_linkages("kamino", &[Extra::Friction, Extra::Loop]);
 }

@@ -56,11 +56,17 @@ collide = false
 fn ran(engine: &str) -> Option<(Folder, f64)> {
     let folder = folder_for(engine)?;
     let run = "measure = { y = 'rock.y', q = 'shoulder.q', wheel = 'axle.q' }";
-    folder.write("studies/s.md", cells(&[("scene", SCENE), ("run swing", run)]));
+    // XPBD has no limit on a drive, and Kamino no coupling.
+    let scene = match engine {
+        "xpbd" => SCENE.replace(", limit = 2", ""),
+        "kamino" => SCENE.replace("follows = { joint = \"shoulder\", ratio = 2 }", ""),
+        _ => SCENE.to_string(),
+    };
+    folder.write("studies/s.md", cells(&[("scene", &scene), ("run swing", run)]));
     folder.study(&format!("run --engine {engine}")).exits(0);
     let [y, q, wheel] = ["y", "q", "wheel"].map(|name| folder.table("s", "swing").numbers(name)[0]);
     assert!(y > 0.27 && q > 0.2, "the rock is at {y}, and the arm at {q}");
-    assert_near(wheel, 2.0 * q, 0.02);
+    assert_near(wheel, if scene.contains("follows") { 2.0 * q } else { 0.0 }, 0.02);
     Some((folder, y))
 }
 
@@ -93,8 +99,10 @@ fn physxs_script_holds_the_whole_mechanism() {
 }
 
 #[test]
-fn steels_script_holds_the_whole_mechanism() {
-    reproduces("steel", "py", "exec(open(sys.argv[1]).read()); y = now.body_q.numpy()[0][1]");
+fn newtons_scripts_hold_the_whole_mechanism() {
+    for engine in ["steel", "xpbd", "kamino"] {
+        reproduces(engine, "py", "exec(open(sys.argv[1]).read()); y = now.body_q.numpy()[0][1]");
+    }
 }
 
 /// Building the program would take as long as building Rapier, so this only reads it.

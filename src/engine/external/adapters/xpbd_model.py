@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from functools import partial
 
 from .coefficients import by_pair
 from .linkage import Linkage
@@ -16,8 +17,8 @@ LACKS = {
     "kinetic_friction": "XPBD has one coefficient for rest and for sliding",
     "armature": "XPBD has no armature",
     "joint_friction": "XPBD has no joint friction",
-    "joint_kinetic_friction": "XPBD has no joint friction",
-    "joint_load_friction": "XPBD has no joint friction",
+    "joint_kinetic_friction": "XPBD has no kinetic joint friction",
+    "joint_load_friction": "XPBD has no joint friction that grows with the load",
     "joint_drive_limits": "XPBD does not limit a drive's force",
 }
 
@@ -51,10 +52,10 @@ class XpbdModel(MaximalModel):
 
     @classmethod
     def materials(cls, scene: Json) -> Materials:
-        # XPBD uses only the mean, so a negative value makes a dead table for lively balls.
-        restitution = means(scene, "restitution", lowest=-math.inf)
-        own = {"mu": means(scene, "friction"), "restitution": restitution}
-        return own | spin_materials(scene, means)
+        # XPBD uses only the mean, so a shape's own value may be negative.
+        undo = partial(means, lowest=-math.inf)
+        own = {"mu": undo(scene, "friction"), "restitution": undo(scene, "restitution")}
+        return own | spin_materials(scene, undo)
 
     @classmethod
     def batch_key(cls, scene: Json) -> Hashable:
