@@ -77,7 +77,7 @@ SPACES = {
             "velocity_iterations": [1, 0, 8],
             "substeps": [1, 2, 4],
             "bounce_threshold": [2, 0.2, 0],
-            "cylinder_sides": [32, 116],
+            "cylinder_sides": [32, 96],
             "pcm": [True, False],
             "contact_offset": [0.01, 0.001],
             "tolerance_length": [0.1, 0.01, 1],

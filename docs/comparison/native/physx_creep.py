@@ -8,9 +8,9 @@ SLOPE = math.atan(0.98 * 0.5)
 TILT = [math.cos(SLOPE / 2), 0.0, -math.sin(SLOPE / 2), 0.0]
 
 
-def creep(tgs: bool, iterations: int) -> float:
-    sapien.physx.set_scene_config(enable_tgs=tgs)
-    sapien.physx.set_body_config(iterations, 1, sleep_threshold=0.0)
+def creep(plain: bool, mass: float) -> float:
+    sapien.physx.set_scene_config(bounce_threshold=2.0 * plain, enable_pcm=plain, enable_tgs=plain)
+    sapien.physx.set_body_config(10 if plain else 255, 1, sleep_threshold=0.0)
     scene = sapien.Scene([sapien.physx.PhysxCpuSystem()])
     scene.set_timestep(1 / 240)
     surface = sapien.physx.PhysxMaterial(0.5, 0.5, 0.0)
@@ -21,7 +21,8 @@ def creep(tgs: bool, iterations: int) -> float:
     builder.add_box_collision(half_size=[0.12, 0.08, 0.06], material=surface)
     centre = [-0.11 * math.sin(SLOPE), 0.0, 0.3 + 0.11 * math.cos(SLOPE)]
     box = builder.set_initial_pose(sapien.Pose(centre, TILT)).build()
-    box.components[0].angular_damping = 0.0
+    body = box.components[0]
+    body.angular_damping, body.mass, body.inertia = 0.0, mass, [0.01536, 0.027648, 0.0319488]
     path = []
     for _ in range(11 * 240):
         scene.step()
@@ -29,5 +30,6 @@ def creep(tgs: bool, iterations: int) -> float:
     return math.dist(path[239], path[-1])
 
 
-print(f"TGS, 10 iterations: {creep(True, 10):.2g} m")
-print(f"PGS, 255 iterations: {creep(False, 255):.2g} m")
+print(f"physx: {creep(True, 4.608):.2g} m")
+for mass in (4.608, 4.6081, 4.6082, 4.6083):
+    print(f"physx-accurate, {mass} kg: {creep(False, mass):.2g} m")

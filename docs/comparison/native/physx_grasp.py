@@ -22,9 +22,9 @@ def add(scene: Any, body: Any, half: list[float], mass: float, x: float) -> None
     scene.add_entity(entity)
 
 
-def creep(tgs: bool, iterations: int, by_flags: bool) -> float:
-    physx.set_scene_config(enable_tgs=tgs)
-    physx.set_body_config(iterations, 1, sleep_threshold=0.0)
+def creep(plain: bool, by_flags: bool) -> float:
+    physx.set_scene_config(bounce_threshold=2.0 * plain, enable_pcm=plain, enable_tgs=plain)
+    physx.set_body_config(10 if plain else 255, 1, sleep_threshold=0.0)
     scene = sapien.Scene([physx.PhysxCpuSystem()])
     scene.set_timestep(1 / 240)
     add(scene, block := physx.PhysxRigidDynamicComponent(), [0.03, 0.03, 0.04], 2.0, 0.0)
@@ -52,5 +52,5 @@ def creep(tgs: bool, iterations: int, by_flags: bool) -> float:
     return abs(heights[-1] - heights[239])
 
 
-for case in ((True, 10, False), (False, 255, False), (False, 255, True)):
-    print("TGS {}, {} iterations, lock flags {}:".format(*case), f"{creep(*case):.2g} m")
+for case in ((True, False), (False, False), (False, True)):
+    print("plain {}, lock flags {}:".format(*case), f"{creep(*case):.2g} m")

@@ -8,9 +8,9 @@ import sapien
 STEP, SPEED = 1 / 240, 0.2
 
 
-def cycle(tgs: bool, iterations: int) -> str:
-    sapien.physx.set_scene_config(enable_tgs=tgs)
-    sapien.physx.set_body_config(iterations, 1, sleep_threshold=0.0)
+def cycle(plain: bool) -> str:
+    sapien.physx.set_scene_config(bounce_threshold=2.0 * plain, enable_pcm=plain, enable_tgs=plain)
+    sapien.physx.set_body_config(10 if plain else 255, 1, sleep_threshold=0.0)
     scene = sapien.Scene([sapien.physx.PhysxCpuSystem()])
     scene.set_timestep(STEP)
     rubber = sapien.physx.PhysxMaterial(0.6, 0.4, 0.0)
@@ -33,5 +33,5 @@ def cycle(tgs: bool, iterations: int) -> str:
     return f"a period of {turns[2] - turns[1]:.2f} s; it rides until μ = {most:.2f}"
 
 
-print("TGS, 10 iterations:", cycle(True, 10))
-print("PGS, 255 iterations:", cycle(False, 255))
+print("physx:", cycle(True))
+print("physx-accurate:", cycle(False))

@@ -89,11 +89,11 @@ OPTIONS: Json = {
     ),
     "cylinder_sides": option(
         32,
-        "PhysX has no cylinder, and gets a prism with this many sides. sapien's own has 32. PhysX "
-        "merges faces that meet at less than 3°.",
+        "PhysX has no cylinder, and gets a prism with this many sides. sapien's own has 32, and "
+        "cooking simplifies one of over 96.",
         whole=True,
         min=8,
-        max=116,
+        max=96,
     ),
 }
 

@@ -12,11 +12,12 @@ from .physx_script import X_ONTO_Z, Pose, Recorder, physx, x_onto
 from .physx_surfaces import Coat, layers
 from .vectors import IDENTITY, compose
 
-# Cooking drops what lies within 0.7 mm of a face, whatever the hull's size. So a hull is cooked at
-# about this size, and scaled back by a power of two, which is exact.
+# Cooking drops what lies near a face: within 0.7 mm, or about a thousandth of the hull's length. So
+# a hull is cooked at about this size along each axis, and scaled back by powers of two, exactly.
 COOKED_SIZE = 256.0
-# It still keeps only 255 faces and vertices. A hull may lose this share of its size.
-MOST_SIMPLIFIED = 0.01
+# It still keeps only 255 faces, which costs a round hull about 1% of its size. More than this share
+# means that cooking has failed.
+MOST_SIMPLIFIED = 0.05
 
 
 class Shapes:
@@ -100,13 +101,13 @@ class Shapes:
 
     def _hull(self, hull: Json, material: Any, name: str) -> Any:
         given = np.array(hull["vertices"])
-        size = float(np.ptp(given, axis=0).max())
-        unit = 2.0 ** round(math.log2(size / COOKED_SIZE))
-        shape = self._new("ConvexMesh", (given / unit).tolist(), [unit] * 3, material)
+        sizes = np.ptp(given, axis=0)
+        units = 2.0 ** np.round(np.log2(sizes / COOKED_SIZE))
+        shape = self._new("ConvexMesh", (given / units).tolist(), units.tolist(), material)
         a, b, c = given[np.array(hull["triangles"]).T]
         normals = np.cross(b - a, c - a)
-        reach = (normals @ shape.vertices.T).max(axis=1) * unit - (normals * a).sum(axis=1)
-        if (abs(reach) > MOST_SIMPLIFIED * size * np.linalg.norm(normals, axis=1)).any():
+        reach = (normals @ (shape.vertices * units).T).max(axis=1) - (normals * a).sum(axis=1)
+        if (abs(reach) > MOST_SIMPLIFIED * sizes.max() * np.linalg.norm(normals, axis=1)).any():
             raise Unsupported(
                 f"PhysX simplifies a hull of `{name}` by over {MOST_SIMPLIFIED:.0%} of its size"
             )
