@@ -84,6 +84,14 @@ SPACES = {
             "friction_every_iteration": [True, False],
         },
     ),
+    "drake": Space(
+        {"stiction_tolerance": 1e-6, "point_spheres": True, "point_stiffness": 1e8},
+        {
+            # A stiffer shape that lands at this step stops dead, and fails `study conform`.
+            "hydroelastic_modulus": [1e7, 3e7],
+            "discrete_contact_approximation": ["lagged", "similar"],
+        },
+    ),
     "steel": Space(
         {"contact_warmstart": True},
         {
