@@ -16,12 +16,13 @@ from .model import Json, State, times_inertia
 from .physx_build import Piece
 from .vectors import ZERO, Vector, add, cross, rotate, scale, sub
 
-# The errors of a balance, as shares of the forces in it. An actor's is rounding. A link's velocity
-# is that of its new pose. And friction acts at anchors, which are only near the points of contact.
-ACTOR_ERROR, LINK_ERROR, ANCHOR_ERROR = 1e-5, 1e-3, 1e-2
+# The errors of a balance, as shares of the forces in it: rounding, and that friction acts at
+# anchors, which are only near the points of contact.
+ROUNDING_ERROR, ANCHOR_ERROR = 1e-5, 1e-2
 SINGLE = np.finfo(np.float32)
-# The spread of a force that may be any, over all the known forces on its bodies.
-ANY_FORCE = 1e2
+# The spread of a force that may be any, and the least that the forces on its bodies count for, as
+# multiples of the largest force. Double precision resolves their ratio.
+ANY_FORCE, LEAST_SIZE = 1e2, 1e-4
 
 # What a force acts on, and what takes its reaction. Fixed bodies are not in the balance.
 Ends = tuple[Piece | None, Piece | None]
@@ -40,11 +41,11 @@ class Wrench(NamedTuple):
 class Account:
     """One body's balance."""
 
-    def __init__(self, centre: Vector, body: Json, is_link: bool) -> None:
+    def __init__(self, centre: Vector, body: Json, error: float) -> None:
         self.centre, self.radius = centre, math.sqrt(max(body["inertia"]) / body["mass"])
         # What the unknowns must add up to, and the sum of the sizes of the known forces.
         self.missing, self.size = [0.0] * 6, float(SINGLE.tiny)
-        self.force_error = self.torque_error = LINK_ERROR if is_link else ACTOR_ERROR
+        self.force_error = self.torque_error = error
 
     def add(self, wrench: Wrench, sign: float) -> None:
         terms = wrench.about(self.centre, sign)
@@ -67,7 +68,9 @@ class Balance:
 
     def open(self, piece: Piece, body: Json, share: float, old: State, new: State) -> None:
         """Enters a piece that has a share of a body's mass, with its states around the step."""
-        account = self.accounts[piece] = Account(old.position, body, piece.is_link)
+        # A link's new velocity is that of its new pose, which has turned by this angle.
+        turned = self.step * math.hypot(*new.spin) if piece.is_link else 0.0
+        account = self.accounts[piece] = Account(old.position, body, ROUNDING_ERROR + turned)
 
         def momentum(spin: Vector) -> Vector:
             return rotate(old.orientation, times_inertia(body, old.direction(scale(spin, share))))
@@ -102,22 +105,25 @@ class Balance:
     def anchor(self, ends: Ends) -> None:
         """Announces that friction acts between these."""
         for account, _ in self._signed(ends):
-            account.torque_error = ANCHOR_ERROR
+            account.torque_error = account.force_error + ANCHOR_ERROR
 
     def solve(self) -> list[float]:
+        if not self.unknowns:
+            return []
         accounts = list(self.accounts.values())
         rows = {account: 6 * number for number, account in enumerate(accounts)}
+        # A light link may pass on the largest force there is, at the longest arm.
+        largest = max(own.size for own in accounts)
+        reach = max(own.radius + math.dist(own.centre, accounts[0].centre) for own in accounts)
         matrix, spreads = np.zeros((6 * len(accounts), len(self.unknowns))), []
         for column, (ends, wrench, spread) in enumerate(self.unknowns):
-            signed = self._signed(ends)
-            for account, sign in signed:
-                matrix[rows[account] : rows[account] + 6, column] = wrench.about(
-                    account.centre, sign
-                )
-            if spread is None:
-                sizes = (own.size * (1.0 if any(wrench.force) else own.radius) for own, _ in signed)
-                spread = ANY_FORCE * max(sizes)
-            spreads.append(spread)
+            for account, sign in self._signed(ends):
+                row = rows[account]
+                matrix[row : row + 6, column] = wrench.about(account.centre, sign)
+                if spread is None:
+                    account.size = max(account.size, LEAST_SIZE * largest)
+            any_size = ANY_FORCE * largest * (1.0 if any(wrench.force) else reach)
+            spreads.append(any_size if spread is None else spread)
         errors = np.ravel([account.errors() for account in accounts])
         missing = np.ravel([account.missing for account in accounts])
         scaled = matrix * spreads / errors[:, None]

@@ -13,6 +13,7 @@ from .vectors import AXES, ZERO, Vector, scale
 
 KINDS = {"hinge": "revolute_unwrapped", "slide": "prismatic", "weld": "fixed"}
 
+# PhysX numbers an articulation's links with a byte, and crashes on more.
 MOST_LINKS = 255
 # In place of PhysX's limits on speed. Single precision holds its square.
 ANY_SPEED = 1e16
@@ -85,7 +86,7 @@ class Builder:
         # The roots of articulations that are free to move, and the free actors.
         self.loose: list[Piece] = []
         self.ground: Piece | None = None
-        # Under PGS, contacts miss a kinematic actor's spin. Those that have one are heavy instead.
+        # Under PGS, contacts miss a kinematic actor's spin. So these are heavy free actors instead.
         self.spinners = _spinning(scene) if options["solver"] == "PGS" else set()
         for index in range(len(self.bodies)):
             if index not in linkage.carried:

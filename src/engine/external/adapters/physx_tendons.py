@@ -43,9 +43,8 @@ def couple(built: Builder, follower: int, substep: float) -> None:
     least = LEAST_DIFFERENCE if len(chain) == 3 and ends[0].parent is ends[1].parent else 1.0
     difference = max(abs(first - second), least * max(first, second))
     sweeps, is_tgs = built.options["position_iterations"], built.options["solver"] == "TGS"
-    stiffness = (TGS_SKEW * sweeps**2 if is_tgs else sweeps / PGS_SWEEPS) / (
-        substep**2 * difference
-    )
+    s = TGS_SKEW * sweeps**2 if is_tgs else sweeps / PGS_SWEEPS
+    stiffness = s / (substep**2 * difference)
     # All its joints undo its whole error at once, and together they must not overshoot.
     gain = sum(abs(lengths[own] * force) for own, force in zip(chain[1:], forces, strict=True))
     forces = [0.0, *(force / max(gain, 1.0) for force in forces)]

@@ -142,6 +142,16 @@ fn physxs_joints_hold_by_dry_friction_and_report_it() {
 }
 
 #[test]
+fn physxs_inferred_forces_pass_through_light_links() {
+    let Some(folder) = folder_for("physx") else { return };
+    let chain = "[body.b]\nrepeat = 4\nsphere = 0.01\nmass = 'if(i == 3, 100, 1e-4)'\n\
+                 pos = [0, 0, '-i']\n\
+                 [joint.hook]\nkind = 'hinge'\nbodies = ['b0']\naxis = [0, 1, 0]\nfriction = 1\n\
+                 [joint.j]\nrepeat = 3\nkind = 'weld'\nbodies = ['b{i}', 'b{i + 1}']";
+    assert_near(found(&folder, chain, "hook.load / g", "")[0], 100.0, 0.01);
+}
+
+#[test]
 fn physx_couples_the_joints_that_its_tendons_get_right() {
     let Some(folder) = folder_for("physx") else { return };
     let follows = "follows = { joint = 'shoulder', ratio = -1 }";
