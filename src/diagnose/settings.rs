@@ -80,15 +80,16 @@ const STEEL: &[Setting] = &[
 
 const XPBD: &[Setting] = &[
     Setting {
-        option: "contact_matching",
-        values: &["sticky"],
-        written: "CollisionPipeline(model, contact_matching='{}')",
+        option: "rigid_contact_con_weighting",
+        values: &["false"],
+        written: "solver.rigid_contact_con_weighting = False",
     },
     Setting {
-        option: "iterations",
-        values: &["10", "50"],
-        written: "SolverXPBD(model, iterations={})",
+        option: "contact_matching",
+        values: &["sticky"],
+        written: "pipeline = CollisionPipeline(model, contact_matching='{}')",
     },
+    Setting { option: "iterations", values: &["10", "50"], written: "solver.iterations = {}" },
 ];
 
 const KAMINO: &[Setting] = &[
@@ -117,7 +118,7 @@ pub(super) fn of(family: &str, format: Format) -> Option<(&'static [Setting], &'
         ("physx", _) => (PHYSX, "into your script, where it configures SAPIEN"),
         ("drake", _) => (DRAKE, "into your script, where it fills in the MultibodyPlantConfig"),
         ("steel", _) => (STEEL, "into your script, as arguments of SolverSteel"),
-        ("xpbd", _) => (XPBD, "into your script"),
+        ("xpbd", _) => (XPBD, "into your script, after it makes the SolverXPBD"),
         ("kamino", _) => (KAMINO, "into your script, where it fills in the SolverKamino.Config"),
         _ => return None,
     })
