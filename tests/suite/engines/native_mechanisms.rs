@@ -58,7 +58,7 @@ fn ran(engine: &str) -> Option<(Folder, f64)> {
     let run = "measure = { y = 'rock.y', q = 'shoulder.q', wheel = 'axle.q' }";
     // XPBD has no limit on a drive, and Kamino no coupling.
     let scene = match engine {
-        "xpbd" => SCENE.replace(", limit = 2", ""),
+        "xpbd-accurate" => SCENE.replace(", limit = 2", ""),
         "kamino" => SCENE.replace("follows = { joint = \"shoulder\", ratio = 2 }", ""),
         _ => SCENE.to_string(),
     };
@@ -100,7 +100,7 @@ fn physxs_script_holds_the_whole_mechanism() {
 
 #[test]
 fn newtons_scripts_hold_the_whole_mechanism() {
-    for engine in ["steel", "xpbd", "kamino"] {
+    for engine in ["steel", "xpbd-accurate", "kamino"] {
         reproduces(engine, "py", "exec(open(sys.argv[1]).read()); y = now.body_q.numpy()[0][1]");
     }
 }

@@ -48,6 +48,11 @@ def spin_materials(scene: Json, undo: Callable[[Json, str], dict[int, float]]) -
     }
 
 
+def inertia_entries(body: Json) -> Vector:
+    (x, y, z), (xy, xz, yz) = body["inertia"], body.get("products", (0.0, 0.0, 0.0))
+    return x, xy, xz, xy, y, yz, xz, yz, z
+
+
 def transform(position: Vector, orientation: Vector) -> object:
     return tuple(position), w_last(orientation)
 
@@ -102,11 +107,10 @@ class Built:
 
     def _add_link(self, index: int) -> int:
         body, share = self.scene["bodies"][index], 1.0 / self.linkage.pieces[index]
-        (x, y, z), (xy, xz, yz) = body["inertia"], body.get("products", (0.0, 0.0, 0.0))
         own = {
             "xform": transform(body["position"], body["orientation"]),
             "mass": body["mass"] * share,
-            "inertia": tuple(entry * share for entry in (x, xy, xz, xy, y, yz, xz, yz, z)),
+            "inertia": tuple(entry * share for entry in inertia_entries(body)),
             "is_kinematic": body["motion"] != "free",
         }
         return int(self.script("add_link", **own, lock_inertia=True))

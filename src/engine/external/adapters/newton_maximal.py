@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
+import numpy as np
+
 from .linkage import Link, Linkage
 from .model import (
     WORLD,
@@ -17,7 +19,7 @@ from .model import (
     option,
     touching_pairs,
 )
-from .newton_build import Built, Materials, limits, transform, unlimited
+from .newton_build import Built, Materials, inertia_entries, limits, transform, unlimited
 from .newton_import import wp
 from .newton_model import NewtonModel
 from .vectors import (
@@ -150,6 +152,21 @@ class MaximalModel(NewtonModel):
         return MaximalBuilt(
             script, scene, self.materials(scene), partial(self._joint_forces, scene)
         )
+
+    def _mend_model(self) -> None:
+        """Newton raises a moment of inertia below 1e-10 kg·m² to 1e-6."""
+        held, inverses = self.model.body_inertia.numpy(), self.model.body_inv_inertia.numpy()
+        is_mended = False
+        for built in self.built:
+            for index, body in enumerate(built.scene["bodies"]):
+                given = np.reshape(inertia_entries(body), (3, 3))
+                own = built.bodies.get(index)
+                if body["motion"] == "free" and not np.allclose(held[own], given, atol=0.0):
+                    held[own], inverses[own], is_mended = given, np.linalg.inv(given), True
+        if is_mended:
+            for name, values in (("body_inertia", held), ("body_inv_inertia", inverses)):
+                array = Script(f"model.{name}", getattr(self.model, name), self.lines)
+                array("assign", values.tolist())
 
     def _pipeline_arguments(self) -> Json:
         most = sum(map(most_contacts, self.scenes))

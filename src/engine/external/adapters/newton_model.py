@@ -74,6 +74,7 @@ class NewtonModel(Model):
             raise Unsupported("our adapter needs a body that moves")
         self.model = builder.finalize()
         self.lines.append("model = builder.finalize()")
+        self._mend_model()
         self.pipeline = self._make("pipeline", "CollisionPipeline", **self._pipeline_arguments())
         self.mirror = Mirror()
         self.contacts = Contacts(self.model, self.pipeline.contacts(), self.mirror, self.built)
@@ -107,11 +108,15 @@ class NewtonModel(Model):
     def _build(self, script: Script, scene: Json) -> Built: ...
 
     @abstractmethod
+    def _mend_model(self) -> None:
+        """Undoes what Newton has added to the scenes."""
+
+    @abstractmethod
     def _pipeline_arguments(self) -> Json: ...
 
     @abstractmethod
     def _arguments(self) -> Json:
-        """Those of the solver. The model is ready, and may be changed."""
+        """Those of the solver."""
 
     @abstractmethod
     def _start_lines(self) -> list[str]:

@@ -69,9 +69,11 @@ class SteelModel(NewtonModel):
         is_warm = self.options.get("contact_warmstart")
         return {"contact_matching": "latest" if is_warm else "disabled"}
 
-    def _arguments(self) -> Json:
+    def _mend_model(self) -> None:
         damping = self.model.steel.rigid_body_angular_damping
         Script("model.steel.rigid_body_angular_damping", damping, self.lines)("zero_")
+
+    def _arguments(self) -> Json:
         shapes = sum(len(colliders(body)) for body in self.scenes[0]["bodies"])
         rows = max(DEFAULT_ROWS, ROWS_PER_BODY * shapes)
         arguments = {**self.options, "free_body_constraint_max": rows}

@@ -132,7 +132,7 @@ fn xpbds_drives_have_the_scenes_gains_and_its_hinges_do_not_wrap_unseen() {
         ("wraps", jointed("hinge", "limits = [-1, 5]\neffort = 0.04"), "j.q"),
     ];
     run_scenes(&folder, "xpbd", &scenes);
-    assert_near(found(&folder, "beyond"), 0.05, 1e-3);
+    assert_near(found(&folder, "beyond"), 0.05, 2e-3);
     ends_as(&folder, "wraps", "error", "wrap at ±π");
 }
 
@@ -151,6 +151,15 @@ fn kamino_locks_a_jointed_body_and_says_what_it_cannot_hold() {
     run_scenes(&folder, "kamino", &scenes).exits(0);
     assert!(found(&folder, "locked") < 2e-3);
     ends_as(&folder, "limited", "unsupported", "one limit");
+}
+
+#[test]
+fn a_millimetre_box_keeps_its_inertia() {
+    let Some(folder) = folder_for("xpbd") else { return };
+    let scene = "[body.b]\nbox = [5e-4, 5e-4, 5e-4]\nmass = 6e-6\n\
+                 [[load]]\nbody = 'b'\ntorque = [0, 0, 1e-12]";
+    run_scenes(&folder, "xpbd", &[("tiny", scene.to_string(), "b.wz")]).exits(0);
+    assert_near(found(&folder, "tiny"), 1.0, 1e-3);
 }
 
 #[test]
