@@ -34,7 +34,7 @@ CONTENDERS = [
     Contender("mujoco-accurate", MUJOCO_STEP),
     *(
         Contender(f"{engine}{preset}")
-        for engine in ("rapier", "bullet", "physx", "steel", "xpbd", "kamino")
+        for engine in ("rapier", "bullet", "physx", "drake", "steel", "xpbd", "kamino")
         for preset in ("", "-accurate")
     ),
 ]

@@ -270,6 +270,11 @@ fn bullet_is_given_the_linkages_that_mujoco_is() {
     translates_linkages("bullet", &[Extra::Gears, Extra::Limits, Extra::Friction, Extra::Loop]);
 }
 
+#[test]
+fn drake_is_given_the_linkages_that_mujoco_is() {
+    translates_linkages("drake", &[Extra::Gears, Extra::Limits, Extra::Friction, Extra::Loop]);
+}
+
 /// Its tendons cannot couple joints whose axes are skew.
 #[test]
 fn physx_is_given_the_linkages_that_mujoco_is() {

@@ -56,13 +56,15 @@ collide = false
 fn ran(engine: &str) -> Option<(Folder, f64)> {
     let folder = folder_for(engine)?;
     let run = "measure = { y = 'rock.y', q = 'shoulder.q', wheel = 'axle.q' }";
+    // At Drake's default step the arm moves the rock a fifth as far as other engines do.
+    let run = if engine == "drake" { format!("drake.substeps = 8\n{run}") } else { run.into() };
     // XPBD has no limit on a drive, and Kamino no coupling.
     let scene = match engine {
         "xpbd-accurate" => SCENE.replace(", limit = 2", ""),
         "kamino" => SCENE.replace("follows = { joint = \"shoulder\", ratio = 2 }", ""),
         _ => SCENE.to_string(),
     };
-    folder.write("studies/s.md", cells(&[("scene", &scene), ("run swing", run)]));
+    folder.write("studies/s.md", cells(&[("scene", &scene), ("run swing", &run)]));
     folder.study(&format!("run --engine {engine}")).exits(0);
     let [y, q, wheel] = ["y", "q", "wheel"].map(|name| folder.table("s", "swing").numbers(name)[0]);
     assert!(y > 0.27 && q > 0.2, "the rock is at {y}, and the arm at {q}");
@@ -91,6 +93,13 @@ fn mjcf_holds_the_whole_mechanism() {
 fn bullets_script_holds_the_whole_mechanism() {
     let program = "exec(open(sys.argv[1]).read()); y = p.getBasePositionAndOrientation(0)[0][1]";
     reproduces("bullet", "py", program);
+}
+
+#[test]
+fn drakes_script_holds_the_whole_mechanism() {
+    let program = "exec(open(sys.argv[1]).read()); \
+                   y = rig.bodies['body0'].EvalPoseInWorld(rig.context).translation()[1]";
+    reproduces("drake", "py", program);
 }
 
 #[test]
