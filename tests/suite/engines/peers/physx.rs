@@ -30,7 +30,8 @@ fn physx_gets_the_scenes_as_written() {
     folder.study("engines physx").says("PhysX 5.").says("not Isaac's GPU pipeline");
     conforms(&folder, "physx", 2, 7);
     conforms(&folder, "physx-accurate", 1, 7);
-    moves(&folder, "physx", [0.4e-3..2e-3, 0.0..1e-6]);
+    // The preset's creep depends on rounding, and ranges from nanometres to 0.2 mm.
+    moves(&folder, "physx", [0.4e-3..2e-3, 0.0..0.3e-3]);
     let program =
         "import sys; exec(open(sys.argv[1]).read()); print(float(body_2.entity_pose.p[0]))";
     reproduces(&folder, "hold-physx-0.py", program);
