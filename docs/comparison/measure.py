@@ -284,8 +284,7 @@ BOWL = Figure(
     "A ball swings in a mesh bowl with the period 2π √(7 (R − r) / 5 g)",
 )
 
-HARD_HEADLINE = [HOUSE, TOWER, SHIM, TILES, ROCKING, DRAWER]
-HEADLINE = [CREEP, SINKING, STACK, STOPPING, ROLLING]
+HEADLINE = [HOUSE, TOWER, SHIM, TILES, ROCKING, DRAWER]
 GROUPS = {
     "holding": [CREEP, SINKING, GRASP, STACK, STACK_SINKING],
     "sliding": [SLIDING, STOPPING, PUCK, LIFT],
@@ -302,9 +301,11 @@ TIMED = [figure for figure in FIGURES if figure.run]
 
 
 def library_runs() -> dict[str, list[str]]:
-    """The rigid-body studies, less the runs that time or that sweep engines' options."""
+    """The rigid-body studies, less those of data, and less the runs that time."""
     studies = sorted(path.stem for path in (ROOT / "studies").glob("*.md"))
-    rigid = [s for s in studies if not any("[soft." in cell.body for cell in cells(s))]
+    rigid = [
+        s for s in studies if not any("[soft." in c.body or c.kind == "data" for c in cells(s))
+    ]
     timed = {(s, c.run) for s in rigid for c in cells(s) if c.kind == "run" and '"cost.' in c.body}
     runs = {study: [run for run in runs_of(study) if (study, run) not in timed] for study in rigid}
     return {study: own for study, own in runs.items() if own}

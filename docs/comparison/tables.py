@@ -15,7 +15,6 @@ from measure import (
     CONTENDERS,
     FIGURES,
     GROUPS,
-    HARD_HEADLINE,
     HEADLINE,
     OURS,
     STACK,
@@ -164,15 +163,19 @@ def versions(peers: list[Measured], processor: str) -> str:
 
 def rewrite(record: Record) -> None:
     everyone = [record.of(contender) for contender in CONTENDERS]
+    ours, *peers = everyone
+    presets = [own for own in peers if own.contender.engine.endswith("-accurate")]
+    plain = [own for own in peers if own not in presets]
+    studies = sorted(set(record.shared()) & set(library_runs()))
     tables = {
-        "headline": errors_table(everyone, HEADLINE),
-        "hard": errors_table(everyone, HARD_HEADLINE),
+        "hard": errors_table([ours, *(own for own in presets if not own.contender.dt)], HEADLINE),
         **{group: errors_table(everyone, figures) for group, figures in GROUPS.items()},
-        "losses": losses_table(everyone[0], everyone[1:]),
-        "verdicts": verdicts_table(everyone, sorted(set(record.shared()) & set(library_runs()))),
+        "losses": losses_table(ours, peers),
+        "verdicts": verdicts_table([ours, *plain], studies),
+        "preset_verdicts": verdicts_table([ours, *presets], studies),
         "presets": presets_table(everyone),
         "spaces": spaces_table(),
-        "versions": versions(everyone[1:], record.kept["processor"]),
+        "versions": versions(peers, record.kept["processor"]),
     }
     marked = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.S)
     texts = {page: page.read_text(encoding="utf-8") for page in PAGES}
