@@ -48,12 +48,21 @@ fn a_grip_that_reports_a_speed_and_stands_still_does_not_creep() {
 }
 
 #[test]
-fn drake_names_what_it_lacks_and_its_creep_is_cured_by_its_tolerance() {
-    let Some(folder) = folder_for("drake").map(with_gripper) else { return };
-    let command = "diagnose gripper.xml -c grip=3 --duration 0.4 --engine drake";
-    folder.study(command).exits(2).says("gripper.xml:13").says("a copy of the file without that");
-    folder.write("gripper.xml", folder.read("gripper.xml").replace(r#" frictionloss="0.01""#, ""));
-    folder.study(command).exits(1).says("To cure it").says("plant_config.stiction_tolerance = 1e-");
+fn drakes_creep_is_cured_by_its_stiction_tolerance() {
+    let Some(folder) = folder_for("drake") else { return };
+    let floor = "<geom type='plane' size='1 1 1' friction='0.5'/>";
+    let block = "<geom type='box' size='0.1 0.1 0.05' friction='0.5'/>";
+    let bodies = format!("{floor}<body name='b' pos='0 0 0.05'><freejoint/>{block}</body>");
+    folder.write("slope.xml", mjcf(&bodies, "<option gravity='3 0 -9' timestep='0.004'/>"));
+    let ran = folder.study("diagnose slope.xml --duration 0.4 --engine drake").exits(1);
+    ran.says("To cure it").says("plant_config.stiction_tolerance = 1e-");
+}
+
+#[test]
+fn an_engine_that_lacks_something_of_the_model_names_its_line() {
+    let Some(folder) = folder_for("xpbd").map(with_gripper) else { return };
+    let ran = folder.study("diagnose gripper.xml -c grip=3 --engine xpbd").exits(2);
+    ran.says("no joint friction (<joint> at gripper.xml:13)").says("a copy of the file without");
 }
 
 #[test]
