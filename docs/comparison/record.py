@@ -4,7 +4,6 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import Any
 
 from library import Json, Results
 from measure import FIGURES, OURS, TIMED, Contender, Figure
@@ -21,20 +20,14 @@ class Measured:
     def __init__(self, contender: Contender, kept: Json) -> None:
         self.contender, self.kept = contender, kept
 
-    def entry(self, part: str, key: str, study: str) -> Any:
-        if key not in self.kept[part]:
-            engine = self.contender.engine
-            sys.exit(f"the record has no {study} for {engine}: run with `{engine} --only {study}`")
-        return self.kept[part][key]
-
     def has(self, figure: Figure) -> bool:
         return figure.title in self.kept["errors"]
 
     def verdict(self, figure: Figure) -> str:
-        return str(self.entry("errors", figure.title, figure.study)[0])
+        return str(self.kept["errors"][figure.title][0])
 
     def error(self, figure: Figure) -> float | None:
-        error: float | None = self.entry("errors", figure.title, figure.study)[1]
+        error: float | None = self.kept["errors"][figure.title][1]
         return error
 
     def cost(self, figure: Figure) -> float | None:
@@ -44,7 +37,8 @@ class Measured:
 
     def tally(self, study: str) -> Json:
         """The counts of `KEYS`, and who `lacks` a feature if no check could run."""
-        return dict(self.entry("tallies", study, study))
+        unmeasured = dict.fromkeys(KEYS, 0) | {"lacks": "not measured"}
+        return dict(self.kept["tallies"].get(study, unmeasured))
 
 
 class Record:
