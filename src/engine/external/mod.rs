@@ -78,7 +78,7 @@ pub(crate) struct Recipe {
     pub options: Vec<Choice>,
     /// How long one reply may take, in place of the backend's own limit.
     pub timeout: Option<Duration>,
-    pub log: Option<Arc<ProtocolLog>>,
+    log: Option<Arc<ProtocolLog>>,
     /// The adapter's answer to `hello`. An engine shares it with its preset, since it takes seconds.
     hello: Arc<OnceLock<Result<Hello, EngineError>>>,
 }
@@ -117,6 +117,11 @@ impl Recipe {
     pub fn command(program: PathBuf, arguments: Vec<String>, folder: PathBuf) -> Self {
         let name = program.display().to_string();
         Self::new(name, Backend::Command { program, arguments, folder })
+    }
+
+    /// The same with a log, which starts from its own `hello`.
+    pub fn logged(self, log: Arc<ProtocolLog>) -> Self {
+        Self { log: Some(log), hello: Arc::default(), ..self }
     }
 
     pub fn engine(self) -> Arc<dyn Engine> {

@@ -83,9 +83,7 @@ impl Entry {
     /// The same engine, whose adapter's traffic goes into the log, if there is one.
     pub(crate) fn logged(self, log: Option<&Arc<ProtocolLog>>) -> Self {
         match self.recipe.clone().zip(log.cloned()) {
-            Some((recipe, log)) => {
-                Self { engine: Recipe { log: Some(log), ..recipe }.engine(), ..self }
-            }
+            Some((recipe, log)) => Self { engine: recipe.logged(log).engine(), ..self },
             None => self,
         }
     }
