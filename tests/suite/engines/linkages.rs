@@ -176,6 +176,20 @@ fn reference() -> Plan {
     plan
 }
 
+/// XPBD adds up the corrections of all of a body's joints, and by default can diverge where three meet.
+fn converging(engine: &str) -> Plan {
+    let mut plan = Plan::default();
+    if engine == "xpbd" {
+        let options = [
+            ("joint_linear_relaxation", 0.2),
+            ("joint_angular_relaxation", 0.2),
+            ("iterations", 4.0),
+        ];
+        plan.options.extend(options.map(|(name, value)| (name.into(), Value::Number(value))));
+    }
+    plan
+}
+
 /// Takes out what one of Bullet, Rapier and Steel cannot express, and what this engine cannot.
 fn plainer(mut scene: Scene, engine: &str) -> Scene {
     for joint in &mut scene.joints {
@@ -212,7 +226,7 @@ fn agrees_with_mujoco(engine: &str, extra: Extra, (steps, tolerance): (usize, f6
     let usual = if is_ours { LINKAGES } else { LINKAGES / 4 };
     let count = std::env::var("LINKAGES").map_or(usual, |count| count.parse().unwrap());
     let distance = |seed: u64| {
-        let ours = points(tested, &linkage(seed), Plan::default(), steps);
+        let ours = points(tested, &linkage(seed), converging(engine), steps);
         let theirs = points(mujoco, &linkage(seed), reference(), MUJOCO_STEPS);
         let distances = ours.into_iter().zip(theirs).map(|(a, b)| length(sub(a, b)));
         distances.max_by(f64::total_cmp).unwrap()
