@@ -23,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|scene| scene.name)))]
     scene: Vec<String>,
-    /// The engines; ratios are to the first [default: all that are here, but the -accurate ones]
+    /// The engines; ratios are to the first [default: all that are here, but drake, kamino and the -accurate ones]
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     engine: Vec<String>,
     /// The world counts [default: 1,64,1024,16384]

@@ -32,10 +32,13 @@ pub struct Entry {
     recipe: Option<Recipe>,
 }
 
+/// The engines that take milliseconds for a step of a few bodies.
+const SLOW: [&str; 2] = ["drake", "kamino"];
+
 /// An engine's place in `study bench`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Benchmarked {
-    /// It is a preset that is tuned for accuracy.
+    /// It is a preset that is tuned for accuracy, or among the [`SLOW`] engines.
     OnlyIfNamed,
     ByDefault,
     /// It is `cpu`, which is also timed on all cores and on each instruction set.
@@ -101,7 +104,7 @@ impl Registry {
         let [cpu, cpu64, gpu] = super::built_in().map(ours);
         let entries = [Entry { benchmarked: Benchmarked::WithScaling, ..cpu }, cpu64, gpu];
         let presets = Recipe::presets().into_iter().map(|recipe| match recipe.options[..] {
-            [] => Entry::external(recipe),
+            [] if !SLOW.contains(&&*recipe.name) => Entry::external(recipe),
             _ => Entry { benchmarked: Benchmarked::OnlyIfNamed, ..Entry::external(recipe) },
         });
         Self { entries: entries.into_iter().chain(presets).collect() }
