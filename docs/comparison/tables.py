@@ -121,8 +121,12 @@ def verdicts_table(everyone: list[Measured], studies: list[str]) -> str:
     return table(["study", *(f"`{own.contender.engine}`" for own in everyone)], rows)
 
 
+def literal(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else json.dumps(value)
+
+
 def written(options: Json) -> str:
-    return ", ".join(f"`{key} = {json.dumps(value)}`" for key, value in options.items())
+    return ", ".join(f"`{key} = {literal(value)}`" for key, value in options.items())
 
 
 def presets_table(everyone: list[Measured]) -> str:
@@ -147,7 +151,7 @@ def presets_table(everyone: list[Measured]) -> str:
 def spaces_table() -> str:
     def listed(option: str, values: list[object]) -> str:
         is_flag = all(isinstance(value, bool) for value in values)
-        return f"`{option}`" + ("" if is_flag else f" {', '.join(map(json.dumps, values))}")
+        return f"`{option}`" + ("" if is_flag else f" {', '.join(map(literal, values))}")
 
     rows = (
         [f"`{engine}`", written(space.advice), "; ".join(listed(*o) for o in space.values.items())]
