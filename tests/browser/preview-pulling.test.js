@@ -96,8 +96,10 @@ test("Enter joins two particles, and the line that the page gives keeps the spri
   await page.mouse.click(...await placeOf(page, 0, 4));
   await page.keyboard.press("Enter");
   await page.getByText("A spring joins two particles of one soft body").waitFor();
-  for (const key of ["}", "Enter", "}", "Enter", "Backspace", "{"]) await page.keyboard.press(key);
+  for (const key of ["}", "Enter", "}", "Enter", "Backspace"]) await page.keyboard.press(key);
+  // The next key replaces the message.
   await page.getByText("The last new spring is gone").waitFor();
+  await page.keyboard.press("{");
   const line = await page.locator(".rig code").textContent();
   assert.equal(line, "spring = [{ particles = [4, 5] }]");
 
