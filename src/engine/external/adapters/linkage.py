@@ -202,7 +202,7 @@ class Linkage:
         joint, points, turns = self.joints[index], [], []
         for end, now in (("parent", parent), ("child", child)):
             start = self.start(joint[end])
-            points.append(add(now.position, rotate(now.orientation, start.point(joint["point"]))))
+            points.append(now.place(start.point(joint["point"])))
             turns.append(compose(now.orientation, inverse(start.orientation)))
         w, *vector = compose(inverse(turns[0]), turns[1])
         if joint["kind"] == "slide":

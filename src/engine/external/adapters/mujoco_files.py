@@ -150,9 +150,7 @@ class Files:
                 if own.type[0] == mujoco.mjtEq.mjEQ_WELD:
                     own.data[3:6], own.data[6:10] = first.pose(second)
                 else:
-                    own.data[3:6] = second.point(
-                        add(first.position, rotate(first.orientation, own.data[:3]))
-                    )
+                    own.data[3:6] = second.point(first.place(own.data[:3]))
 
 
 def _at_keyframe(alone: Any, entry: Json) -> Any:
