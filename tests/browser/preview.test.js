@@ -54,7 +54,7 @@ test("a duration of 10000 in kicker shows its progress, and gives way to a reset
 });
 
 test("another integrator keeps the four figures of soft-friction", async (t) => {
-  const page = await preview(t, ["soft-friction", "--engine", "cpu64"]);
+  const page = await preview(t, ["soft-friction", "--engine", "cpu"]);
   await (await control(page, "integrator")).selectOption("rk4");
   await ranWith(page, "-P integrator=rk4");
   const figures = page.locator("figure", { hasText: "Shown for integrator = rk4" });

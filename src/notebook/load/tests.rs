@@ -67,7 +67,7 @@ fn followed(origin: &Origin, source: Arc<SourceText>) -> usize {
     for (index, (piece, run)) in pieces.zip(&study.runs).enumerate() {
         let written = run.grid.rows(true, "").unwrap();
         let mut filters = filters(&study, index);
-        filters.retain(|filter| !written.shown_by("cpu64", filter).is_empty());
+        filters.retain(|filter| !written.shown_by("cpu", filter).is_empty());
         // A figure that picks only by engine or by result has all rows to pick from.
         filters.retain(|filter| filter.names().any(|name| run.grid.slot(name).is_some()));
         for choice in choices(&run.grid).iter().filter(|_| !filters.is_empty()) {
@@ -81,14 +81,31 @@ fn followed(origin: &Origin, source: Arc<SourceText>) -> usize {
             let mut strict = Grid::clone(&grid);
             strict.as_written = None;
             let strict = Arc::new(strict).rows(true, "").unwrap();
-            for filter in filters.iter().filter(|own| strict.shown_by("cpu64", own).is_empty()) {
-                let shown = rows.shown_by("cpu64", filter);
+            for filter in filters.iter().filter(|own| strict.shown_by("cpu", own).is_empty()) {
+                let shown = rows.shown_by("cpu", filter);
                 assert!(!shown.is_empty(), "{}: -P {choice} blanks {}", study.name, filter.text());
                 followed += 1;
             }
         }
     }
     followed
+}
+
+/// Another engine is most often compared with `cpu` alone, as in `--engine cpu,mujoco`.
+#[test]
+fn every_figure_of_the_library_shows_cpu() {
+    for origin in Origin::library() {
+        let study = load(&origin, origin.read(limits::STUDY_BYTES).unwrap(), &[]).unwrap();
+        let plots = study.plots.iter().map(|own| (own.run, &own.filter));
+        let tables = study.tables.iter().map(|own| (own.run, &own.filter));
+        let replays = study.replays.iter().map(|own| (own.run, &own.filter));
+        for (run, filter) in plots.chain(tables).chain(replays) {
+            let Some(filter) = filter else { continue };
+            let rows = study.runs[run].grid.rows(true, "").unwrap();
+            let shown = rows.shown_by("cpu", &filter.formula);
+            assert!(!shown.is_empty(), "{}: {}", study.name, filter.formula.text());
+        }
+    }
 }
 
 #[test]
