@@ -37,6 +37,19 @@ test("maths is set in the page's own font alone, whose roots and brackets stretc
   }
 });
 
+test("a check's definitions wrap between each other, and not after a name", async (t) => {
+  assert.equal(spawnSync(binary, ["run", "rocking", "--engine", "cpu"], inFolder).status, 0);
+  const page = await open(t, pathToFileURL(join(folder, "reports/rocking/index.html")).href, { reducedMotion: "reduce" });
+  for (const width of [600, 700, 800]) {
+    await page.setViewportSize({ width, height: 900 });
+    const isParted = await page.locator(".formula.note > span").evaluateAll((all) => all.map((own) => {
+      const [name, formula] = [...own.querySelectorAll("math")].map((maths) => maths.getBoundingClientRect());
+      return formula.left < name.right - 1;
+    }));
+    assert.ok(isParted.length > 1 && !isParted.includes(true), `${width} px: ${isParted}`);
+  }
+});
+
 test("a table too wide for a phone stacks its cells under their titles, and still sorts", async (t) => {
   const page = await views(t, PHONE);
   const table = page.locator("figure stiction-table");
