@@ -6,6 +6,18 @@ use super::operation::{Binary, Unary};
 use super::{Formula, Program, Term, TermKind};
 
 impl Formula {
+    /// Whether its outermost operator is a comparison, `and`, `or` or `not`.
+    pub fn is_condition(&self) -> bool {
+        use Binary::{And, AtLeast, AtMost, Equal, Greater, Less, NotEqual, Or};
+        matches!(
+            self.terms.last().map(|term| term.kind),
+            Some(
+                TermKind::Binary(Less | AtMost | Greater | AtLeast | Equal | NotEqual | And | Or)
+                    | TermKind::Unary(Unary::Not)
+            )
+        )
+    }
+
     /// Its tests, and a program that gives its value from theirs, each in the slot of its index.
     pub fn tests(&self) -> (Vec<Self>, Program) {
         self.split(|kind| {

@@ -89,6 +89,26 @@ fn a_check_typesets_its_formula_and_those_behind_it() {
 }
 
 #[test]
+fn a_condition_on_one_side_of_a_check_has_brackets() {
+    let check = "name = 'Far'\nvalue = 'distance > 0.15'\nexpect = 'mu < 0.4'\nabs = 0";
+    let study = format!("{PUCK}{}", cell("check", &format!("{check}\nwhere = 'mu > 0'")));
+    let page = page_of(&study, "--engine cpu64");
+    for typed in ["(distance &gt; 0.15)", " = (mu &lt; 0.4)", "mu &gt; 0"] {
+        assert!(page.contains(&format!("data-typed=\"{typed}\"")), "{typed}");
+    }
+}
+
+#[test]
+fn plots_over_time_and_replays_say_which_rows_have_no_result() {
+    // At the least `mu`, this force soon is not a number.
+    let force = "[[load]]\nbody = 'puck'\nforce = ['sqrt(mu - 0.75 * t)', 0, 0]\n\n[body.floor]";
+    let figures = [cell("plot", "x = 't'\ny = 'puck.x'"), cell("replay", "")].concat();
+    let folder = Folder::with_study(&(PUCK.replace("[body.floor]", force) + &figures));
+    folder.study("run --engine cpu64").exits(1);
+    assert_eq!(article(&folder, "s").matches("Not shown: 1 row of cpu64 (error).").count(), 2);
+}
+
+#[test]
 fn zero_on_a_log_axis_has_a_place_of_its_own() {
     let plot = cell("plot", "x = 'mu'\ny = 'if(mu == 1, 0, distance)'\nlog = 'y'");
     let page = page_of(&format!("{PUCK}{plot}"), "--engine cpu64");

@@ -55,14 +55,23 @@ pub(crate) fn of(check: &Check) -> String {
     format!("<span>{}</span> <span class=\"note\">{remarks}</span>", pieces.join("<wbr>"))
 }
 
-/// A formula after a relation, if any. A narrow screen may put it on a line of its own, or show it as typed.
+/// One side of a relation, after its sign if any. A condition gets brackets, as in `(a < b) = c`.
 fn piece(relation: &str, formula: &Formula) -> String {
-    let words: Vec<&str> = formula.text().split_whitespace().collect();
+    let (latex, text) = (formula.latex(), formula.text());
+    match formula.is_condition() {
+        true => span(relation, &format!(r"\left({latex}\right)"), &format!("({text})")),
+        false => span(relation, &latex, text),
+    }
+}
+
+/// A narrow screen may put it on a line of its own, or show it as typed.
+fn span(relation: &str, latex: &str, text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
     // The empty group gives the relation its space on both sides.
     let (latex, typed) = match relation {
-        "" => (formula.latex(), escape(&words.join(" "))),
+        "" => (latex.to_string(), escape(&words.join(" "))),
         _ => (
-            format!("{{}} {relation} {}", formula.latex()),
+            format!("{{}} {relation} {latex}"),
             escape(&format!(" {relation} {}", words.join(" "))),
         ),
     };
@@ -73,7 +82,7 @@ fn piece(relation: &str, formula: &Formula) -> String {
 }
 
 fn typeset(formula: &Formula) -> String {
-    piece("", formula)
+    span("", &formula.latex(), formula.text())
 }
 
 fn within(Tolerance { abs, rel }: &Tolerance) -> String {

@@ -14,6 +14,7 @@ use crate::label;
 use crate::report::html::json_for_script;
 use crate::report::page::Notebook;
 use crate::report::plot::{self, Plots, Source};
+use crate::report::rows::with_results;
 use crate::report::{ReportError, template};
 use crate::results::Recording;
 use crate::scene::{Joint, Scene, SpringEnd, Target, Vec3, math};
@@ -58,6 +59,8 @@ pub(crate) fn render(
         "metric": metric,
         "data": json_for_script(&json!({ "magnify": cell.magnify, "variants": variants })),
     });
+    let table = &notebook.outcome.runs[cell.run].table;
+    let (_, without_result) = with_results(table, cell.filter.as_deref());
     let omitted = (replay.omitted > 0)
         .then(|| format!("Not shown: {}.", counted(replay.omitted, "more variant")));
     let lacks_ghost = cell.ghost.is_some() && recordings.iter().any(|own| own.ghost.is_none());
@@ -71,6 +74,7 @@ pub(crate) fn render(
         figure
             .notes
             .into_iter()
+            .chain(without_result)
             .chain(omitted)
             .chain(dense)
             .chain(coarse)

@@ -8,6 +8,7 @@ use super::looks::{answer_key, dress};
 use super::palette::Palette;
 use super::series::SeriesSet;
 use crate::notebook::PlotKind;
+use crate::report::rows::with_results;
 use crate::results::{Trace, Traces};
 use crate::units::counted;
 
@@ -59,6 +60,8 @@ pub(super) fn figure(
     let omitted = omitted.into_iter().filter(|own| own.0 > 0);
     let omitted =
         omitted.map(|(count, noun, why)| format!("Not shown: {}{why}.", counted(count, noun)));
+    let (_, without_result) = with_results(table, plot.filter.as_deref());
+    let omitted = without_result.into_iter().chain(omitted);
     let mut figure = Figure {
         marks: match plot.kind {
             PlotKind::Path => Marks::Path,
