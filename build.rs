@@ -1,4 +1,5 @@
-//! Lists the files of studies/, so that the binary carries its library, and notes the commit.
+//! Lists the files of studies/, so that the binary carries its library, notes the commit, and chooses
+//! the instruction sets that the CPU solvers are compiled for.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,11 +10,34 @@ fn main() -> io::Result<()> {
     if let Some(commit) = packaged_commit().or_else(checked_out_commit) {
         println!("cargo::rustc-env=STICTION_COMMIT={commit}");
     }
+    println!(r#"cargo::rustc-check-cfg=cfg(kernels, values("avx512", "avx2", "sse2"))"#);
+    for set in instruction_sets() {
+        println!(r#"cargo::rustc-cfg=kernels="{set}""#);
+    }
     let mut entries = Vec::new();
     list(Path::new("studies"), "", &mut entries)?;
     entries.sort();
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
     fs::write(out.join("library.rs"), format!("&[{}]", entries.concat()))
+}
+
+/// On x86-64. Each takes well over a minute to compile, so a development build of this package itself has
+/// only the widest of this machine.
+fn instruction_sets() -> &'static [&'static str] {
+    #[cfg(target_arch = "x86_64")]
+    if option_env!("CARGO_PRIMARY_PACKAGE").is_some()
+        && env::var("PROFILE").is_ok_and(|profile| profile == "debug")
+        && env::var_os("HOST") == env::var_os("TARGET")
+        && env::var_os("CARGO_FEATURE_EVERY_INSTRUCTION_SET").is_none()
+    {
+        let level = fearless_simd::Level::new();
+        return match (level.as_avx512(), level.as_avx2()) {
+            (Some(_), _) => &["avx512"],
+            (None, Some(_)) => &["avx2"],
+            (None, None) => &["sse2"],
+        };
+    }
+    &["avx512", "avx2", "sse2"]
 }
 
 /// What `cargo package` recorded.

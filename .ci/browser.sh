@@ -14,8 +14,8 @@ npm ci --prefix tests/browser --no-audit --no-fund --loglevel=error
 tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.js --max-warnings 0 \
   src/report/assets src/preview/assets tests/browser
 
-cargo build --locked --features rapier --profile test --bin study
+cargo build "${checked[@]}" --profile test --bin study
 # This test writes out the shaders. After `cargo test`, it is already built.
-cargo test --locked --features rapier --lib every_shader
+cargo test "${checked[@]}" --lib every_shader
 STUDY="$(realpath "${CARGO_TARGET_DIR:-target}/debug/study")" \
   node --test --test-concurrency=1 tests/browser/*.test.js

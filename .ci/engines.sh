@@ -9,4 +9,4 @@ apt_install libglib2.0-0 libx11-6
 
 # With REQUIRE_ENGINES set, a missing engine fails its tests instead of skipping them.
 export STUDY_PYTHON=$venv/bin/python OLD_MUJOCO=$venv/old-mujoco REQUIRE_ENGINES=1
-cargo test --locked --features rapier --test suite -- "${engine_tests[@]}"
+cargo test "${checked[@]}" --test suite -- "${engine_tests[@]}"

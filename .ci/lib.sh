@@ -25,5 +25,9 @@ pip_install() {
   "$1/bin/pip" install --quiet --constraint "$constraints" "${@:2}"
 }
 
+# Every stage builds with the same of these, since one that did not would compile our crate again.
+features=(--locked --features "rapier,every-instruction-set")
+checked=("${features[@]}" --config "$PWD/.ci/checked.toml")
+
 # The integration tests that need other people's engines.
 engine_tests=(peers:: engines::linkages:: native_mechanisms:: robots::native:: robots::foreign:: robots::diagnosis::)

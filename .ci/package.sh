@@ -13,7 +13,7 @@ export STUDY_CACHE=$scratch/cache
 
 # A debug build in the shared target folder compiles only our own crate again.
 install() {
-  cargo install --quiet --debug --locked --features rapier --target-dir "$target" "$@"
+  cargo install --quiet --debug "${features[@]}" --target-dir "$target" "$@"
 }
 
 # Runs the built-in library in an empty folder, then a study and a snapshot of the user's own.

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 source .ci/lib.sh
 
 apt_install slurmctld slurmd slurm-client munge
-cargo test --locked --features rapier --test suite --no-run
+cargo test "${checked[@]}" --test suite --no-run
 
 state=$(mktemp -d)
 chmod 755 "$state"
@@ -77,4 +77,4 @@ for _ in $(seq 60); do
 done
 idle
 
-STICTION_TEST_SLURM=1 cargo test --locked --features rapier --test suite slurm:: -- --nocapture
+STICTION_TEST_SLURM=1 cargo test "${checked[@]}" --test suite slurm:: -- --nocapture

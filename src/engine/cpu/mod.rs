@@ -19,13 +19,17 @@ const BATCH_BODIES: usize = 128;
 #[derive(Clone, Copy, Debug)]
 pub struct CpuEngine {
     precision: Precision,
-    instructions: InstructionSet,
+    /// `None` in a development build that has come from a machine with wider instructions.
+    instructions: Option<InstructionSet>,
 }
 
 impl CpuEngine {
     /// The engine `cpu`, in single precision.
     pub fn f32() -> Self {
-        Self { precision: Precision::Single, instructions: InstructionSet::available()[0] }
+        Self {
+            precision: Precision::Single,
+            instructions: InstructionSet::available().first().copied(),
+        }
     }
 
     /// The engine `cpu64`: the same code in double precision.
@@ -33,13 +37,19 @@ impl CpuEngine {
         Self { precision: Precision::Double, ..Self::f32() }
     }
 
-    /// This engine on each instruction set that the CPU has, the widest first. The results are the
-    /// same; `EngineInfo::device` names the set.
+    /// This engine on each instruction set that the CPU and the build have, the widest first. The results are
+    /// the same; `EngineInfo::device` names the set.
     pub fn on_each_instruction_set(&self) -> Vec<Self> {
         InstructionSet::available()
             .into_iter()
-            .map(|instructions| Self { instructions, ..*self })
+            .map(|set| Self { instructions: Some(set), ..*self })
             .collect()
+    }
+
+    fn instructions(&self) -> Result<InstructionSet, EngineError> {
+        let why = "this build is for a processor with wider instructions. \
+                   One from `cargo install` or `cargo build --release` runs on any";
+        self.instructions.ok_or_else(|| EngineError::Missing(why.into()))
     }
 }
 
@@ -61,7 +71,7 @@ impl Engine for CpuEngine {
     }
 
     fn info(&self) -> Result<EngineInfo, EngineError> {
-        Ok(EngineInfo::built_in(self.instructions.name().into()))
+        Ok(EngineInfo::built_in(self.instructions()?.name().into()))
     }
 
     fn uses_settings(&self) -> bool {
@@ -84,7 +94,7 @@ impl Engine for CpuEngine {
     }
 
     fn start(&self, scenes: &[Scene], plan: &Plan) -> Result<Box<dyn Simulation>, EngineError> {
-        let Self { precision, instructions } = *self;
+        let (precision, instructions) = (self.precision, self.instructions()?);
         let rigid = |scenes: &[Scene], plan: &Plan| match unsupported(&scenes[0]) {
             Some(why) => Err(EngineError::Unsupported(why)),
             None => Ok(instructions.dispatch(precision, rigid::StartBatch { scenes, plan })),

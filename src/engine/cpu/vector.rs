@@ -5,6 +5,9 @@ use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 use super::lanes::{Lanes, by_lane};
 use crate::scene::Vec3;
 
+/// A vector must be longer to have a direction.
+pub const SHORTEST: f64 = 1e-15;
+
 #[derive(Clone, Copy)]
 pub struct V3<L> {
     pub x: L,
@@ -84,11 +87,18 @@ impl<L: Lanes> V3<L> {
     pub fn length(self) -> L {
         self.dot(self).sqrt()
     }
+    /// Without the components that are within `least` of zero. Their products would be subnormal numbers,
+    /// which many CPUs compute a hundred times more slowly.
+    #[inline(always)]
+    pub fn beyond(self, least: f64) -> Self {
+        let V3 { x, y, z } = self;
+        v3(x.keep(x.abs().gt(least)), y.keep(y.abs().gt(least)), z.keep(z.abs().gt(least)))
+    }
     /// The unit vector, or `fallback` for one too short to have a direction.
     #[inline(always)]
     pub fn direction_or(self, fallback: Self) -> Self {
         let length = self.length();
-        fallback.replace(length.gt(1e-15), self * length.recip())
+        fallback.replace(length.gt(SHORTEST), self * length.recip())
     }
     /// `new` where the mask is set, else `self`.
     #[inline(always)]
@@ -98,7 +108,7 @@ impl<L: Lanes> V3<L> {
     /// Zero where the mask is clear.
     #[inline(always)]
     pub fn keep(self, mask: L::Mask) -> Self {
-        self.zero().replace(mask, self)
+        v3(self.x.keep(mask), self.y.keep(mask), self.z.keep(mask))
     }
 }
 

@@ -9,6 +9,7 @@ mod mechanism;
 mod model;
 mod principal;
 mod start;
+mod surfaces;
 pub mod tuning;
 
 pub use geometries::Detail;
@@ -19,6 +20,7 @@ pub use mechanism::{
 pub use model::{BodyModel, FrictionModel, Law, Model, Pyramid, ShapeType, SpringModel};
 pub use principal::in_principal_axes;
 pub use start::{EventStart, Start};
+pub use surfaces::Surfaces;
 
 use super::{Chunk, EngineError, Probe, WorldStatus};
 use crate::scene::{Geometry, Object, Scene};

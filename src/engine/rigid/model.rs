@@ -7,10 +7,11 @@ use std::ops::Range;
 use super::MechanismModel;
 use super::convex::MOST_PATCHES;
 use super::geometries::Geometries;
+use super::surfaces::number_materials;
 use crate::engine::{Channel, Plan, Probe};
 use crate::scene::{
-    Cone, ContactFriction, FrictionMode, Geometry, Object, Positions, Scene, Settings, Shape,
-    SpringEnd, Surface, Target,
+    Cone, ContactFriction, FrictionMode, Geometry, Positions, Scene, Settings, Shape, SpringEnd,
+    Surface, Target,
 };
 
 /// Contacts allowed for each free collider. A block of flush cubes needs 13, and a ream of paper one for
@@ -64,19 +65,14 @@ pub struct ColliderModel {
 }
 
 impl ColliderModel {
-    /// Those of each body in turn.
-    fn all(scenes: &[Scene], materials: &mut Vec<Self>) -> Vec<Self> {
+    /// Those of each body in turn. Their materials are yet to be numbered.
+    fn all(scene: &Scene) -> Vec<Self> {
         let mut all = Vec::new();
-        for (body, own) in scenes[0].bodies.iter().enumerate() {
+        for (body, own) in scene.bodies.iter().enumerate() {
             for (index, part) in own.colliders().iter().enumerate() {
                 let shape = ShapeType::of(&part.geometry);
                 let part = (!own.parts.is_empty()).then_some(index);
-                let mut collider = Self { body, part, shape, material: materials.len() };
-                match materials.iter().find(|other| collider.is_of_material(other, scenes)) {
-                    Some(other) => collider.material = other.material,
-                    None => materials.push(collider),
-                }
-                all.push(collider);
+                all.push(Self { body, part, shape, material: 0 });
             }
         }
         all
@@ -85,15 +81,6 @@ impl ColliderModel {
     pub fn surface<'a>(&self, scene: &'a Scene) -> &'a Surface {
         let body = &scene.bodies[self.body];
         self.part.map_or(&body.surface, |part| &body.parts[part].surface)
-    }
-
-    fn is_of_material(&self, other: &Self, scenes: &[Scene]) -> bool {
-        let objects = [Object::Body(self.body), Object::Body(other.body)];
-        scenes.iter().all(|scene| {
-            let mut paired = scene.pairs.iter().flat_map(|pair| &pair.objects);
-            self.surface(scene) == other.surface(scene)
-                && (self.body == other.body || !paired.any(|object| objects.contains(object)))
-        })
     }
 }
 
@@ -234,8 +221,8 @@ impl Model {
     pub fn new(scenes: &[Scene], plan: &Plan) -> Self {
         let first = &scenes[0];
         let channel = |wanted| plan.channels.iter().position(|&channel| channel == wanted);
-        let mut materials = Vec::new();
-        let colliders = ColliderModel::all(scenes, &mut materials);
+        let mut colliders = ColliderModel::all(first);
+        let materials = number_materials(&mut colliders, scenes);
         let first_of = |body: usize| colliders.partition_point(|own| own.body < body);
         let bodies: Vec<_> = (first.bodies.iter().enumerate())
             .map(|(index, body)| {
@@ -363,7 +350,12 @@ impl Model {
         if rank(second) < rank(first) { [second, first] } else { [first, second] }
     }
 
-    /// The index of two colliders' surface in [`super::Start::surfaces`].
+    /// Every two materials, in the order of [`Self::surface_index`].
+    pub fn pairs_of_materials(&self) -> impl Iterator<Item = [usize; 2]> {
+        (0..self.materials.len()).flat_map(|row| (0..=row).map(move |column| [row, column]))
+    }
+
+    /// The place of two colliders' materials in a table with an item for every two.
     #[inline]
     pub fn surface_index(&self, [a, b]: [usize; 2]) -> usize {
         let (a, b) = (self.colliders[a].material, self.colliders[b].material);

@@ -3,10 +3,9 @@
 use super::Model;
 use super::convex::{Polytope, Vector};
 use super::joint::JointStart;
-use super::model::ColliderModel;
 use super::tuning::HUGE;
 use crate::scene::math::{self, Vec3};
-use crate::scene::{Action, Body, Geometry, Part, Scene, Settings, Shape, SpringEnd, Surface};
+use crate::scene::{Action, Body, Geometry, Part, Scene, Settings, Shape, SpringEnd};
 
 /// Positions are relative to `origin`, so that a scene far from the world's origin loses no digits.
 pub struct Start {
@@ -21,8 +20,6 @@ pub struct Start {
     pub damping: f64,
     pub bodies: Vec<BodyStart>,
     pub colliders: Vec<ColliderStart>,
-    /// For each pair of materials: see [`Model::surface_index`].
-    pub surfaces: Vec<Surface>,
     pub joints: Vec<JointStart>,
     pub springs: Vec<SpringStart>,
     pub events: Vec<EventStart>,
@@ -75,8 +72,6 @@ impl Start {
         let origin = first_free.map_or([0.0; 3], |index| scene.bodies[index].position);
         let step = scene.dt / model.substeps as f64;
         let Settings { compliance, relaxation, .. } = scene.settings;
-        let side = |own: &ColliderModel| (own.body, own.surface(scene));
-        let surface = |a, b| scene.surface_between_parts(side(a), side(b));
         let mut colliders = Vec::with_capacity(model.colliders.len());
         for body in &scene.bodies {
             colliders.extend(body.colliders().iter().map(|part| ColliderStart::new(model, part)));
@@ -93,9 +88,6 @@ impl Start {
             joints: JointStart::all(scene, &bodies, origin),
             bodies,
             colliders,
-            surfaces: (model.materials.iter().enumerate())
-                .flat_map(|(row, a)| model.materials[..=row].iter().map(move |b| surface(a, b)))
-                .collect(),
             springs: (scene.springs.iter().zip(&model.springs))
                 .map(|(spring, ends)| {
                     let held = |body: usize, end: usize| {

@@ -154,6 +154,10 @@ constants! {
     /// A large island has to have a large error to be worth it. This many contacts are worth one of
     /// [`THICKNESS_SHARE`], and a tenth as many a hundredth of that, as the cost is about their square.
     NEWTON_CONTACTS: f64 = 2e4;
+    /// While an island of more contacts tumbles, it may keep a larger error in proportion, up to one of
+    /// [`DEEP_SHARE`]. Some contact of it is struck in every step, and Newton's method would take a hundred
+    /// times as long as all the rest.
+    TUMBLING_CONTACTS: f64 = 100.0;
     /// An overlap or a calm has lasted once it has stayed for this long, s: many times what a push out takes.
     LASTING_TIME: f64 = 0.25;
     /// Rounds in which all of a mechanism's laws may change their pieces at once. As many again are allowed

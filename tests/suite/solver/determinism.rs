@@ -89,7 +89,7 @@ fn the_bits_of_a_run_are_pinned() {
     }
     assert_eq!(
         hashes,
-        ["1420ce91ec4f91e7", "8596c93615405d78", "51ed381c4ef5bcac", "9603a8f07a7f87e7"]
+        ["4ad96758191406c4", "f6e91cffa8c48026", "75535294f8a62b30", "fe43d124e290cc75"]
     );
 }
 

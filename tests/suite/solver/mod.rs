@@ -12,6 +12,7 @@ mod hulls;
 mod impact;
 mod jointed;
 mod joints;
+mod large;
 mod leapfrog;
 mod linkages;
 mod loops;

@@ -5,64 +5,22 @@
 //!
 //! A kernel is `#[inline(always)]` down to [`kernel!`], which turns the instruction set on.
 
+#[cfg(target_arch = "x86_64")]
+mod blend;
 mod dispatch;
+mod record;
 mod registers;
 
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
 
 pub use dispatch::{InstructionSet, Precision, WithLanes};
+pub use record::{ByLane, Record};
+pub(crate) use record::{by_lane, numbers};
 
 /// The widest register's lanes.
 pub const WIDEST: usize = 16;
 
-/// Anything made of lanes, of which one can be copied to another place.
-pub trait ByLane {
-    fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize);
-}
-
-impl<T: ByLane, const N: usize> ByLane for [T; N] {
-    #[inline(always)]
-    fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {
-        for (item, from) in self.iter_mut().zip(from) {
-            item.copy_lane(lane, from, from_lane);
-        }
-    }
-}
-
-/// Either all items of a list have it, or none.
-impl<T: ByLane> ByLane for Option<T> {
-    #[inline(always)]
-    fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {
-        debug_assert_eq!(self.is_some(), from.is_some(), "lanes differ in what they hold");
-        if let (Some(own), Some(from)) = (self, from) {
-            own.copy_lane(lane, from, from_lane);
-        }
-    }
-}
-
-impl<A: ByLane, B: ByLane> ByLane for (A, B) {
-    #[inline(always)]
-    fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {
-        self.0.copy_lane(lane, &from.0, from_lane);
-        self.1.copy_lane(lane, &from.1, from_lane);
-    }
-}
-
-/// Implements [`ByLane`] for a struct. It does not compile unless every field is listed.
-macro_rules! by_lane {
-    ($name:ident: $($field:ident),+) => {
-        impl<L: crate::engine::cpu::lanes::Lanes> crate::engine::cpu::lanes::ByLane for $name<L> {
-            #[inline(always)]
-            fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {
-                let Self { $($field),+ } = self;
-                $($field.copy_lane(lane, &from.$field, from_lane);)+
-            }
-        }
-    };
-}
-pub(crate) use by_lane;
-
-/// Compiles an expression as one function, for the instruction set of the lanes `like`.
+/// Compiles an expression as one function, for the instruction set of the lanes or the mask `like`.
 macro_rules! kernel {
     ($like:expr, $body:expr) => {
         $like.kernel(
@@ -77,22 +35,19 @@ pub(crate) use kernel;
 pub trait Mask:
     ByLane + Copy + Send + Sync + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
 {
+    const WIDTH: usize;
+
     fn any(self) -> bool;
     /// Lane 0 is the lowest bit.
     fn bits(self) -> u32;
     fn with_bits(self, bits: u32) -> Self;
+    /// See [`kernel!`].
+    fn kernel<R>(self, body: impl FnOnce() -> R) -> R;
 
     #[inline(always)]
     fn lane(self, lane: usize) -> bool {
         self.bits() >> lane & 1 == 1
     }
-}
-
-/// For `x = unfused(&x).replace(..)` in a hot loop. Otherwise the compiler makes that one masked
-/// store, which AMD's AVX2 runs as microcode, many times slower than a choice and a whole store.
-#[inline(always)]
-pub fn unfused<T>(place: &T) -> &T {
-    std::hint::black_box(place)
 }
 
 /// Lanes, or a constant for all of them.
@@ -110,7 +65,7 @@ impl<L: Lanes> Operand<L> for f64 {
 /// Every value carries the proof that its instruction set is present, so new ones are made from one
 /// at hand: `x.splat(1.0)`.
 pub trait Lanes:
-    ByLane
+    Record<Self>
     + Copy
     + Send
     + Sync
@@ -127,7 +82,7 @@ pub trait Lanes:
     + AddAssign
     + SubAssign
 {
-    type Mask: Mask;
+    type Mask: Mask + Record<Self>;
     /// The number in one lane.
     type Real: Copy + Default + Send + Sync + Into<f64>;
     const WIDTH: usize;
@@ -153,6 +108,8 @@ pub trait Lanes:
     fn eq(self, other: impl Operand<Self>) -> Self::Mask;
     /// `new` where the mask is set, else `self`.
     fn replace(self, mask: Self::Mask, new: impl Operand<Self>) -> Self;
+    /// The lanes of both in turn: those of their first halves, and those of their second.
+    fn interleave(self, other: Self) -> [Self; 2];
     /// See [`kernel!`].
     fn kernel<R>(self, body: impl FnOnce() -> R) -> R;
 
@@ -208,13 +165,14 @@ mod tests {
 
     #[test]
     fn min_and_max_keep_the_first_of_two_zeros_or_of_a_number_and_nan() {
-        for set in InstructionSet::available() {
+        for set in [fearless_simd::Level::new(), fearless_simd::Level::baseline()] {
+            let run = |precision, work| fearless_simd::dispatch!(set, simd => dispatch::run(simd, precision, work));
             for precision in [Precision::Single, Precision::Double] {
                 for (one, other) in [(0.0, -0.0), (-0.0, 0.0), (1.0, f64::NAN), (f64::NAN, 1.0)] {
-                    let found = set.dispatch(precision, Extremes(one, other));
+                    let found = run(precision, Extremes(one, other));
                     assert_eq!(found, format!("{:?}", [one, one]), "{set:?}");
                 }
-                assert_eq!(set.dispatch(precision, Extremes(2.0, -1.0)), "[-1.0, 2.0]");
+                assert_eq!(run(precision, Extremes(2.0, -1.0)), "[-1.0, 2.0]");
             }
         }
     }

@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
-use super::{ByLane, Lanes, Mask, Operand};
+use super::{ByLane, Lanes, Mask, Operand, numbers};
 
 /// x86's minimum and maximum are a comparison and a choice, as [`Lanes::min`] asks. NEON's are not.
 const NATIVE_EXTREMES: bool = cfg!(target_arch = "x86_64");
@@ -31,6 +31,7 @@ macro_rules! lanes {
         pub struct $mask<S: Simd>(S::$bits);
 
         operators!($lanes: Add add, Sub sub, Mul mul, Div div);
+        numbers!([S: Simd] $lanes<S>, $mask<S>);
 
         impl<S: Simd> AddAssign for $lanes<S> {
             #[inline(always)]
@@ -137,7 +138,29 @@ macro_rules! lanes {
             }
             #[inline(always)]
             fn replace(self, mask: Self::Mask, new: impl Operand<Self>) -> Self {
-                Self(mask.0.select(new.like(self).0, self.0))
+                let (simd, new) = (self.0.token(), new.like(self));
+                #[cfg(target_arch = "x86_64")]
+                if let fearless_simd::Level::Avx2(avx2) = simd.level() {
+                    let (old, new) = (self.0.to_bytes(), new.0.to_bytes());
+                    let mask = mask.0.to_vector().to_bytes();
+                    let chosen =
+                        super::blend::blend(avx2, old.as_slice(), new.as_slice(), mask.as_slice());
+                    return Self(S::$vector::from_bytes(S::u8s::from_slice(simd, &chosen)));
+                }
+                Self(S::$vector::simd_from(simd, mask.0.select(new.0, self.0)))
+            }
+            #[inline(always)]
+            fn keep(self, mask: Self::Mask) -> Self {
+                // A mask that is as wide as the register has all the bits of its lanes set.
+                match size_of::<Self::Mask>() == size_of::<Self>() {
+                    true => Self(Bytes::from_bytes(self.0.to_bytes() & mask.0.to_vector().to_bytes())),
+                    false => self.zero().replace(mask, self),
+                }
+            }
+            #[inline(always)]
+            fn interleave(self, other: Self) -> [Self; 2] {
+                let (first, second) = self.0.interleave(other.0);
+                [Self(first), Self(second)]
             }
             #[inline(always)]
             fn kernel<R>(self, body: impl FnOnce() -> R) -> R {
@@ -146,6 +169,8 @@ macro_rules! lanes {
         }
 
         impl<S: Simd> Mask for $mask<S> {
+            const WIDTH: usize = $lanes::<S>::WIDTH;
+
             #[inline(always)]
             fn any(self) -> bool {
                 self.0.any_true()
@@ -157,6 +182,10 @@ macro_rules! lanes {
             #[inline(always)]
             fn with_bits(self, bits: u32) -> Self {
                 Self(S::$bits::from_bitmask(self.0.token(), bits.into()))
+            }
+            #[inline(always)]
+            fn kernel<R>(self, body: impl FnOnce() -> R) -> R {
+                self.0.token().vectorize(body)
             }
         }
 
@@ -171,8 +200,7 @@ macro_rules! lanes {
         impl<S: Simd> ByLane for $mask<S> {
             #[inline(always)]
             fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {
-                let width = $lanes::<S>::WIDTH;
-                self.0.set(lane % width, from.0.to_vector()[from_lane % width] != 0);
+                *self = self.with_bits(self.bits() & !(1 << lane) | (from.bits() >> from_lane & 1) << lane);
             }
         }
 

@@ -5,7 +5,7 @@
 //! normals settle first, so that friction in a corner acts along the corner and holds exactly.
 
 use super::step::{Context, LaneGroup};
-use crate::engine::cpu::lanes::{Lanes, Mask, kernel, unfused};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::V3;
 use crate::engine::particles::inputs::MARGINS;
 use crate::engine::particles::{COUPLING_ROUNDS, FRICTION_SWEEPS, NORMAL_SWEEPS, SLIP_SHARE, TINY};
@@ -158,8 +158,8 @@ fn press<L: Lanes>(
                 let lanes = contact.near & if sweep == 0 { first } else { several };
                 let separation = contact.normal.dot(*velocity - contact.surface_velocity);
                 let change = (contact.bound - separation).max(-contact.push);
-                *velocity = unfused(velocity).replace(lanes, *velocity + contact.normal * change);
-                contact.push = unfused(&contact.push).replace(lanes, contact.push + change);
+                *velocity = velocity.replace(lanes, *velocity + contact.normal * change);
+                contact.push = contact.push.replace(lanes, contact.push + change);
             }
         }
     });
@@ -207,8 +207,8 @@ fn rub<L: Lanes>(
                 }
                 let held = contact.surface_velocity + contact.normal * contact.bound;
                 let after = (*velocity + (friction - contact.friction)).replace(holds, held);
-                *velocity = unfused(velocity).replace(lanes, after);
-                contact.friction = unfused(&contact.friction).replace(lanes, friction);
+                *velocity = velocity.replace(lanes, after);
+                contact.friction = contact.friction.replace(lanes, friction);
                 contact.holds = (lanes & holds) | (!lanes & contact.holds);
             }
         }
@@ -228,7 +228,7 @@ pub fn confine<L: Lanes>(contacts: &[Contact<L>], travel: &mut V3<L>, support: &
                 let inside = change.gt(0.0);
                 let moves =
                     contact.near & if sweep == 0 { lands | inside } else { several & inside };
-                *travel = unfused(travel).replace(moves, *travel + contact.normal * change);
+                *travel = travel.replace(moves, *travel + contact.normal * change);
             }
         }
         let (mut normals, mut any) = (support.zero(), support.x.mask(false));

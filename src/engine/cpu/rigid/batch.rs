@@ -39,7 +39,7 @@ struct Batch<L: Lanes> {
     worlds: usize,
     /// Each with its samples of the current chunk.
     registers: Vec<(Worlds<L>, Vec<f64>)>,
-    /// One for each of rayon's threads.
+    /// One for each of rayon's threads, or for each register if those are fewer.
     scratches: Vec<Mutex<Scratch<L>>>,
 }
 
@@ -50,12 +50,19 @@ impl<L: Lanes> Simulation for Batch<L> {
         let drives = Drives { values: chunk.drives, channels: model.channels, worlds: self.worlds };
         let work = chunk.steps * model.bodies.len();
         let parallel = registers.len() > 1 && registers.len() * work >= PARALLEL_WORK;
-        let threads = if parallel { rayon::current_num_threads() } else { 1 };
-        scratches.resize_with(threads.max(scratches.len()), || Mutex::new(Scratch::new()));
+        let threads = rayon::current_num_threads();
+        // A thread that waits for its helpers may take up another register, and so needs another scratch.
+        let cores = threads.div_ceil(registers.len());
+        let needed = if parallel { threads.min(registers.len()) } else { 1 };
+        scratches.resize_with(needed.max(scratches.len()), || Mutex::new(Scratch::new()));
         // A register's worlds take all of their steps at once, while they are in the cache.
         let advance = |(worlds, recorded): &mut (Worlds<L>, Vec<f64>)| {
-            let thread = rayon::current_thread_index().filter(|_| parallel).unwrap_or(0);
-            let mut scratch = locked(&scratches[thread]);
+            let place = match cores {
+                1 => rayon::current_thread_index().unwrap_or(0),
+                _ => worlds.first / L::WIDTH,
+            };
+            let mut scratch = locked(&scratches[if parallel { place } else { 0 }]);
+            scratch.cores = cores;
             recorded.clear();
             let mut due = chunk.sample_after.iter().peekable();
             for taken in 0..=chunk.steps {

@@ -30,6 +30,8 @@ pub struct Body<L: Lanes> {
     pub coupling: V3<L>,
     /// The velocity with which one step makes up for the part of the pose's lead that an event undid.
     pub owed: Twist<L>,
+    /// What the position correction has added to its `motion`. It is set only in a step that has one.
+    pub correction: Twist<L>,
     /// The contacts' impulses in the current `dt`.
     pub normal_impulse: V3<L>,
     pub friction_impulse: V3<L>,
@@ -209,6 +211,7 @@ impl<L: Lanes> Body<L> {
             inverse_moments: fill.vector(&|_, start| start.bodies[index].inverse_moments),
             coupling: fill.vector(&|_, start| start.bodies[index].coupling),
             owed: still,
+            correction: still,
             normal_impulse: none,
             friction_impulse: none,
         }

@@ -8,7 +8,7 @@ use super::reused::held;
 use super::simd::{Fill, Knot};
 use crate::engine::cpu::lanes::{Lanes, kernel};
 use crate::engine::cpu::vector::{Compensated, V3, v3};
-use crate::engine::rigid::tuning::{REACH_SHARE, REACH_STEPS};
+use crate::engine::rigid::tuning::{NEGLIGIBLE, REACH_SHARE, REACH_STEPS};
 use crate::engine::rigid::{EventStart, Model, SpringModel, Start};
 
 pub struct Forces<L> {
@@ -130,7 +130,8 @@ impl<L: Lanes> Forces<L> {
                 let Body { pose, dynamics, deltas, radius, free, .. } = body;
                 deltas.solver.change = deltas.external;
                 let twist = dynamics.twist() + deltas.external;
-                dynamics.speed = twist.linear.length() + twist.angular.length() * *radius;
+                dynamics.speed = twist.linear.beyond(NEGLIGIBLE).length()
+                    + twist.angular.beyond(NEGLIGIBLE).length() * *radius;
                 pose.reach = dynamics.speed * step * REACH_STEPS + *radius * REACH_SHARE;
                 pose.spin = twist.angular;
                 (pose.velocity, pose.kick) =

@@ -46,8 +46,7 @@ pub fn advance<L: Lanes>(bodies: &mut [Body<L>], model: &Model, step: L, first: 
             if shifted.any() {
                 shift(body, turn, shifted, disturbed);
             }
-            let least = if kind.jointed { least_jointed_turn::<L>() } else { 0.0 };
-            if body.rotor().drift_beyond(time, least) || shifted.any() {
+            if body.rotor().drift(time) || shifted.any() {
                 invert_inertia(body, kind);
             }
         }
@@ -73,14 +72,7 @@ pub fn lead_jointed<L: Lanes>(bodies: &mut [Body<L>], model: &Model, step: L) {
 #[inline(always)]
 pub fn drift<L: Lanes>(body: &mut Body<L>, time: L) -> bool {
     body.pose.position.add(body.dynamics.velocity.high * time);
-    body.rotor().drift_beyond(time, least_jointed_turn::<L>())
-}
-
-/// Joints leave a body at rest with a spin of rounding errors, whose turn is lost even in a compensated sum. But
-/// each turn normalises the orientation anew, and its last digit would flicker.
-#[inline(always)]
-fn least_jointed_turn<L: Lanes>() -> f32 {
-    (L::EPSILON * L::EPSILON) as f32
+    body.rotor().drift(time)
 }
 
 /// Moves a body by this shift and rotation vector in no time, in these lanes.

@@ -29,6 +29,12 @@ impl<T> Reused<T> {
         &mut self.items[self.len - 1]
     }
 
+    /// Has so many items, each of which holds whatever an earlier one left there.
+    pub fn resize(&mut self, len: usize, blank: impl FnMut() -> T) {
+        self.items.resize_with(len.max(self.items.len()), blank);
+        self.len = len;
+    }
+
     /// Takes back the last item.
     pub fn pop(&mut self) {
         self.len -= 1;

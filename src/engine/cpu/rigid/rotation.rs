@@ -1,8 +1,10 @@
 //! The free rotation of a body, in compensated sums.
 
-use crate::engine::cpu::lanes::{Lanes, Mask, kernel, unfused};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{Axes, Compensated, Quaternion, V3, accumulate, v3};
-use crate::engine::rigid::tuning::{ROTATION_ANGLE, ROTATION_PARTS, ROTATION_STEPS, TINY};
+use crate::engine::rigid::tuning::{
+    NEGLIGIBLE, ROTATION_ANGLE, ROTATION_PARTS, ROTATION_STEPS, TINY,
+};
 
 /// The parts of a body's state that rotation changes.
 pub struct Rotor<'a, L> {
@@ -19,17 +21,15 @@ pub struct Rotor<'a, L> {
 impl<L: Lanes> Rotor<'_, L> {
     /// Lets it turn for this `time`, which may be negative, and gives whether any lane did. A fast body
     /// does so in parts, as a long turn about the thin axis of a rod would hold up its other two.
-    #[inline(always)]
-    pub fn drift(&mut self, time: L) -> bool {
-        self.drift_beyond(time, 0.0)
-    }
-
-    /// The same, but a turn of at most the `least` angle is none.
+    ///
+    /// Contacts and joints leave a body at rest with a spin of rounding errors. A turn within ε² is lost even
+    /// in a compensated sum, so it is none. Its squares would be subnormal numbers, and as each turn normalises
+    /// the orientation anew, its last digit would flicker.
     #[inline(never)]
-    pub fn drift_beyond(&mut self, time: L, least: f32) -> bool {
+    pub fn drift(&mut self, time: L) -> bool {
         kernel!(time, {
-            let angle = self.spin.high.length() * time.abs();
-            let mut turning = angle.gt(f64::from(least));
+            let angle = self.spin.high.beyond(NEGLIGIBLE).length() * time.abs();
+            let mut turning = angle.gt(L::EPSILON * L::EPSILON);
             if !turning.any() {
                 return false;
             }
@@ -83,7 +83,7 @@ impl<L: Lanes> Rotor<'_, L> {
         accumulate(&mut q.v.y, &mut low.v.y, increment.v.y);
         accumulate(&mut q.v.z, &mut low.v.z, increment.v.z);
         for (place, new) in [(&mut *self.orientation, q), (&mut *self.orientation_low, low)] {
-            let old = unfused(&*place);
+            let old = *place;
             *place = Quaternion { w: old.w.replace(lanes, new.w), v: old.v.replace(lanes, new.v) };
         }
         *self.axes = self.orientation.axes();

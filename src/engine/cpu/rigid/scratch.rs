@@ -11,6 +11,8 @@ use super::solver::Workspace;
 use crate::engine::cpu::lanes::Lanes;
 
 pub struct Scratch<L: Lanes> {
+    /// How many cores the worlds at hand may use.
+    pub cores: usize,
     /// The pose of each collider, if any body has parts.
     pub placed: Vec<Pose<L>>,
     pub broad_phase: BroadPhase<L>,
@@ -25,6 +27,7 @@ pub struct Scratch<L: Lanes> {
 impl<L: Lanes> Scratch<L> {
     pub fn new() -> Self {
         Self {
+            cores: 1,
             placed: Vec::new(),
             broad_phase: BroadPhase::new(),
             meshes: MeshContacts::default(),

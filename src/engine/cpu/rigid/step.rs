@@ -73,9 +73,26 @@ pub fn step<L: Lanes>(
 
 #[inline(always)]
 fn solver<'a, L: Lanes>(
-    Worlds { bodies, mechanisms, parameters, audit, gauges, layout, cache, .. }: &'a mut Worlds<L>,
-    Scratch { contacts, solver: work, .. }: &'a mut Scratch<L>,
+    Worlds { bodies, mechanisms, parameters, audit, gauges, layout, cache, count, .. }: &'a mut Worlds<L>,
+    Scratch { contacts, solver: work, schedule, cores, .. }: &'a mut Scratch<L>,
     model: &'a Model,
 ) -> (Solver<'a, L>, &'a mut Reused<CachedContact<L>>) {
-    (Solver { bodies, contacts, mechanisms, layout, parameters, model, audit, gauges, work }, cache)
+    let (shares, worlds, cores) = (&schedule.shares[..], *count, *cores);
+    (
+        Solver {
+            bodies,
+            contacts,
+            mechanisms,
+            layout,
+            shares,
+            worlds,
+            cores,
+            parameters,
+            model,
+            audit,
+            gauges,
+            work,
+        },
+        cache,
+    )
 }

@@ -1,14 +1,15 @@
-//! What cannot be seen from outside the solver: its layouts, and colliders.
+//! What cannot be seen from outside the solver: its layouts, its colliders and its arithmetic.
 
 use super::detect::REVIEW_STEPS;
 use super::scratch::Scratch;
 use super::simd::Drives;
 use super::step::step;
+use super::twins::real::{UNDERFLOWS, ZERO};
 use super::worlds::Worlds;
 use crate::engine::cpu::lanes::{InstructionSet, Lanes, Precision, WithLanes};
 use crate::engine::rigid::Model;
 use crate::engine::{Plan, Probe};
-use crate::scene::{Body, Object, Scene, Shape};
+use crate::scene::{Body, Object, Scene, Shape, math};
 
 /// 16 boxes that rest on a floor, in a register's worth of worlds or in one.
 struct Boxes {
@@ -68,4 +69,34 @@ fn each_collider_of_a_body_has_its_own_contact_and_they_ignore_each_other() {
         assert_eq!(outcome.registers, if full { 32 } else { 32 / outcome.width });
         assert!((outcome.support - 1.0).abs() < 1e-5, "{}", outcome.support);
     }
+}
+
+/// Some processors take a hundred times as long for each, and rounding errors of a body at rest are tiny.
+#[test]
+fn a_box_that_rests_on_a_slope_computes_hardly_any_subnormal_numbers() {
+    let (slopes, steps) = (16, 100);
+    let mut underflows = 0;
+    for angle in (1..=slopes).map(|slope| 0.028 * f64::from(slope)) {
+        let orientation = [(angle / 2.0).cos(), 0.0, (angle / 2.0).sin(), 0.0];
+        let tilted = |half_extents, height| Body {
+            orientation,
+            position: math::rotate(orientation, [0.0, 0.0, height]),
+            ..Body::new("box", Shape::Box { half_extents })
+        };
+        let ramp = Body { fixed: true, ..tilted([0.8, 0.3, 0.05], 0.0) };
+        let scenes =
+            [Scene { bodies: vec![ramp, tilted([0.12, 0.08, 0.06], 0.11)], ..Scene::default() }];
+        let model = Model::new(&scenes, &Plan::default());
+        let (mut worlds, mut scratch) = (Worlds::new(ZERO, &model, &scenes, 0), Scratch::new());
+        let drives = Drives { values: &[], channels: 0, worlds: 1 };
+        for _ in 0..2 {
+            UNDERFLOWS.set(0);
+            (0..steps).for_each(|_| step(&mut worlds, &mut scratch, &model, &drives, 0));
+        }
+        underflows += UNDERFLOWS.get();
+    }
+    assert!(
+        underflows < slopes as usize * steps / 10,
+        "{underflows} in {steps} steps of {slopes} slopes"
+    );
 }

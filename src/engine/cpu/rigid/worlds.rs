@@ -3,15 +3,15 @@
 use super::audit::Audit;
 use super::body::Body;
 use super::collision::{CachedContact, Marks, Mount, Shape};
-use super::constraint::Material;
 use super::forces::Forces;
 use super::integrate;
 use super::joint::Mechanism;
+use super::materials::Materials;
 use super::parameters::Parameters;
 use super::reused::{Reused, held};
 use super::simd::{Fill, Layout, PerBody};
 use crate::engine::cpu::lanes::{Lanes, Mask};
-use crate::engine::rigid::{Model, Start, Trouble};
+use crate::engine::rigid::{Model, Start, Surfaces, Trouble};
 use crate::scene::{Scene, Vec3};
 
 pub struct Worlds<L: Lanes> {
@@ -28,8 +28,7 @@ pub struct Worlds<L: Lanes> {
     /// One for each collider.
     pub shapes: Vec<Shape<L>>,
     pub mounts: Vec<Mount<L>>,
-    /// One for each pair of materials.
-    pub materials: Vec<Material<L>>,
+    pub materials: Materials<L>,
     /// Each world's origin, and then each body's offsets to the world's coordinates, lane by lane.
     pub origins: Vec<Vec3>,
     pub offsets: Vec<Vec3>,
@@ -48,6 +47,7 @@ pub struct Worlds<L: Lanes> {
 impl<L: Lanes> Worlds<L> {
     pub fn new(zero: L, model: &Model, scenes: &[Scene], first: usize) -> Self {
         let own: Vec<_> = scenes.iter().map(|scene| Start::new(model, scene)).collect();
+        let surfaces = scenes.iter().map(|scene| Surfaces::new(model, scene)).collect();
         let last = scenes.len() - 1;
         let starts: Vec<_> = (0..L::WIDTH).map(|lane| &own[lane.min(last)]).collect();
         let scenes: Vec<_> = (0..L::WIDTH).map(|lane| &scenes[lane.min(last)]).collect();
@@ -69,13 +69,13 @@ impl<L: Lanes> Worlds<L> {
             bodies,
             shapes: (0..model.colliders.len()).map(|own| Shape::new(&fill, model, own)).collect(),
             mounts: Mount::all(&fill, model),
-            materials: (0..own[0].surfaces.len()).map(|own| Material::new(&fill, own)).collect(),
+            materials: Materials::new(zero, model, surfaces),
             origins: starts.iter().map(|start| start.origin).collect(),
             offsets: (0..model.bodies.len())
                 .flat_map(|body| starts.iter().map(move |start| start.bodies[body].offset))
                 .collect(),
             cache: Reused::default(),
-            layout: Layout::WorldMajor(Vec::new()),
+            layout: Layout::first(model, last + 1, L::WIDTH),
             marks: Marks::default(),
             audit: Audit::new(zero),
             gauges: vec![[zero; 4]; model.gauges.len()],
@@ -92,7 +92,7 @@ impl<L: Lanes> Worlds<L> {
     }
 
     pub fn bytes(&self) -> usize {
-        let fixed = held(&self.shapes) + held(&self.materials) + self.forces.bytes();
+        let fixed = held(&self.shapes) + self.materials.bytes() + self.forces.bytes();
         let bodies =
             self.bodies.bytes() + held(&self.mounts) + held(&self.origins) + held(&self.offsets);
         let joints: usize = self.mechanisms.iter().map(Mechanism::bytes).sum();

@@ -4,7 +4,7 @@ use super::joints;
 use super::layout::{self, Region, Slot};
 use super::mapping::Mapping;
 use super::shader::{Job, NONE};
-use crate::engine::rigid::{Model, Start};
+use crate::engine::rigid::{Model, Start, Surfaces};
 use crate::scene::{Scene, math};
 
 const WORD_BITS: usize = u32::BITS as usize;
@@ -203,7 +203,8 @@ fn world_items(model: &Model, scene: &Scene, start: &Start) -> [Items; 12] {
     let near = Items::blank(&layout::NEAR, words);
 
     let mut materials = Items::new(&layout::MATERIALS);
-    for own in &start.surfaces {
+    let surfaces = Surfaces::new(model, scene);
+    for own in model.pairs_of_materials().map(|pair| surfaces.between(pair)) {
         let sliding = [own.friction, own.kinetic_friction, own.restitution];
         materials.push(&[("material", &[&sliding, &[own.rolling_friction, own.spin_friction]])]);
     }

@@ -3,9 +3,9 @@
 use super::super::algebra::transposed;
 use super::super::reused::held;
 use super::super::simd::Pair;
+use super::candidates::Candidates;
 use super::collider::{Collider, Shape, margin};
 use super::mount::Poses;
-use super::tree::Tree;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::GAP_ULPS;
@@ -16,7 +16,7 @@ const FEWEST_FOR_TREE: usize = 64;
 
 pub struct BroadPhase<L> {
     bounds: Vec<Bounds<L>>,
-    tree: Tree<L>,
+    candidates: Candidates<L>,
     /// In pair order.
     pub near: Vec<Pair>,
 }
@@ -46,16 +46,6 @@ impl<L: Lanes> Bounds<L> {
         Self { low: centre - half, high: centre + half }
     }
 
-    /// The least bounds that hold both.
-    #[inline(always)]
-    pub fn around(&self, other: &Self) -> Self {
-        let ([a, b], [c, d]) = ([self.low, other.low], [self.high, other.high]);
-        Self {
-            low: v3(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z)),
-            high: v3(c.x.max(d.x), c.y.max(d.y), c.z.max(d.z)),
-        }
-    }
-
     #[inline(always)]
     pub fn holds(&self, other: &Self) -> L::Mask {
         (self.low.x.le(other.low.x) & other.high.x.le(self.high.x))
@@ -73,11 +63,11 @@ impl<L: Lanes> Bounds<L> {
 
 impl<L: Lanes> BroadPhase<L> {
     pub fn new() -> Self {
-        Self { bounds: Vec::new(), tree: Tree::new(), near: Vec::new() }
+        Self { bounds: Vec::new(), candidates: Candidates::new(), near: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.bounds) + self.tree.bytes() + held(&self.near)
+        held(&self.bounds) + self.candidates.bytes() + held(&self.near)
     }
 
     /// Finds the colliders whose bounds meet in these `worlds`.
@@ -90,7 +80,7 @@ impl<L: Lanes> BroadPhase<L> {
         step: L,
         worlds: L::Mask,
     ) {
-        let Self { bounds, tree, near } = self;
+        let Self { bounds, candidates, near } = self;
         let colliders = Colliders { poses, shapes, model, step, worlds: worlds.bits() };
         bounds.clear();
         near.clear();
@@ -98,7 +88,7 @@ impl<L: Lanes> BroadPhase<L> {
             bounds.push(Bounds::of(colliders.get(index)));
         }
         if bounds.len() >= FEWEST_FOR_TREE {
-            return colliders.by_tree(tree, bounds, near);
+            return colliders.by_tree(candidates, bounds, near);
         }
         for (second, own) in bounds.iter().enumerate() {
             for (first, other) in bounds[..second].iter().enumerate() {
@@ -124,10 +114,9 @@ impl<L: Lanes> Colliders<'_, L> {
     }
 
     #[inline(never)]
-    fn by_tree(&self, tree: &mut Tree<L>, bounds: &[Bounds<L>], near: &mut Vec<Pair>) {
+    fn by_tree(&self, candidates: &mut Candidates<L>, bounds: &[Bounds<L>], near: &mut Vec<Pair>) {
         kernel!(self.step, {
-            for &[second, first] in tree.pairs(bounds) {
-                let (second, first) = (second as usize, first as usize);
+            for (second, first) in candidates.pairs(bounds, self.worlds) {
                 self.consider((second, first), bounds[second].meets(&bounds[first]).bits(), near);
             }
         });

@@ -3,7 +3,7 @@
 use super::super::body::Pose;
 use super::super::simd::Fill;
 use super::detail::{Details, LaneDetail};
-use crate::engine::cpu::lanes::{ByLane, Lanes, by_lane};
+use crate::engine::cpu::lanes::{ByLane, Lanes, Record, by_lane};
 use crate::engine::cpu::vector::{Axes, V3};
 use crate::engine::rigid::tuning::{DEEP_SHARE, GAP_ULPS, PREFERENCE, SKIN_SHARE};
 use crate::engine::rigid::{Model, ShapeType};
@@ -25,6 +25,13 @@ impl ByLane for ShapeType {
     fn copy_lane(&mut self, _: usize, from: &Self, _: usize) {
         *self = *from;
     }
+}
+
+impl<L> Record<L> for ShapeType {
+    #[inline(always)]
+    fn write(&self, _: &mut [L], _: &mut usize) {}
+    #[inline(always)]
+    fn read(&mut self, _: &[L], _: &mut usize) {}
 }
 
 impl<L: Lanes> Shape<L> {

@@ -2,8 +2,8 @@
 
 use super::clip::Largest;
 use super::collider::Shape;
-use crate::engine::cpu::lanes::{Lanes, kernel};
-use crate::engine::cpu::vector::{Axes, V3, v3};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
+use crate::engine::cpu::vector::{Axes, SHORTEST, V3, v3};
 use crate::engine::rigid::ShapeType;
 use crate::engine::rigid::tuning::{BISECTIONS, GAP_ULPS, TINY};
 
@@ -38,6 +38,29 @@ impl<L: Lanes> Shape<L> {
         }
     }
 
+    /// A vector along that normal, of any length. It spares a search the roots and the divisions.
+    #[inline(always)]
+    fn outward(&self, point: V3<L>) -> V3<L> {
+        let (size, zero) = (self.size, point.x.zero());
+        match self.kind {
+            ShapeType::Box => out_of_box(point.abs() - size).times(point.sign()),
+            ShapeType::Cylinder => {
+                let radial = V3 { z: zero, ..point };
+                let (length, on_axis) = (radial.length(), Axes::identity(zero).x);
+                let side = length - size.x;
+                let flat = out_of_box(v3(side, side.min(0.0) - size.x, point.z.abs() - size.z));
+                let aside = length.gt(SHORTEST);
+                let radial = on_axis.replace(aside, radial) * flat.x;
+                V3 { z: flat.z * point.z.sign() * length.replace(!aside, 1.0), ..radial }
+            }
+            ShapeType::Plane => size,
+            _ => {
+                let away = v3(point.x, point.y, point.z - point.z.min(size.z).max(-size.z));
+                Axes::identity(zero).x.replace(away.dot(away).gt(SHORTEST * SHORTEST), away)
+            }
+        }
+    }
+
     /// The point of a box or a cylinder that lies furthest along `direction`, if it had this `size`.
     #[inline(always)]
     pub fn support(&self, size: V3<L>, direction: V3<L>) -> V3<L> {
@@ -57,6 +80,14 @@ fn beyond_box<L: Lanes>(excess: V3<L>) -> (L, V3<L>) {
     let nearest = Largest::of(excess);
     let face = nearest.unit(excess.x);
     (outside.length() + nearest.last(excess).z.min(0.0), outside.direction_or(face))
+}
+
+/// A vector along that normal.
+#[inline(always)]
+fn out_of_box<L: Lanes>(excess: V3<L>) -> V3<L> {
+    let outside = v3(excess.x.max(0.0), excess.y.max(0.0), excess.z.max(0.0));
+    let is_outside = excess.x.max(excess.y).max(excess.z).gt(SHORTEST);
+    Largest::of(excess).unit(excess.x).replace(is_outside, outside)
 }
 
 /// A straight line or an arc of a circle, in a shape's axes.
@@ -103,26 +134,25 @@ impl<L: Lanes> Curve<L> {
     /// makes the normal perpendicular to the curve even where it jumps, as at an edge of the shape.
     #[inline(never)]
     pub fn nearest(&self, shape: &Shape<L>) -> Sample<L> {
-        let [first, last] = self.ends;
+        let first = self.ends[0];
         kernel!(first, {
+            let (mut places, bends) = (self.ends, self.bend.dot(self.bend).gt(0.0).any());
+            for _ in 0..BISECTIONS {
+                let place = (places[0] + places[1]) * 0.5;
+                let (point, tangent) = if bends {
+                    self.at(place)
+                } else {
+                    (self.origin + self.along * place, self.along)
+                };
+                let falls = shape.outward(point).dot(tangent).lt(0.0);
+                places = [places[0].replace(falls, place), place.replace(falls, places[1])];
+            }
             let unseen = Sample { place: first, distance: first, normal: self.along, slope: first };
             let mut bracket = [unseen; 2];
-            for round in 0..BISECTIONS + 2 {
-                let place = match round {
-                    0 => first,
-                    1 => last,
-                    _ => (bracket[0].place + bracket[1].place) * 0.5,
-                };
+            for (end, place) in bracket.iter_mut().zip(places) {
                 let (point, tangent) = self.at(place);
                 let (distance, normal) = shape.distance(point);
-                let slope = normal.dot(tangent);
-                let low = if round < 2 { place.mask(round == 0) } else { slope.lt(0.0) };
-                for (end, lanes) in bracket.iter_mut().zip([low, !low]) {
-                    end.place = end.place.replace(lanes, place);
-                    end.distance = end.distance.replace(lanes, distance);
-                    end.normal = end.normal.replace(lanes, normal);
-                    end.slope = end.slope.replace(lanes, slope);
-                }
+                *end = Sample { place, distance, normal, slope: normal.dot(tangent) };
             }
             let [low, high] = bracket;
             // A slope within rounding is none, so that a rod on a face gets just that face's normal.

@@ -3,6 +3,7 @@
 mod ahead;
 pub(super) mod broad;
 mod cache;
+mod candidates;
 mod clip;
 mod collider;
 mod detail;

@@ -36,6 +36,11 @@ pub struct Shelter<L: Lanes> {
 by_lane!(Shelter: normal, heights, rank, lands, is_floor);
 
 impl<L: Lanes> Shelter<L> {
+    pub fn blank(like: L) -> Self {
+        let (zero, no) = (like.zero(), like.mask(false));
+        Self { normal: V3::all(zero), heights: [zero; 2], rank: zero, lands: no, is_floor: no }
+    }
+
     /// For A and for B, of which these are `free`. A free collider that tumbles is part of no floor.
     #[inline(always)]
     pub fn both(

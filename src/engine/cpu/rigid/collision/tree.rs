@@ -1,137 +1,163 @@
-//! A tree of bounding boxes, which finds the boxes that meet in about linear time.
+//! A tree of bounding boxes, which finds the boxes of one world that meet in about linear time.
 //!
-//! All lanes share its branches, which halve the first world's boxes along their longest spread.
-//! Each lane has its own bounds at every node, so the branches decide only how quick it is.
-//! It is built from roomier boxes, and its pairs are kept for as long as those hold the real ones.
+//! A node has eight children, whose boxes lie side by side, so that one comparison tests them all. The
+//! leaves are halved along their longest spread, again and again, and each level is then the one below in
+//! groups of eight. Rounding to f32 keeps the order of numbers, so it loses no pair.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch, f32x8};
 
 use super::super::reused::held;
-use super::broad::Bounds;
-use crate::engine::cpu::lanes::{Lanes, Mask};
+use super::super::simd::set_bits;
 
-/// A roomy box is wider on each side by this share of its size. It decides only how quick the tree is.
-const ROOM: f64 = 1.0 / 32.0;
+const CHILDREN: usize = 8;
 
-/// A node's first child follows it, and a leaf has none.
-#[derive(Clone, Copy)]
-struct Node {
-    leaves: u32,
-    /// The second child, or a leaf's box.
-    index: u32,
-}
+/// The lowest x, y and z of a box, and its highest ones negated. So the least of each makes a union.
+pub type Extent = [f32; 6];
 
-pub struct Tree<L> {
-    /// Each box's centre in the first world, and its index.
-    centres: Vec<([f32; 3], u32)>,
+/// Its children's extents. One that is absent meets nothing.
+type Node = [[f32; CHILDREN]; 6];
+
+#[derive(Default)]
+pub struct Tree {
+    /// Twice each leaf's centre, and the index of its box.
+    leaves: Vec<([f32; 3], u32)>,
+    /// Level after level, from the leaves' parents to the root, and where each level starts.
     nodes: Vec<Node>,
-    bounds: Vec<Bounds<L>>,
-    /// Pairs of nodes that are yet to be compared.
+    levels: Vec<usize>,
+    /// The levels and places of nodes that are yet to be searched.
     pending: Vec<[u32; 2]>,
-    /// The boxes that it was built from, and those of them that meet: the later and the earlier, ascending.
-    roomy: Vec<Bounds<L>>,
-    pairs: Vec<[u32; 2]>,
 }
 
-impl<L: Lanes> Tree<L> {
-    pub fn new() -> Self {
-        Self {
-            centres: Vec::new(),
-            nodes: Vec::new(),
-            bounds: Vec::new(),
-            pending: Vec::new(),
-            roomy: Vec::new(),
-            pairs: Vec::new(),
-        }
-    }
-
+impl Tree {
     pub fn bytes(&self) -> usize {
-        let tree = held(&self.centres) + held(&self.nodes) + held(&self.bounds);
-        tree + held(&self.pending) + held(&self.roomy) + held(&self.pairs)
+        held(&self.leaves) + held(&self.nodes) + held(&self.levels) + held(&self.pending)
     }
 
-    /// All boxes that meet in any lane, and some more, in pair order.
-    #[inline(always)]
-    pub fn pairs(&mut self, boxes: &[Bounds<L>]) -> &[[u32; 2]] {
-        let mut outgrown = self.roomy.len() != boxes.len();
-        for (roomy, own) in self.roomy.iter().zip(boxes) {
-            outgrown |= (!roomy.holds(own)).any();
-        }
-        if outgrown {
-            self.roomy.clear();
-            for &Bounds { low, high } in boxes {
-                let room = (high - low) * low.x.splat(ROOM);
-                self.roomy.push(Bounds { low: low - room, high: high + room });
-            }
-            self.build();
-            self.search();
-            self.pairs.sort_unstable_by_key(|&[later, earlier]| {
-                u64::from(later) << 32 | u64::from(earlier)
-            });
-        }
-        &self.pairs
+    /// Adds every two boxes that meet, as the later one's index in the high half and the earlier one's in the low.
+    pub fn find_pairs(&mut self, boxes: &[Extent], pairs: &mut Vec<u64>) {
+        self.build(boxes);
+        dispatch!(Level::new(), simd => self.search(simd, boxes, pairs));
     }
 
-    #[inline(always)]
-    fn search(&mut self) {
-        let Self { nodes, bounds, pending, pairs, .. } = self;
-        pairs.clear();
-        for (parent, node) in (0..).zip(nodes.iter()).filter(|(_, node)| node.leaves > 1) {
-            pending.push([parent + 1, node.index]);
-            while let Some([one, two]) = pending.pop() {
-                let lanes = bounds[one as usize].meets(&bounds[two as usize]);
-                if !lanes.any() {
-                    continue;
-                }
-                let (first, second) = (nodes[one as usize], nodes[two as usize]);
-                if first.leaves > second.leaves {
-                    pending.extend([[one + 1, two], [first.index, two]]);
-                } else if second.leaves > 1 {
-                    pending.extend([[one, two + 1], [one, second.index]]);
-                } else {
-                    pairs.push([first.index.max(second.index), first.index.min(second.index)]);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn build(&mut self) {
-        let boxes = &self.roomy;
-        self.centres.clear();
+    fn build(&mut self, boxes: &[Extent]) {
+        let Self { leaves, nodes, levels, .. } = self;
+        leaves.clear();
         for (index, own) in (0..).zip(boxes) {
-            let centre = (own.low + own.high).lane(0);
-            // A plane has none.
-            let centre = centre.map(|part| if part.is_finite() { part as f32 } else { 0.0 });
-            self.centres.push((centre, index));
+            // A plane has no centre. Planes are kept together, as their parents meet everything.
+            let centre = [0, 1, 2].map(|axis| own[axis] - own[3 + axis]);
+            leaves.push((centre.map(|part| if part.is_finite() { part } else { f32::MIN }), index));
         }
-        self.nodes.clear();
-        branch(&mut self.centres, &mut self.nodes);
-        self.bounds.resize(self.nodes.len(), boxes[0]);
-        for (at, node) in self.nodes.iter().enumerate().rev() {
-            self.bounds[at] = match node.leaves {
-                1 => boxes[node.index as usize],
-                _ => self.bounds[at + 1].around(&self.bounds[node.index as usize]),
-            };
+        halve(leaves);
+        nodes.clear();
+        levels.clear();
+        levels.push(0);
+        for group in leaves.chunks(CHILDREN) {
+            nodes.push(parent(group.iter().map(|&(_, index)| boxes[index as usize])));
+        }
+        let mut below = 0..nodes.len();
+        while below.len() > 1 {
+            for first in below.clone().step_by(CHILDREN) {
+                let group = nodes[first..below.end.min(first + CHILDREN)].iter();
+                let union =
+                    |node: &Node| node.map(|parts| parts.into_iter().fold(f32::INFINITY, f32::min));
+                nodes.push(parent(group.map(union)));
+            }
+            levels.push(below.end);
+            below = below.end..nodes.len();
+        }
+    }
+
+    /// Each leaf looks for those that come before it in the tree.
+    #[inline(always)]
+    fn search<S: Simd>(&mut self, simd: S, boxes: &[Extent], pairs: &mut Vec<u64>) {
+        let Self { leaves, nodes, levels, pending } = self;
+        for (leaf, &(_, index)) in (0_u32..).zip(leaves.iter()) {
+            let own = &boxes[index as usize];
+            pending.push([levels.len() as u32 - 1, 0]);
+            while let Some([level, place]) = pending.pop() {
+                let node = &nodes[levels[level as usize] + place as usize];
+                let mut meets = u32::MAX;
+                for (part, others) in node.iter().enumerate() {
+                    let below = f32x8::from_slice(simd, others).simd_le(-own[(part + 3) % 6]);
+                    meets &= below.to_bitmask() as u32;
+                }
+                let first = place * CHILDREN as u32;
+                let before = leaf.div_ceil((CHILDREN as u32).pow(level)).saturating_sub(first);
+                for child in set_bits(meets & ((1 << before.min(CHILDREN as u32)) - 1)) {
+                    match level {
+                        0 => {
+                            let other = leaves[first as usize + child].1;
+                            pairs.push(
+                                u64::from(index.max(other)) << 32 | u64::from(index.min(other)),
+                            );
+                        }
+                        _ => pending.push([level - 1, first + child as u32]),
+                    }
+                }
+            }
         }
     }
 }
 
-fn branch(centres: &mut [([f32; 3], u32)], nodes: &mut Vec<Node>) {
-    let (at, count) = (nodes.len(), centres.len());
-    nodes.push(Node { leaves: count as u32, index: centres[0].1 });
-    if count == 1 {
+fn parent(children: impl Iterator<Item = Extent>) -> Node {
+    let mut node = [[f32::NAN; CHILDREN]; 6];
+    for (child, extent) in children.enumerate() {
+        node.iter_mut().zip(extent).for_each(|(parts, part)| parts[child] = part);
+    }
+    node
+}
+
+/// The first part has a power of two of them, so no node has leaves of two parts that are larger than it.
+fn halve(leaves: &mut [([f32; 3], u32)]) {
+    if leaves.len() <= CHILDREN {
         return;
     }
-    if count > 2 {
-        let spread = [0, 1, 2].map(|axis| {
-            let places = centres.iter().map(|(centre, _)| centre[axis]);
-            places.clone().fold(f32::MIN, f32::max) - places.fold(f32::MAX, f32::min)
-        });
-        let axis =
-            (1..3).fold(0, |best, axis| if spread[axis] > spread[best] { axis } else { best });
-        centres.select_nth_unstable_by(count / 2, |one, two| one.0[axis].total_cmp(&two.0[axis]));
+    let (mut low, mut high) = ([f32::MAX; 3], [f32::MIN; 3]);
+    for (centre, _) in leaves.iter().filter(|(centre, _)| centre[0] > f32::MIN) {
+        for axis in 0..3 {
+            (low[axis], high[axis]) = (low[axis].min(centre[axis]), high[axis].max(centre[axis]));
+        }
     }
-    let (first, second) = centres.split_at_mut(count / 2);
-    branch(first, nodes);
-    nodes[at].index = nodes.len() as u32;
-    branch(second, nodes);
+    let spread = |axis: usize| high[axis] - low[axis];
+    let axis = (1..3).fold(0, |best, axis| if spread(axis) > spread(best) { axis } else { best });
+    let middle = leaves.len().next_power_of_two() / 2;
+    leaves.select_nth_unstable_by(middle, |one, two| one.0[axis].total_cmp(&two.0[axis]));
+    let (first, second) = leaves.split_at_mut(middle);
+    halve(first);
+    halve(second);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Draws;
+
+    #[test]
+    fn it_finds_just_the_pairs_that_testing_all_would() {
+        let (mut random, mut tree) = (Draws::new(&[1]), Tree::default());
+        for count in [1, 8, 9, 64, 65, 513, 700] {
+            let mut draw = |_| {
+                // On a grid, so that many boxes only touch, and many have the same centre.
+                let low = [0; 3].map(|_| random.uniform(0.0, 12.0).floor() as f32);
+                let high = low.map(|low| low + random.pick(&[0.0, 0.5, 1.0, 4.0]));
+                let own = [low[0], low[1], low[2], -high[0], -high[1], -high[2]];
+                if random.chance(0.02) {
+                    [random.pick(&[f32::NEG_INFINITY, f32::NAN]); 6]
+                } else {
+                    own
+                }
+            };
+            let boxes: Vec<Extent> = (0..count).map(&mut draw).collect();
+            let meet = |[a, b]: [u64; 2]| {
+                (0..6).all(|part| boxes[a as usize][part] <= -boxes[b as usize][(part + 3) % 6])
+            };
+            let all = (0..count).flat_map(|later| (0..later).map(move |earlier| [later, earlier]));
+            let expected = Vec::from_iter(all.filter(|&own| meet(own)).map(|[a, b]| a << 32 | b));
+            let mut found = Vec::new();
+            tree.find_pairs(&boxes, &mut found);
+            found.sort_unstable();
+            assert_eq!(found, expected, "{count} boxes");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::super::algebra::Rows;
 use super::friction::rolling;
 use super::rows::Constraint;
-use super::state::ContactLaw;
+use super::state::{ContactLaw, Material};
 use super::support::Pressure;
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
@@ -54,6 +54,29 @@ impl<L: Lanes> Held<L> {
 }
 
 impl<L: Lanes> Contact<L> {
+    pub fn blank(zero: L) -> Self {
+        let no = zero.mask(false);
+        Self {
+            constraint: Constraint::blank(zero),
+            law: ContactLaw::blank(Material::blank(zero)),
+            anchor: V3::all(zero),
+            resting: no,
+            bounced: no,
+            thickness: zero,
+            rebounding: no,
+            overlap: zero,
+            mass_ratio: zero,
+            arrives: no,
+            struck: no,
+            calm_time: zero,
+            steady: no,
+            owed: zero,
+            held: None,
+            load: zero,
+            work: zero,
+        }
+    }
+
     #[inline(always)]
     pub fn loaded(&self) -> L::Mask {
         self.constraint.active & self.constraint.impulse.normal.x.gt(0.0)

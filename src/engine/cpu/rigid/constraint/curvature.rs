@@ -41,7 +41,8 @@ pub fn follow<L: Lanes>(own: &mut Constraint<L>, law: &ContactLaw<L>, inputs: &I
 /// The centripetal acceleration of a body's point, which is d/h for the points of a face or an edge.
 #[inline(always)]
 fn bend<L: Lanes>(body: &Dynamics<L>, arm: V3<L>) -> V3<L> {
-    body.spin.high.cross(body.spin.high.cross(arm))
+    let spin = body.spin.high.beyond(L::EPSILON * L::EPSILON);
+    spin.cross(spin.cross(arm))
 }
 
 /// A single point of contact may travel over both bodies, as round a coin's rim, so there d is the change

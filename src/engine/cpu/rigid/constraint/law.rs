@@ -7,7 +7,7 @@ use super::feasible::FeasibleStep;
 use super::frame::ContactFrame;
 use super::friction::{anchors, corners, patch, rolling};
 use super::prepare::Inputs;
-use crate::engine::cpu::lanes::{Lanes, unfused};
+use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::v3;
 use crate::engine::rigid::tuning::{CONVERGED_FLOOR, HUGE, REDUNDANT_ULPS, TINY};
 use crate::engine::rigid::{FrictionModel, Law};
@@ -132,7 +132,7 @@ impl<L: Lanes> Contact<L> {
         if model.at_points {
             step = corners::share_out(law, &step, lanes);
         }
-        constraint.impulse = unfused(&constraint.impulse).replace(lanes, constraint.impulse + step);
+        constraint.impulse = constraint.impulse.replace(lanes, constraint.impulse + step);
         step
     }
 }

@@ -4,7 +4,6 @@ use super::super::algebra::Rows;
 use super::super::body::Dynamics;
 use super::super::collision::{CachedContact, Collision, Manifold};
 use super::super::parameters::Parameters;
-use super::super::reused::Reused;
 use super::super::simd::LaneMap;
 use super::contact::Contact;
 use super::curvature;
@@ -31,10 +30,10 @@ pub struct Inputs<'a, L: Lanes> {
     pub parameters: &'a Parameters<L>,
 }
 
-/// Adds the contact to the list.
+/// Overwrites the `contact`.
 #[inline(never)]
 pub fn prepare<L: Lanes>(
-    contacts: &mut Reused<Contact<L>>,
+    contact: &mut Contact<L>,
     inputs: &Inputs<'_, L>,
     friction: &FrictionModel,
 ) {
@@ -42,25 +41,6 @@ pub fn prepare<L: Lanes>(
     kernel!(parameters.step, {
         let zero = parameters.step.zero();
         let (no, none) = (zero.mask(false), V3::all(zero));
-        let contact = contacts.next(|| Contact {
-            constraint: Constraint::blank(zero),
-            law: ContactLaw::blank(*material),
-            anchor: none,
-            resting: no,
-            bounced: no,
-            thickness: zero,
-            rebounding: no,
-            overlap: zero,
-            mass_ratio: zero,
-            arrives: no,
-            struck: no,
-            calm_time: zero,
-            steady: no,
-            owed: zero,
-            held: None,
-            load: zero,
-            work: zero,
-        });
         let Contact { constraint: own, law, anchor, resting, bounced, .. } = contact;
         (*resting, *bounced) = (collision.persists & !cached.bounced, no);
 

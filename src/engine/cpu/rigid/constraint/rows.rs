@@ -4,7 +4,7 @@ use super::super::algebra::{Block, BlockFactor, Rows, Symmetric};
 use super::super::body::{Dynamics, InverseMass, SolverBody};
 use super::super::simd::LaneMap;
 use super::frame::ContactFrame;
-use crate::engine::cpu::lanes::{Lanes, Mask, unfused};
+use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::{Axes, V3, v3};
 use crate::engine::rigid::tuning::{NEGLIGIBLE, PIVOT_ULPS};
 
@@ -102,11 +102,8 @@ impl<L: Lanes> Constraint<L> {
     #[inline(always)]
     pub fn residual(&self, [a, b]: [&SolverBody<L>; 2]) -> Rows<L> {
         let change = self.frame.relative(&a.change, &b.change);
-        let mut rows = (self.start - self.target + change).array();
-        for row in &mut rows {
-            *row = row.keep(row.abs().gt(NEGLIGIBLE));
-        }
-        Rows::of(rows)
+        let Rows { normal, friction } = self.start - self.target + change;
+        Rows { normal: normal.beyond(NEGLIGIBLE), friction: friction.beyond(NEGLIGIBLE) }
     }
 
     /// Adds M⁻¹·Jᵀ·`impulse` to the velocities of its free bodies.
@@ -126,7 +123,7 @@ impl<L: Lanes> Constraint<L> {
     pub fn mark_dirty(&self, dirty: [&mut L; 2], sweep: f64, lanes: L::Mask) {
         for (dirty, free) in dirty.into_iter().zip(self.map.free) {
             if free {
-                *dirty = unfused(dirty).replace(lanes, sweep);
+                *dirty = dirty.replace(lanes, sweep);
             }
         }
     }

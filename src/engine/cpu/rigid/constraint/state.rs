@@ -1,6 +1,5 @@
 //! What the law of a contact is given, and what it knows of the solution so far.
 
-use super::super::simd::Fill;
 use super::rim::Rim;
 use super::support::{Bearing, Support};
 use crate::engine::cpu::lanes::{Lanes, by_lane};
@@ -21,16 +20,19 @@ pub struct Material<L> {
 by_lane!(Material: static_friction, kinetic_friction, restitution, rolling_friction, spin_friction);
 
 impl<L: Lanes> Material<L> {
-    pub fn new(fill: &Fill<'_, L>, surface: usize) -> Self {
-        let of =
-            |part: fn(&Surface) -> f64| fill.number(&|_, start| part(&start.surfaces[surface]));
-        Self {
-            static_friction: of(|surface| surface.friction),
-            kinetic_friction: of(|surface| surface.kinetic_friction),
-            restitution: of(|surface| surface.restitution),
-            rolling_friction: of(|surface| surface.rolling_friction),
-            spin_friction: of(|surface| surface.spin_friction),
-        }
+    #[inline(always)]
+    pub fn blank(zero: L) -> Self {
+        let [static_friction, kinetic_friction, restitution, rolling_friction, spin_friction] =
+            [zero; 5];
+        Self { static_friction, kinetic_friction, restitution, rolling_friction, spin_friction }
+    }
+
+    pub fn set_lane(&mut self, lane: usize, surface: &Surface) {
+        self.static_friction.set_lane(lane, surface.friction);
+        self.kinetic_friction.set_lane(lane, surface.kinetic_friction);
+        self.restitution.set_lane(lane, surface.restitution);
+        self.rolling_friction.set_lane(lane, surface.rolling_friction);
+        self.spin_friction.set_lane(lane, surface.spin_friction);
     }
 }
 

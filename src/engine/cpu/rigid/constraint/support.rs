@@ -4,7 +4,7 @@
 //! centre of pressure anywhere in the polygon.
 
 use super::super::algebra::Symmetric;
-use crate::engine::cpu::lanes::{Lanes, unfused};
+use crate::engine::cpu::lanes::Lanes;
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::{SUPPORT_SLACK, TINY, TWIST_LINE};
 
@@ -85,7 +85,7 @@ impl<L: Lanes> Bearing<L> {
     pub fn take(&mut self, lanes: L::Mask, other: &Self) {
         self.on_face = (self.on_face & !lanes) | (other.on_face & lanes);
         self.on_edge = (self.on_edge & !lanes) | (other.on_edge & lanes);
-        let Self { from, along, .. } = *unfused(self);
+        let Self { from, along, .. } = *self;
         for axis in 0..2 {
             self.from[axis] = from[axis].replace(lanes, other.from[axis]);
             self.along[axis] = along[axis].replace(lanes, other.along[axis]);

@@ -5,6 +5,7 @@
 
 use super::super::reused::held;
 use super::lane_map::{IslandNumbers, LaneMap};
+use super::set_bits;
 use crate::engine::cpu::lanes::{Lanes, Mask, WIDEST};
 
 /// A union-find forest over the bodies of all worlds.
@@ -33,7 +34,7 @@ impl IslandFinder {
             let (map, lanes) = contact(own);
             let ends = map.free_bodies();
             if ends == 0 || (joined != 0 && (joined & ends == 0 || lanes != all_lanes)) {
-                return self.unite(contacts, contact, bodies);
+                return self.unite(contacts, contact, bodies, 0);
             }
             (joined, all_lanes) = (joined | ends, lanes);
         }
@@ -51,13 +52,15 @@ impl IslandFinder {
         count as usize
     }
 
-    /// The same, for maps that may hold an earlier step's islands.
+    /// The same, for maps that may hold an earlier step's islands. The numbers start at `lowest`, and
+    /// it gives the one after the last.
     #[inline(always)]
     pub fn unite<C>(
         &mut self,
         contacts: &mut [C],
         contact: impl Fn(&mut C) -> (&mut LaneMap, u32),
         bodies: usize,
+        lowest: usize,
     ) -> usize {
         // Where all worlds have the same contacts, one of them stands for all.
         let first = contacts.first_mut().map_or(0, |first| contact(first).1);
@@ -76,29 +79,47 @@ impl IslandFinder {
         for (map, lanes) in contacts.iter_mut().map(&contact).filter(|own| own.0.free == [true; 2])
         {
             for (_, world, ends) in map.members(lanes & chosen) {
-                let [a, b] = ends.map(|body| self.root(world * bodies + body));
-                self.parents[a.max(b)] = a.min(b) as u32;
+                self.join(ends.map(|body| world * bodies + body));
             }
         }
-        let mut counts = [0; WIDEST];
+        let mut counts = [lowest as u32; WIDEST];
         for (map, lanes) in contacts.iter_mut().map(&contact) {
-            let (mut numbers, mut least, mut most) = ([0; WIDEST], u32::MAX, 0);
+            let (mut slots, mut least, mut most) = ([0; WIDEST], u32::MAX, 0);
             for (lane, world, ends) in map.members(lanes & chosen) {
                 let root = self.root(world * bodies + ends[usize::from(map.free[1])]);
                 if self.numbers[root] == UNNUMBERED {
                     self.numbers[root] = counts[world];
                     counts[world] += 1;
                 }
-                numbers[lane] = self.numbers[root];
-                (least, most) = (least.min(numbers[lane]), most.max(numbers[lane]));
+                slots[lane] = self.numbers[root] * WIDEST as u32 + world as u32;
+                (least, most) = (least.min(slots[lane]), most.max(slots[lane]));
             }
-            map.islands = if least == most {
-                IslandNumbers::Same(most)
-            } else {
-                IslandNumbers::Each(numbers)
+            let [first, last] = [least, most].map(|slot| slot / WIDEST as u32);
+            map.islands = match map.is_world_major() {
+                true if first >= last => IslandNumbers::Same(last),
+                false if least == most => IslandNumbers::One(most),
+                _ => IslandNumbers::Each(slots.map(|slot| slot.max(least))),
             };
         }
         counts.into_iter().max().unwrap_or(0) as usize
+    }
+
+    /// For each of these pairs of bodies of any world, one that stands for all that they are joined to.
+    pub(super) fn roots(
+        &mut self,
+        links: impl Iterator<Item = [usize; 2]> + Clone,
+        bodies: usize,
+    ) -> Vec<usize> {
+        self.parents.clear();
+        self.parents.extend(0..(bodies * WIDEST) as u32);
+        links.clone().for_each(|ends| self.join(ends));
+        links.map(|[slot, _]| self.root(slot)).collect()
+    }
+
+    #[inline(always)]
+    fn join(&mut self, [a, b]: [usize; 2]) {
+        let [a, b] = [self.root(a), self.root(b)];
+        self.parents[a.max(b)] = a.min(b) as u32;
     }
 
     #[inline(always)]
@@ -115,31 +136,49 @@ impl IslandFinder {
     }
 }
 
+/// An island's number, and its world.
+#[inline(always)]
+fn place_of(slot: u32) -> (usize, usize) {
+    (slot as usize / WIDEST, slot as usize % WIDEST)
+}
+
 /// A contact's way to its islands. `field` picks what is meant of an item of the list.
+///
+/// The loops run over all lanes, which is quicker than a branch that cannot be foreseen.
 impl LaneMap {
     /// The number of a lane's island.
     #[inline(always)]
     pub fn island(&self, lane: usize) -> usize {
         match &self.islands {
             IslandNumbers::Same(number) => *number as usize,
-            IslandNumbers::Each(numbers) => numbers[lane % WIDEST] as usize,
+            IslandNumbers::One(slot) => place_of(*slot).0,
+            IslandNumbers::Each(slots) => place_of(slots[lane % WIDEST]).0,
         }
     }
 
-    /// For each of these lanes, its island's value.
-    #[inline(always)]
-    pub fn of_islands<T, L: Lanes>(
-        &self,
-        list: &[T],
-        field: impl Fn(&T) -> &L,
-        lanes: L::Mask,
-    ) -> L {
-        if let IslandNumbers::Same(number) = self.islands {
-            return self.number_of_worlds(*field(&list[number as usize]));
+    /// Adds to the numbers of its islands.
+    pub fn renumber(&mut self, by: i32) {
+        let shift = |slot: &mut u32| *slot = slot.wrapping_add_signed(by * WIDEST as i32);
+        match &mut self.islands {
+            IslandNumbers::Same(number) => *number = number.wrapping_add_signed(by),
+            IslandNumbers::One(slot) => shift(slot),
+            IslandNumbers::Each(slots) => slots.iter_mut().for_each(shift),
         }
-        let mut value = *field(&list[0]);
-        for (lane, world, _) in self.members(lanes.bits()) {
-            value.copy_lane(lane, field(&list[self.island(lane)]), world);
+    }
+
+    /// For each lane, its island's value.
+    #[inline(always)]
+    pub fn of_islands<T, L: Lanes>(&self, list: &[T], field: impl Fn(&T) -> &L) -> L {
+        let mut value = *field(&list[self.island(0)]);
+        match &self.islands {
+            IslandNumbers::Same(_) => {}
+            IslandNumbers::One(slot) => value = value.splat(value.lane(place_of(*slot).1)),
+            IslandNumbers::Each(slots) => {
+                for (lane, &slot) in slots[..L::WIDTH].iter().enumerate() {
+                    let (number, world) = place_of(slot);
+                    value.copy_lane(lane, field(&list[number]), world);
+                }
+            }
         }
         value
     }
@@ -147,14 +186,21 @@ impl LaneMap {
     /// Those of the lanes whose island is in the mask.
     #[inline(always)]
     pub fn in_islands<T, M: Mask>(&self, list: &[T], field: impl Fn(&T) -> M, lanes: M) -> M {
-        if let IslandNumbers::Same(number) = self.islands {
-            return self.lanes_of(field(&list[number as usize])) & lanes;
-        }
         let mut bits = 0;
-        for (lane, world, _) in self.members(lanes.bits()) {
-            bits |= (field(&list[self.island(lane)]).bits() >> world & 1) << lane;
+        match &self.islands {
+            IslandNumbers::Same(number) => return field(&list[*number as usize]) & lanes,
+            IslandNumbers::One(slot) => {
+                let (number, world) = place_of(*slot);
+                bits = (field(&list[number]).bits() >> world & 1).wrapping_neg();
+            }
+            IslandNumbers::Each(slots) => {
+                for (lane, &slot) in slots[..M::WIDTH].iter().enumerate() {
+                    let (number, world) = place_of(slot);
+                    bits |= (field(&list[number]).bits() >> world & 1) << lane;
+                }
+            }
         }
-        lanes.with_bits(bits)
+        lanes.with_bits(bits & lanes.bits())
     }
 
     /// Adds the islands of these lanes to the mask.
@@ -165,13 +211,23 @@ impl LaneMap {
         field: impl Fn(&mut T) -> &mut M,
         lanes: M,
     ) {
-        if let IslandNumbers::Same(number) = self.islands {
-            let flags = field(&mut list[number as usize]);
-            return *flags = *flags | self.worlds_of(lanes);
-        }
-        for (lane, world, _) in self.members(lanes.bits()) {
-            let flags = field(&mut list[self.island(lane)]);
-            *flags = *flags | lanes.with_bits(1 << world);
+        match &self.islands {
+            IslandNumbers::Same(number) => {
+                let flags = field(&mut list[*number as usize]);
+                *flags = *flags | lanes;
+            }
+            IslandNumbers::One(slot) => {
+                let (number, world) = place_of(*slot);
+                let flags = field(&mut list[number]);
+                *flags = *flags | lanes.with_bits(u32::from(lanes.any()) << world);
+            }
+            IslandNumbers::Each(slots) => {
+                for lane in set_bits(lanes.bits()) {
+                    let (number, world) = place_of(slots[lane % WIDEST]);
+                    let flags = field(&mut list[number]);
+                    *flags = *flags | lanes.with_bits(1 << world);
+                }
+            }
         }
     }
 
@@ -184,11 +240,26 @@ impl LaneMap {
         value: L,
         lanes: L::Mask,
     ) {
-        if let IslandNumbers::Same(number) = self.islands {
-            return self.raise(field(&mut list[number as usize]), value, lanes);
-        }
-        for (lane, world, _) in self.members(lanes.bits()) {
-            field(&mut list[self.island(lane)]).raise_lane(world, &value, lane);
+        let value = value.keep(lanes);
+        match &self.islands {
+            IslandNumbers::Same(number) => {
+                let most = field(&mut list[*number as usize]);
+                *most = most.max(value);
+            }
+            _ if !lanes.any() => {}
+            IslandNumbers::One(slot) => {
+                let (number, world) = place_of(*slot);
+                let most = field(&mut list[number]);
+                for lane in 0..L::WIDTH {
+                    most.raise_lane(world, &value, lane);
+                }
+            }
+            IslandNumbers::Each(slots) => {
+                for (lane, &slot) in slots[..L::WIDTH].iter().enumerate() {
+                    let (number, world) = place_of(slot);
+                    field(&mut list[number]).raise_lane(world, &value, lane);
+                }
+            }
         }
     }
 }

@@ -12,10 +12,15 @@ pub struct LaneMap {
     pub(super) islands: IslandNumbers,
 }
 
-/// The number of each lane's island in its world. They are found once all contacts are.
+/// Each lane's island. They are found once all contacts are. A *slot* is an island's number times `WIDEST`,
+/// plus its world.
 #[derive(Clone, Copy)]
 pub(super) enum IslandNumbers {
+    /// Of a world-major contact: it has this number in every world.
     Same(u32),
+    /// All lanes have this slot.
+    One(u32),
+    /// A lane that is not in use has the slot of one that is.
     Each([u32; WIDEST]),
 }
 
@@ -29,7 +34,7 @@ pub(super) enum Kind {
 /// The lanes in use, from lane 0 up. No free body comes twice, so they cannot disturb each other.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Table {
-    lanes: [Lane; WIDEST],
+    pub lanes: [Lane; WIDEST],
     pub count: u8,
     /// A bit for each world that has a lane.
     worlds: u32,
@@ -99,6 +104,13 @@ impl LaneMap {
         })
     }
 
+    /// The bodies of these lanes. Some may come more than once.
+    #[inline(always)]
+    pub fn bodies(&self, lanes: u32) -> impl Iterator<Item = usize> {
+        let lanes = if self.is_world_major() { lanes & lanes.wrapping_neg() } else { lanes };
+        self.members(lanes).flat_map(|(_, _, bodies)| bodies)
+    }
+
     /// For each lane, its world's value.
     #[inline(always)]
     pub fn of_worlds<T: ByLane + Copy>(&self, value: T) -> T {
@@ -129,14 +141,6 @@ impl LaneMap {
         }
         let lanes = table.in_use().iter().rev();
         worlds.with_bits(lanes.fold(0, |lanes, lane| lanes << 1 | bits >> lane.world & 1))
-    }
-
-    /// The worlds that have one of these lanes.
-    #[inline(always)]
-    pub fn worlds_of<M: Mask>(&self, lanes: M) -> M {
-        let Kind::ContactMajor(table) = &self.kind else { return lanes };
-        let chosen = table.among(lanes.bits());
-        lanes.with_bits(chosen.fold(0, |worlds, (_, lane)| worlds | 1 << lane.world))
     }
 
     /// Raises each world's `most` to the `value` of any of these lanes. Neither is negative.
@@ -176,7 +180,7 @@ impl Table {
         set_bits(lanes & self.bits()).map(|index| (index, self.lanes[index % WIDEST]))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn of_worlds<T: ByLane + Copy>(&self, value: &T) -> T {
         let mut spread = *value;
         for (index, lane) in self.in_use().iter().enumerate() {

@@ -17,6 +17,8 @@ use crate::engine::rigid::Model;
 const WORTH: [f64; 2] = [0.5, 0.6];
 /// Fewer registers than this stay world-major.
 const FEWEST: usize = 6;
+/// The colliders of a large world.
+const LARGE: usize = 64;
 
 /// Two colliders, with a bit for each world in which they are near, or touch.
 #[derive(Clone, Copy)]
@@ -51,6 +53,17 @@ pub enum Layout {
 }
 
 impl Layout {
+    /// Before the first step. One world-major step of a large world would take several times the memory of
+    /// all later ones.
+    pub fn first(model: &Model, worlds: usize, width: usize) -> Self {
+        let is_sparse = worlds as f64 <= width as f64 * WORTH[0] * WORTH[0];
+        if is_sparse && (LARGE..=u16::MAX.into()).contains(&model.colliders.len()) {
+            Self::ContactMajor(Vec::new())
+        } else {
+            Self::WorldMajor(Vec::new())
+        }
+    }
+
     /// Changes to the other layout if that pays. `cache` has an item for each register.
     #[inline(never)]
     pub fn review<T: ByLane>(
@@ -76,14 +89,14 @@ impl Layout {
                         ..Entry::new(pair, world, model)
                     }));
                 }
-                schedule.place_for_solver(&mut entries.clone(), model, width);
+                schedule.place_for_solver(&mut entries.clone(), model, width, 1);
                 if schedule.len() as f64 <= most {
                     *self = Self::ContactMajor(entries);
                 }
             }
             Self::ContactMajor(entries) => {
                 let by_pair = || entries.chunk_by(|one, two| one.order() == two.order());
-                if (cache.len() as f64) < by_pair().count() as f64 * WORTH[1] {
+                if (cache.len() as f64) <= by_pair().count() as f64 * WORTH[1] {
                     return;
                 }
                 let (pairs, items): (_, Vec<_>) =

@@ -19,6 +19,7 @@ mod neighbours;
 mod per_body;
 mod register;
 mod schedule;
+mod transposed;
 
 pub use drives::{Drives, Knot};
 pub use fill::Fill;
@@ -29,6 +30,7 @@ pub use neighbours::{Neighbours, Seeking};
 pub use per_body::PerBody;
 pub use register::Register;
 pub use schedule::{Entry, Schedule};
+pub use transposed::Transposed;
 
 /// The positions of the bits that are set, from the lowest.
 #[inline(always)]

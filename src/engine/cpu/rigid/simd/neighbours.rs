@@ -6,11 +6,10 @@ use super::set_bits;
 use crate::engine::cpu::lanes::{ByLane, Mask, WIDEST};
 use crate::engine::rigid::Model;
 
-/// One end of a contact in one world. `slot` stands for its collider and world.
-#[derive(Clone, Copy)]
+/// One end of a contact in one world.
+#[derive(Clone, Copy, Default)]
 struct Link {
-    slot: usize,
-    other: usize,
+    other: u32,
     register: u32,
     lane: u8,
     end: u8,
@@ -18,6 +17,7 @@ struct Link {
 
 /// A register's lanes that will ask for the other contacts of A and of B, and those that may be
 /// among the answers.
+#[derive(Clone, Copy)]
 pub struct Seeking {
     /// It has the colliders in place of their bodies.
     pub map: LaneMap,
@@ -27,70 +27,92 @@ pub struct Seeking {
 
 #[derive(Default)]
 pub struct Neighbours {
-    /// For each collider of each world.
+    worlds: usize,
+    /// For each collider of each world: whether any asks for its links, and where they end.
     wanted: Vec<bool>,
+    ends: Vec<u32>,
     links: Vec<Link>,
 }
 
 impl Neighbours {
     #[inline(never)]
-    pub fn list(&mut self, colliders: usize, registers: &[Seeking]) {
-        self.wanted.clear();
-        self.wanted.resize(colliders * WIDEST, false);
-        self.links.clear();
-        for Seeking { map, asking, .. } in registers {
-            for (end, &lanes) in asking.iter().enumerate() {
-                for (_, world, ends) in map.members(lanes) {
-                    self.wanted[ends[end] * WIDEST + world] = true;
+    pub fn list<'a>(
+        &mut self,
+        colliders: usize,
+        worlds: usize,
+        registers: impl Iterator<Item = &'a Seeking> + Clone,
+    ) {
+        let Self { wanted, ends, links, .. } = self;
+        self.worlds = worlds;
+        wanted.clear();
+        wanted.resize(colliders * worlds, false);
+        ends.clear();
+        ends.resize(colliders * worlds + 1, 0);
+        for Seeking { map, asking, offering } in registers.clone() {
+            for end in 0..2 {
+                for (_, world, own) in map.members(asking[end]) {
+                    wanted[own[end] * worlds + world] = true;
+                }
+                for (_, world, own) in map.members(offering[end]) {
+                    ends[own[end] * worlds + world + 1] += 1;
                 }
             }
         }
+        // Each is now where its links begin, and comes to be where they end.
+        for (slot, &wanted) in wanted.iter().enumerate() {
+            ends[slot + 1] = ends[slot] + ends[slot + 1] * u32::from(wanted);
+        }
+        links.resize(ends[colliders * worlds] as usize, Link::default());
         for (register, Seeking { map, offering, .. }) in (0..).zip(registers) {
             for (end, &lanes) in offering.iter().enumerate() {
-                for (lane, world, ends) in map.members(lanes) {
-                    let (slot, other) = (ends[end] * WIDEST + world, ends[1 - end]);
-                    if self.wanted[slot] {
+                for (lane, world, own) in map.members(lanes) {
+                    let (slot, other) = (own[end] * worlds + world, own[1 - end] as u32);
+                    if wanted[slot] {
                         let (lane, end) = (lane as u8, end as u8);
-                        self.links.push(Link { slot, other, register, lane, end });
+                        links[ends[slot] as usize] = Link { other, register, lane, end };
+                        ends[slot] += 1;
                     }
                 }
             }
         }
         // In either layout, the contacts with one mesh lie in the order of their numbers.
-        self.links.sort_unstable_by_key(|link| {
-            ((link.slot as u64) << 32 | link.other as u64, link.register, link.lane)
-        });
+        let mut first = 0;
+        for &end in &ends[..colliders * worlds] {
+            links[first..end as usize].sort_by_key(|link| link.other);
+            first = end as usize;
+        }
+    }
+
+    #[inline(always)]
+    fn links_of(&self, collider: usize, world: usize) -> &[Link] {
+        let slot = collider * self.worlds + world;
+        let first = if slot == 0 { 0 } else { self.ends[slot - 1] };
+        &self.links[first as usize..self.ends[slot] as usize]
     }
 
     /// Calls `visit` with the next other contact of A (`end` 0) or B in each of these lanes, until none
-    /// has one left. `items` has one for each end of each register, and `visit` gets that collider's.
+    /// has one left. `items` gives one for each end of a register, and `visit` gets that collider's.
     /// It also gets the lanes in which the other contact is with the same body, as for a fixed collider all are.
     #[inline(always)]
-    pub fn visit<T: ByLane + Copy, M: Mask>(
+    pub fn visit<'a, T: ByLane + Copy + 'a, M: Mask>(
         &self,
         map: &LaneMap,
         lanes: M,
         end: usize,
-        (items, model): (&[[T; 2]], &Model),
+        (items, model): (impl Fn(usize) -> &'a [T; 2], &Model),
         mut visit: impl FnMut(&T, M, M),
     ) {
         let mut rest = [(&self.links[..0], 0); WIDEST];
         for (lane, world, ends) in map.members(lanes.bits()) {
-            let slot = ends[end] * WIDEST + world;
-            let others = match map.free[end] {
-                true => 0..usize::MAX,
-                false => model.bodies[model.colliders[ends[1 - end]].body].colliders.clone(),
-            };
-            let first =
-                self.links.partition_point(|link| (link.slot, link.other) < (slot, others.start));
-            let links = &self.links[first..];
-            let count = links
-                .iter()
-                .take_while(|link| link.slot == slot && link.other < others.end)
-                .count();
-            rest[lane] = (&links[..count], ends[1 - end]);
+            let mut links = self.links_of(ends[end], world);
+            if !map.free[end] {
+                let others = &model.bodies[model.colliders[ends[1 - end]].body].colliders;
+                let before = |first| links.partition_point(|link| (link.other as usize) < first);
+                links = &links[before(others.start)..before(others.end)];
+            }
+            rest[lane] = (links, ends[1 - end] as u32);
         }
-        let (mut gathered, mut left) = (items[0][0], lanes.bits());
+        let (mut gathered, mut left) = (items(0)[0], lanes.bits());
         loop {
             let mut siblings = 0;
             for lane in set_bits(left) {
@@ -101,9 +123,9 @@ impl Neighbours {
                 }
                 match next {
                     Some(link) => {
-                        let item = &items[link.register as usize][usize::from(link.end)];
+                        let item = &items(link.register as usize)[usize::from(link.end)];
                         gathered.copy_lane(lane, item, link.lane.into());
-                        let body = |collider: usize| model.colliders[collider].body;
+                        let body = |collider: u32| model.colliders[collider as usize].body;
                         siblings |=
                             u32::from(model.has_parts && body(link.other) == body(*own)) << lane;
                     }
@@ -118,6 +140,6 @@ impl Neighbours {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.wanted) + held(&self.links)
+        held(&self.wanted) + held(&self.ends) + held(&self.links)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::super::reused::held;
 use super::lane_map::{Kind, LaneMap, Table};
-use crate::engine::cpu::lanes::{ByLane, Mask};
+use crate::engine::cpu::lanes::{ByLane, Mask, kernel};
 
 /// A world-major list with an item for each body.
 ///
@@ -47,43 +47,29 @@ impl<T: Copy> PerBody<T> {
         record: impl Fn(&mut T) -> &mut R,
         change: impl FnOnce([&mut R; 2]),
     ) {
-        self.update_some(
-            &mut &*map,
-            |map| map,
-            lanes,
-            record,
-            #[inline(always)]
-            |_, ends| {
-                change(ends);
-                lanes
-            },
-        );
+        let [a, b] = self.ends(map, lanes, &record);
+        change([record(a), record(b)]);
+        self.put_back(map, lanes, &record);
     }
 
-    /// The same for a `change` that also alters the `owner` of the map, and that gives the lanes in
-    /// which it altered the bodies. Those are often far fewer.
+    /// Scatters these lanes of the records that [`Self::ends`] gave.
     #[inline(always)]
-    pub fn update_some<O, R: ByLane, M: Mask>(
+    pub fn put_back<R: ByLane>(
         &mut self,
-        owner: &mut O,
-        map: impl Fn(&O) -> &LaneMap,
-        lanes: M,
-        record: impl Fn(&mut T) -> &mut R,
-        change: impl FnOnce(&mut O, [&mut R; 2]) -> M,
+        map: &LaneMap,
+        lanes: impl Mask,
+        record: &impl Fn(&mut T) -> &mut R,
     ) {
-        let [a, b] = self.ends(map(owner), lanes, &record);
-        let altered = change(owner, [record(a), record(b)]);
-        let map = map(owner);
-        debug_assert!(!(altered & !lanes).any(), "a kernel altered a lane that was not gathered");
         if let Kind::ContactMajor(table) = &map.kind
-            && altered.any()
+            && lanes.any()
         {
-            self.scatter(table, map.free, altered.bits(), &record);
+            self.scatter(table, map.free, lanes, record);
         }
     }
 
+    /// A and B, of which only the `record` may be used.
     #[inline(always)]
-    fn ends<R: ByLane>(
+    pub fn ends<R: ByLane>(
         &mut self,
         map: &LaneMap,
         lanes: impl Mask,
@@ -93,7 +79,7 @@ impl<T: Copy> PerBody<T> {
             Kind::WorldMajor(bodies) => {
                 self.items.get_disjoint_mut(*bodies).expect("a contact joins two different bodies")
             }
-            Kind::ContactMajor(table) => self.gather(table, lanes.bits(), record).each_mut(),
+            Kind::ContactMajor(table) => self.gather(table, lanes, record).each_mut(),
         }
     }
 
@@ -101,17 +87,20 @@ impl<T: Copy> PerBody<T> {
     fn gather<R: ByLane>(
         &mut self,
         table: &Table,
-        lanes: u32,
+        lanes: impl Mask,
         record: &impl Fn(&mut T) -> &mut R,
     ) -> &mut [T; 2] {
         let items = &mut self.items[..];
         let gathered = self.gathered.get_or_insert_with(|| boxed_pair(&items[0]));
-        for (index, lane) in table.among(lanes) {
-            for (end, body) in gathered.iter_mut().zip(lane.bodies) {
-                let own = record(&mut items[usize::from(body)]);
-                record(end).copy_lane(index, own, lane.world.into());
+        kernel!(
+            lanes,
+            for (index, lane) in table.among(lanes.bits()) {
+                for (end, body) in gathered.iter_mut().zip(lane.bodies) {
+                    let own = record(&mut items[usize::from(body)]);
+                    record(end).copy_lane(index, own, lane.world.into());
+                }
             }
-        }
+        );
         gathered
     }
 
@@ -120,11 +109,11 @@ impl<T: Copy> PerBody<T> {
         &mut self,
         table: &Table,
         free: [bool; 2],
-        lanes: u32,
+        lanes: impl Mask,
         record: &impl Fn(&mut T) -> &mut R,
     ) {
         let (items, Some(gathered)) = (&mut self.items[..], &mut self.gathered) else { return };
-        for (index, lane) in table.among(lanes) {
+        for (index, lane) in table.among(lanes.bits()) {
             for end in (0..2).filter(|&end| free[end]) {
                 let own = record(&mut items[usize::from(lane.bodies[end])]);
                 own.copy_lane(lane.world.into(), record(&mut gathered[end]), index);

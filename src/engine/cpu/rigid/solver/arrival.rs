@@ -47,7 +47,7 @@ impl<L: Lanes> Solver<'_, L> {
             }
             for contact in self.contacts.iter_mut() {
                 let (loaded, own) = (contact.loaded(), &mut contact.constraint);
-                let left = own.map.of_islands(islands, |island| &island.arrival, own.active);
+                let left = own.map.of_islands(islands, |island| &island.arrival);
                 let unsteady = own.map.in_islands(islands, |island| island.unsteady, loaded);
                 contact.struck = left.gt(0.0);
                 let share = contact.owed.replace(contact.struck & !unsteady, -left + LATEST);

@@ -95,7 +95,7 @@ impl<L: Lanes> Solver<'_, L> {
             }
             for (contact, work) in self.contacts.iter_mut().zip(&self.work.bounces) {
                 let own = &contact.constraint;
-                let excess = own.map.of_islands(&shares, |share| share, own.active);
+                let excess = own.map.of_islands(&shares, |share| share);
                 let (lanes, kept) = (own.active & excess.gt(0.0), -excess + 1.0);
                 if lanes.any() {
                     self.bodies.update(
@@ -112,7 +112,7 @@ impl<L: Lanes> Solver<'_, L> {
             }
             for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
                 let Some(map) = own.links.first() else { continue };
-                let excess = map.of_islands(&shares, |share| share, own.active).keep(own.active);
+                let excess = map.of_islands(&shares, |share| share).keep(own.active);
                 for member in &model.members[..model.free] {
                     self.bodies[member.body].solver().dirty = excess;
                 }

@@ -58,6 +58,8 @@ impl<L: Lanes> Solver<'_, L> {
     pub fn find_islands(&mut self) {
         let count = if self.has_joints() {
             self.number_with_mechanisms()
+        } else if !self.shares.is_empty() {
+            self.number_shares()
         } else {
             self.work.finder.find(
                 self.contacts,
@@ -116,16 +118,44 @@ impl<L: Lanes> Solver<'_, L> {
             for Contact { constraint: own, .. } in self.contacts.iter_mut() {
                 maps.push((&mut own.map, own.active.bits()));
             }
-            self.work.finder.unite(&mut maps, |(map, lanes)| (map, *lanes), self.bodies.len())
+            self.work.finder.unite(&mut maps, |(map, lanes)| (map, *lanes), self.bodies.len(), 0)
         })
     }
 
-    /// Whether the mask is set for any island.
+    /// Each share's islands follow those of the one before, in every world.
+    #[inline(never)]
+    fn number_shares(&mut self) -> usize {
+        kernel!(self.parameters.step, {
+            let (mut first, mut count) = (0, 0);
+            self.work.island_ends.clear();
+            for &size in self.shares {
+                count = self.work.finder.unite(
+                    &mut self.contacts[first..first + size],
+                    #[inline(always)]
+                    |contact| (&mut contact.constraint.map, contact.constraint.active.bits()),
+                    self.bodies.len(),
+                    count,
+                );
+                self.work.island_ends.push(count);
+                first += size;
+            }
+            count
+        })
+    }
+
     #[inline(always)]
     pub(super) fn any_island(&self, mask: impl Fn(&Island<L>) -> L::Mask) -> bool {
-        self.work.islands.iter().any(
-            #[inline(always)]
-            |island| mask(island).any(),
-        )
+        any_island(&self.work.islands, mask)
     }
+}
+
+/// Whether the mask is set for any of them.
+#[inline(always)]
+pub fn any_island<L: Lanes>(islands: &[Island<L>], mask: impl Fn(&Island<L>) -> L::Mask) -> bool {
+    for island in islands {
+        if mask(island).any() {
+            return true;
+        }
+    }
+    false
 }

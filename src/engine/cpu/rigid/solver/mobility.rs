@@ -3,7 +3,7 @@
 use super::super::algebra::{Block, Rows, Symmetric, Twist};
 use super::super::body::InverseMass;
 use super::super::constraint::ContactFrame;
-use crate::engine::cpu::lanes::{Lanes, by_lane, unfused};
+use crate::engine::cpu::lanes::{Lanes, by_lane};
 use crate::engine::cpu::vector::{Axes, V3, v3};
 
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ impl<L: Lanes> Mobility<L> {
     #[inline(always)]
     pub fn stiffen(&mut self, seen: &[Rows<L>; 6], gain: &[Rows<L>; 6], lanes: L::Mask) {
         for (block, first) in [(&mut self.linear, 0), (&mut self.angular, 3)] {
-            let old = unfused(&*block);
+            let old = *block;
             let (s, g) = (&seen[first..first + 3], &gain[first..first + 3]);
             let less = Symmetric {
                 xx: old.xx - s[0].dot(&g[0]),
@@ -103,7 +103,7 @@ impl<L: Lanes> Mobility<L> {
         let Axes { x, y, z } = &mut self.mixed;
         for (column, gain) in [x, y, z].into_iter().zip(&gain[3..]) {
             let less = v3(seen[0].dot(gain), seen[1].dot(gain), seen[2].dot(gain));
-            let old = *unfused(column);
+            let old = *column;
             *column = old.replace(lanes, old - less);
         }
     }

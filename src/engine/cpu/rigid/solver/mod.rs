@@ -13,8 +13,10 @@ pub(super) mod newton;
 mod position;
 pub(super) mod restitution;
 mod roots;
+mod shares;
 mod sweeps;
 mod tree;
+mod velocities;
 mod warm_start;
 
 use super::audit::Audit;
@@ -33,6 +35,10 @@ pub struct Solver<'a, L: Lanes> {
     pub contacts: &'a mut [Contact<L>],
     pub mechanisms: &'a mut [Mechanism<L>],
     pub layout: &'a Layout,
+    /// The number of contacts in each share, if they are contact-major.
+    pub shares: &'a [usize],
+    pub worlds: usize,
+    pub cores: usize,
     pub parameters: &'a Parameters<L>,
     pub model: &'a Model,
     pub audit: &'a mut Audit<L>,
@@ -45,7 +51,11 @@ pub struct Workspace<L: Lanes> {
     finder: IslandFinder,
     islands: Vec<island::Island<L>>,
     trees: tree::Trees<L>,
-    newton: newton::Problem,
+    /// For each share, the number after that of its last island.
+    island_ends: Vec<usize>,
+    shares: Vec<shares::Share<L>>,
+    /// One for each island that is solved at the same time.
+    newton: Vec<newton::Problem>,
     /// One for each contact, in a step that has a bounce.
     bounces: Vec<energy::Work<L>>,
 }
@@ -63,13 +73,17 @@ impl<L: Lanes> Workspace<L> {
             finder: IslandFinder::default(),
             islands: Vec::new(),
             trees: tree::Trees::new(),
-            newton: newton::Problem::default(),
+            island_ends: Vec::new(),
+            shares: Vec::new(),
+            newton: Vec::new(),
             bounces: Vec::new(),
         }
     }
 
     pub fn bytes(&self) -> usize {
         let lists = held(&self.islands) + held(&self.bounces);
-        lists + self.finder.bytes() + self.trees.bytes() + self.newton.bytes()
+        let shares = self.shares.iter().map(|own| own.trees.bytes() + own.copies.all.bytes());
+        let parts: usize = shares.chain(self.newton.iter().map(newton::Problem::bytes)).sum();
+        lists + parts + self.finder.bytes() + self.trees.bytes()
     }
 }

@@ -6,8 +6,10 @@
 
 use super::super::body::Body;
 use super::super::collision::CachedContact;
+use super::super::constraint::Constraint;
+use super::super::simd::PerBody;
 use super::Solver;
-use super::sweeps::{FIRST_SWEEP, Goal, mark_dirty};
+use super::sweeps::{FIRST_SWEEP, Goal};
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::Law;
 use crate::engine::rigid::tuning::{CORRECTION_FACTOR, CORRECTION_SHARE};
@@ -71,7 +73,7 @@ impl<L: Lanes> Solver<'_, L> {
             if !suspect.any() {
                 continue;
             }
-            let error = own.map.of_islands(islands, |island| &island.error, suspect);
+            let error = own.map.of_islands(islands, |island| &island.error);
             let visible =
                 own.length * own.map.number_of_worlds(self.parameters.rate) * CORRECTION_SHARE;
             let displaced = suspect & size.gt((error * CORRECTION_FACTOR).min(visible));
@@ -85,13 +87,15 @@ impl<L: Lanes> Solver<'_, L> {
     /// Adds to each anchor the slip that the correction made.
     #[inline(always)]
     fn move_anchors(&mut self, cache: &mut [CachedContact<L>]) {
+        for Body { deltas, correction, .. } in self.bodies.iter_mut() {
+            *correction = deltas.motion - deltas.solver.change;
+        }
         for (contact, cached) in self.contacts.iter().zip(cache) {
             let own = &contact.constraint;
             let lanes = own.map.in_islands(&self.work.islands, |island| island.chosen, own.active);
-            let [a, b] = self.bodies.read(&own.map, lanes, |body| &mut body.deltas);
-            let (a, b) = (a.motion - a.solver.change, b.motion - b.solver.change);
+            let [a, b] = self.bodies.read(&own.map, lanes, |body| &mut body.correction);
             let step = own.map.number_of_worlds(self.parameters.step);
-            let mut slip = own.frame.relative(&a, &b).friction;
+            let mut slip = own.frame.relative(a, b).friction;
             if !self.mechanisms.is_empty() {
                 // The anchors of a grasp differ by rounding, which no motion takes back.
                 let grasps = own.map.in_islands(&self.work.islands, |island| island.grasps, lanes);
@@ -104,5 +108,24 @@ impl<L: Lanes> Solver<'_, L> {
             // Nor is a gap that it could not close an error of position.
             cached.on_face = cached.on_face & (contact.lies_flat() | !exact);
         }
+    }
+}
+
+/// Has the sweeps up to the one with this number visit all contacts of a constraint's free bodies.
+#[inline(always)]
+fn mark_dirty<L: Lanes>(
+    bodies: &mut PerBody<Body<L>>,
+    own: &Constraint<L>,
+    sweep: f64,
+    lanes: L::Mask,
+) {
+    if lanes.any() {
+        bodies.update(
+            &own.map,
+            lanes,
+            |body| &mut body.solver().dirty,
+            #[inline(always)]
+            |dirty| own.mark_dirty(dirty, sweep, lanes),
+        );
     }
 }

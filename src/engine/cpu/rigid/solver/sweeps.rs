@@ -6,17 +6,18 @@
 //! A sweep visits only the contacts of bodies that the last one left dirty, so a box that has
 //! converged does not pay for the heap that it lies in.
 
-use super::super::body::{Body, SolverBody};
-use super::super::constraint::{Constraint, Contact};
-use super::super::simd::PerBody;
-use super::Solver;
-use super::island::Island;
+use super::super::body::SolverBody;
+use super::super::constraint::Contact;
+use super::super::joint::Mechanism;
+use super::island::{Island, any_island};
+use super::tree::Trees;
+use super::velocities::Velocities;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
-use crate::engine::rigid::FrictionModel;
 use crate::engine::rigid::tuning::{
     CONVERGED_FLOOR, CONVERGED_ULPS, CORRECTION_SWEEPS, NOISE_FACTOR, POINT_SLOWNESS, REST_SHARE,
     SPEED_ULPS,
 };
+use crate::engine::rigid::{FrictionModel, Model};
 
 /// The number of a solve's first sweep.
 pub const FIRST_SWEEP: f64 = 1.0;
@@ -29,53 +30,42 @@ pub enum Goal {
     Positions,
 }
 
-impl<L: Lanes> Solver<'_, L> {
-    /// Solves the chosen islands from every free body on.
-    #[inline(always)]
-    pub fn solve_velocities(&mut self) {
-        let first = self.parameters.step.splat(FIRST_SWEEP);
-        for body in self.bodies.iter_mut().filter(|body| body.free) {
-            body.solver().dirty = first;
-        }
-        self.solve(Goal::Velocities);
-    }
+/// Whole islands, with all that their sweeps need.
+pub struct Sweeps<'a, L: Lanes> {
+    pub velocities: Velocities<'a, L>,
+    pub contacts: &'a mut [Contact<L>],
+    pub mechanisms: &'a mut [Mechanism<L>],
+    pub islands: &'a mut [Island<L>],
+    pub trees: &'a mut Trees<L>,
+    pub model: &'a Model,
+}
 
-    /// Solves the chosen islands from their dirty bodies on, each until it converges or runs out of
+impl<L: Lanes> Sweeps<'_, L> {
+    /// Solves the running islands from their dirty bodies on, each until it converges or runs out of
     /// sweeps.
     #[inline(never)]
-    pub(super) fn solve(&mut self, goal: Goal) {
+    pub fn run(&mut self, goal: Goal, zero: L) {
         let most = match goal {
             Goal::Velocities => self.model.iterations,
             Goal::Positions => self.model.iterations.min(CORRECTION_SWEEPS),
         };
-        let zero = self.parameters.step.zero();
         kernel!(zero, {
-            let direct = self.parameters.rigid() & zero.mask(self.model.direct);
-            for island in &mut self.work.islands {
-                (island.running, island.hopeful) = (island.chosen, direct);
-                island.tolerance = island.tolerance.keep(!island.chosen);
-            }
             for index in 0..most {
                 let number = FIRST_SWEEP + f64::from(index);
                 self.sweep(number, goal);
-                for island in &mut self.work.islands {
+                for island in self.islands.iter_mut() {
                     island.end_sweep(goal, 2 * index >= most, &self.model.friction);
                 }
-                if goal == Goal::Velocities && self.any_island(|island| island.due) {
+                if goal == Goal::Velocities && any_island(self.islands, |island| island.due) {
                     self.break_away(number + 1.0);
                 }
-                if !self.any_island(|island| island.running) {
+                if !any_island(self.islands, |island| island.running) {
                     break;
                 }
                 // A lone contact is done in two sweeps, and never pays for a direct solve.
                 if index > 0 && index + 1 < most {
                     self.solve_trees(index > 1, number + 1.0);
                 }
-            }
-            let unsure =
-                self.any_island(|island| island.chosen & direct & (island.running | island.coarse));
-            if unsure && self.model.has_newton() {
-                self.solve_loops(goal);
             }
         });
     }
@@ -84,7 +74,7 @@ impl<L: Lanes> Solver<'_, L> {
     /// where contacts form loops it does little, and costs several sweeps.
     #[inline(always)]
     fn solve_trees(&mut self, again: bool, next_sweep: f64) {
-        for island in &mut self.work.islands {
+        for island in self.islands.iter_mut() {
             let unconverged = island.running & island.change.gt(island.tolerance);
             if again {
                 let helped = (island.change * 10.0).lt(island.last_change);
@@ -92,23 +82,16 @@ impl<L: Lanes> Solver<'_, L> {
             }
             island.due = island.hopeful & unconverged;
         }
-        if self.any_island(|island| island.due) {
-            let (islands, friction) = (&mut self.work.islands, &self.model.friction);
-            let mechanisms = (&mut *self.mechanisms, &self.model.mechanisms[..]);
-            self.work.trees.solve(
-                self.bodies,
-                self.contacts,
-                mechanisms,
-                friction,
-                islands,
-                next_sweep,
-            );
+        if any_island(self.islands, |island| island.due) {
+            let Self { velocities, contacts, mechanisms, islands, trees, model } = self;
+            let mechanisms = (&mut **mechanisms, &model.mechanisms[..]);
+            trees.solve(velocities, contacts, mechanisms, &model.friction, islands, next_sweep);
         }
     }
 
     #[inline(always)]
     fn sweep(&mut self, number: f64, goal: Goal) {
-        let (islands, friction) = (&mut self.work.islands[..], &self.model.friction);
+        let (islands, friction) = (&mut *self.islands, &self.model.friction);
         for island in islands.iter_mut() {
             (island.least, island.last_change) = (island.tolerance, island.change);
             island.change = island.change.keep(!island.running);
@@ -119,16 +102,13 @@ impl<L: Lanes> Solver<'_, L> {
             let contact = &mut self.contacts[index];
             let own = &contact.constraint;
             let lanes = own.map.in_islands(islands, |island| island.running, own.active);
-            self.bodies.update_some(
-                contact,
-                |contact| &contact.constraint.map,
-                lanes,
-                Body::solver,
-                #[inline(always)]
-                |contact, ends| visit(contact, ends, islands, friction, number, lanes),
-            );
+            if lanes.any() {
+                let ends = self.velocities.ends(&own.map, lanes);
+                let solved = visit(contact, ends, islands, friction, number, lanes);
+                self.velocities.put_back(&contact.constraint.map, solved);
+            }
         }
-        if self.has_joints() {
+        if !self.mechanisms.is_empty() {
             self.sweep_mechanisms(number, goal);
         }
     }
@@ -137,7 +117,7 @@ impl<L: Lanes> Solver<'_, L> {
     /// broken away, and the solve goes on with its kinetic coefficient.
     #[inline(always)]
     fn break_away(&mut self, next_sweep: f64) {
-        let islands = &mut self.work.islands[..];
+        let islands = &mut *self.islands;
         for contact in self.contacts.iter_mut() {
             let (own, law) = (&contact.constraint, &contact.law);
             let two = !law.material.static_friction.eq(law.material.kinetic_friction);
@@ -146,15 +126,17 @@ impl<L: Lanes> Solver<'_, L> {
                 continue;
             }
             let suspect = own.map.in_islands(islands, |island| island.due, suspect);
-            let slip = own.residual(self.bodies.read(&own.map, suspect, Body::solver)).friction;
-            let error = own.map.of_islands(islands, |island| &island.error, suspect);
+            let [a, b] = self.velocities.ends(&own.map, suspect);
+            let slip = own.residual([a, b]).friction;
+            let error = own.map.of_islands(islands, |island| &island.error);
             let broken = suspect & contact.slips(slip, error).1;
-            mark_dirty(self.bodies, own, next_sweep, broken);
+            own.mark_dirty([&mut a.dirty, &mut b.dirty], next_sweep, broken);
+            self.velocities.put_back(&own.map, broken);
             own.map.flag_islands(islands, |island| &mut island.running, broken);
             let law = &mut contact.law;
             (law.kinetic, law.heading) = (law.kinetic | broken, law.heading.replace(broken, slip));
         }
-        if self.has_joints() {
+        if !self.mechanisms.is_empty() {
             self.break_joints_away(next_sweep);
         }
     }
@@ -179,25 +161,6 @@ impl<L: Lanes> Island<L> {
         }
         self.due = if late { self.running } else { converged };
         self.running = self.running & !converged;
-    }
-}
-
-/// Has the sweeps up to the one with this number visit all contacts of a constraint's free bodies.
-#[inline(always)]
-pub fn mark_dirty<L: Lanes>(
-    bodies: &mut PerBody<Body<L>>,
-    own: &Constraint<L>,
-    sweep: f64,
-    lanes: L::Mask,
-) {
-    if lanes.any() {
-        bodies.update(
-            &own.map,
-            lanes,
-            |body| &mut body.solver().dirty,
-            #[inline(always)]
-            |dirty| own.mark_dirty(dirty, sweep, lanes),
-        );
     }
 }
 
@@ -227,7 +190,7 @@ fn visit<L: Lanes>(
     let load = own.impulse.normal.x * own.block.normal.xx;
     let noise = load * (CONVERGED_ULPS * L::EPSILON).max(CONVERGED_FLOOR)
         + own.speed * (SPEED_ULPS * L::EPSILON);
-    let least = own.map.of_islands(islands, |island| &island.least, lanes);
+    let least = own.map.of_islands(islands, |island| &island.least);
     let matters = lanes & size.gt(least.max(noise));
     own.mark_dirty([&mut a.dirty, &mut b.dirty], number + 1.0, matters);
     own.apply([a, b], &step, lanes);

@@ -19,6 +19,7 @@ use super::elimination::{Elimination, Subtree};
 use super::island::Island;
 use super::mobility::Mobility;
 use super::roots;
+use super::velocities::Velocities;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::tuning::{HUGE, TREE_ROUNDS};
 use crate::engine::rigid::{FrictionModel, MechanismModel};
@@ -28,6 +29,8 @@ const ROOT: f64 = f64::INFINITY;
 
 pub struct Trees<L: Lanes> {
     nodes: PerBody<Node<L>>,
+    /// For each body, whether its node is set. In a large world most may have no part in a solve.
+    included: Vec<bool>,
     /// For each contact, the lanes in which it is yet to be eliminated.
     pending: Vec<L::Mask>,
     eliminations: Reused<Elimination<L>>,
@@ -48,6 +51,7 @@ impl<L: Lanes> Trees<L> {
     pub fn new() -> Self {
         Self {
             nodes: PerBody::from_iter([]),
+            included: Vec::new(),
             pending: Vec::new(),
             eliminations: Reused::default(),
             roots: Vec::new(),
@@ -55,14 +59,14 @@ impl<L: Lanes> Trees<L> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.nodes.bytes() + held(&self.pending) + self.eliminations.bytes()
+        self.nodes.bytes() + held(&self.included) + held(&self.pending) + self.eliminations.bytes()
     }
 
     /// For the islands that are `due`. The sweep that follows has the number `next_sweep`.
     #[inline(never)]
     pub fn solve(
         &mut self,
-        bodies: &mut PerBody<Body<L>>,
+        velocities: &mut Velocities<'_, L>,
         contacts: &mut [Contact<L>],
         (mechanisms, models): (&mut [Mechanism<L>], &[MechanismModel]),
         friction: &FrictionModel,
@@ -70,19 +74,20 @@ impl<L: Lanes> Trees<L> {
         next_sweep: f64,
     ) {
         kernel!(islands[0].error, {
-            self.initialise(bodies, contacts, islands);
+            self.initialise(velocities.bodies(), contacts, islands);
             for member in models.iter().flat_map(|model| &model.members) {
+                self.include(velocities.bodies(), member.body);
                 self.nodes[member.body].degree = islands[0].error.splat(ROOT);
             }
-            self.eliminate_leaves(bodies, contacts, next_sweep);
+            self.eliminate_leaves(velocities, contacts, next_sweep);
             if !models.is_empty() {
-                self.fold_grasped(bodies, contacts, islands);
+                self.fold_grasped(velocities, contacts, islands);
             }
             self.roots.clear();
             for (own, model) in mechanisms.iter_mut().zip(models) {
-                self.roots.push(roots::solve(&self.nodes, own, model, bodies));
+                self.roots.push(roots::solve(&self.nodes, own, model, velocities.in_place()));
             }
-            for node in self.nodes.iter_mut() {
+            for (node, _) in self.nodes.iter_mut().zip(&self.included).filter(|own| *own.1) {
                 node.subtree.carried = Twist::all(node.share.zero());
             }
             for ((own, model), &lanes) in mechanisms.iter().zip(models).zip(&self.roots) {
@@ -91,9 +96,15 @@ impl<L: Lanes> Trees<L> {
             self.substitute(contacts);
             self.find_shares(contacts, friction);
             for ((own, model), &lanes) in mechanisms.iter_mut().zip(models).zip(&self.roots) {
-                roots::correct(&mut self.nodes, own, model, bodies, (lanes, next_sweep));
+                roots::correct(
+                    &mut self.nodes,
+                    own,
+                    model,
+                    velocities.in_place(),
+                    (lanes, next_sweep),
+                );
             }
-            self.correct(bodies, contacts, friction, islands, next_sweep);
+            self.correct(velocities, contacts, friction, islands, next_sweep);
         });
     }
 
@@ -101,21 +112,30 @@ impl<L: Lanes> Trees<L> {
     fn initialise(&mut self, bodies: &[Body<L>], contacts: &[Contact<L>], islands: &[Island<L>]) {
         self.eliminations.clear();
         self.nodes.resize(bodies.len(), Node::of(&bodies[0]));
-        for (node, body) in self.nodes.iter_mut().zip(bodies) {
-            *node = Node::of(body);
-        }
+        self.included.clear();
+        self.included.resize(bodies.len(), false);
         self.pending.clear();
         for contact in contacts {
             let map = &contact.constraint.map;
             let lanes = map.in_islands(islands, |island| island.due, contact.loaded());
             self.pending.push(lanes);
+            for body in map.bodies(lanes.bits()) {
+                self.include(bodies, body);
+            }
             self.add_degree(map, 1.0, lanes);
         }
     }
 
     #[inline(always)]
+    fn include(&mut self, bodies: &[Body<L>], body: usize) {
+        if !std::mem::replace(&mut self.included[body], true) {
+            self.nodes[body] = Node::of(&bodies[body]);
+        }
+    }
+
+    #[inline(always)]
     fn add_degree(&mut self, map: &LaneMap, change: f64, lanes: L::Mask) {
-        if map.free == [true; 2] {
+        if map.free == [true; 2] && lanes.any() {
             self.nodes.update(
                 map,
                 lanes,
@@ -135,7 +155,7 @@ impl<L: Lanes> Trees<L> {
     #[inline(always)]
     fn eliminate_leaves(
         &mut self,
-        bodies: &mut PerBody<Body<L>>,
+        velocities: &mut Velocities<'_, L>,
         contacts: &[Contact<L>],
         next_sweep: f64,
     ) {
@@ -152,7 +172,7 @@ impl<L: Lanes> Trees<L> {
                 if round == 0 {
                     // A body that touches no other free one is left out once it has converged.
                     let free = usize::from(map.free[1]);
-                    let dirty = bodies.read(map, pending, |body| &mut body.solver().dirty)[free];
+                    let dirty = velocities.ends(map, pending)[free].dirty;
                     let unsettled = dirty.ge(next_sweep);
                     can_keep = [dirty.mask(false); 2];
                     can_keep[free] = unsettled | degrees[free].gt(0.0);
@@ -160,7 +180,7 @@ impl<L: Lanes> Trees<L> {
                 for kept in [1, 0] {
                     let ready = self.pending[index] & can_keep[kept];
                     if ready.any() {
-                        self.eliminate(bodies, (index, &contacts[index]), kept, ready);
+                        self.eliminate(velocities, (index, &contacts[index]), kept, ready);
                         self.pending[index] = self.pending[index] & !ready;
                         self.add_degree(map, -1.0, ready);
                     }
@@ -177,7 +197,7 @@ impl<L: Lanes> Trees<L> {
     #[inline(never)]
     fn fold_grasped(
         &mut self,
-        bodies: &mut PerBody<Body<L>>,
+        velocities: &mut Velocities<'_, L>,
         contacts: &[Contact<L>],
         islands: &mut [Island<L>],
     ) {
@@ -191,7 +211,7 @@ impl<L: Lanes> Trees<L> {
                 for (kept, root, other) in [(0, a, b), (1, b, a)] {
                     let lanes = pending & root.eq(ROOT) & other.gt(0.0) & other.lt(ROOT);
                     if lanes.any() {
-                        self.eliminate(bodies, (index, contact), kept, lanes);
+                        self.eliminate(velocities, (index, contact), kept, lanes);
                         self.add_degree(map, -HUGE, lanes);
                         map.flag_islands(islands, |island| &mut island.grasps, lanes);
                     }
@@ -203,14 +223,15 @@ impl<L: Lanes> Trees<L> {
     #[inline(never)]
     fn eliminate(
         &mut self,
-        bodies: &mut PerBody<Body<L>>,
+        velocities: &mut Velocities<'_, L>,
         (index, contact): (usize, &Contact<L>),
         kept: usize,
         lanes: L::Mask,
     ) {
         let own = &contact.constraint;
         kernel!(own.length, {
-            let residual = own.residual(bodies.read(&own.map, lanes, Body::solver));
+            let [a, b] = velocities.ends(&own.map, lanes);
+            let residual = own.residual([a, b]);
             let elimination = self.eliminations.next(|| Elimination::blank(contact));
             (elimination.contact, elimination.kept, elimination.lanes) = (index, kept, lanes);
             self.nodes.update(
@@ -260,7 +281,7 @@ impl<L: Lanes> Trees<L> {
     #[inline(always)]
     fn correct(
         &mut self,
-        bodies: &mut PerBody<Body<L>>,
+        velocities: &mut Velocities<'_, L>,
         contacts: &mut [Contact<L>],
         friction: &FrictionModel,
         islands: &[Island<L>],
@@ -283,18 +304,12 @@ impl<L: Lanes> Trees<L> {
             let stops = lanes & share.lt(1.0) & feasible.share.le(share);
             let step = contact.take_step(*impulse * share, (feasible, stops), friction, lanes);
             let own = &contact.constraint;
-            let tolerance = own.map.of_islands(islands, |island| &island.tolerance, lanes);
+            let tolerance = own.map.of_islands(islands, |island| &island.tolerance);
             let matters = stops | (lanes & own.effect_of(&step).gt(tolerance));
-            bodies.update(
-                &own.map,
-                lanes,
-                Body::solver,
-                #[inline(always)]
-                |[a, b]| {
-                    own.mark_dirty([&mut a.dirty, &mut b.dirty], next_sweep, matters);
-                    own.apply([a, b], &step, lanes);
-                },
-            );
+            let [a, b] = velocities.ends(&own.map, lanes);
+            own.mark_dirty([&mut a.dirty, &mut b.dirty], next_sweep, matters);
+            own.apply([a, b], &step, lanes);
+            velocities.put_back(&own.map, lanes);
         }
     }
 }

@@ -40,23 +40,25 @@ impl<L: Lanes> Solver<'_, L> {
         let step = self.parameters.step;
         kernel!(step, {
             cache.clear();
+            self.copy_velocities();
             let exact = self.any_island(|island| island.exact);
-            for contact in self.contacts.iter_mut() {
+            let at_points = self.model.friction.at_points;
+            let (mut velocities, contacts, islands) = self.solved();
+            for contact in contacts {
                 if exact {
                     let own = &contact.constraint;
                     contact.drop_anchor(own.map.in_islands(
-                        &self.work.islands,
+                        islands,
                         |island| island.exact & !island.grasps,
                         own.active,
                     ));
                 }
                 let (own, law) = (&contact.constraint, &contact.law);
                 let (map, frame) = (&own.map, &own.frame);
-                let [a, b] = self.bodies.read(map, own.active, |body| &mut body.solver().change);
-                let end = own.start + frame.relative(a, b);
+                let [a, b] = velocities.ends(map, own.active);
+                let end = own.start + frame.relative(&a.change, &b.change);
                 let slip = end.friction - own.target.friction;
-                let suspect = contact.loaded() & !law.stuck;
-                let error = map.of_islands(&self.work.islands, |island| &island.error, suspect);
+                let error = map.of_islands(islands, |island| &island.error);
                 let (slips, sliding) = contact.slips(slip, error);
 
                 let cached = cache.next(|| CachedContact::blank(step.zero()));
@@ -73,7 +75,7 @@ impl<L: Lanes> Solver<'_, L> {
                         (end.normal.dot(v3(at.x.splat(1.0), at.x, at.y)), at.slip(end.friction));
                     cached.pivot_velocity = v3(slip.x, slip.y, rise);
                 }
-                if self.model.friction.at_points {
+                if at_points {
                     cached.points = law.points;
                 } else {
                     store_wrench(contact, cached);

@@ -3,8 +3,7 @@
 use super::super::algebra::{Rows, Twist};
 use super::super::body::Dynamics;
 use super::super::collision::{CachedContact, Collider, Collision, Hint, Manifold, collide};
-use super::super::constraint::{Contact, Inputs, prepare};
-use super::super::reused::Reused;
+use super::super::constraint::{Contact, Inputs, Material, prepare};
 use super::super::simd::{Drives, LaneMap};
 use super::super::worlds::Worlds;
 use super::real::{Real, ZERO};
@@ -226,8 +225,8 @@ impl Encounter {
         [0, 1].map(|body| &self.worlds.bodies[body].dynamics)
     }
 
-    pub fn material(&self) -> usize {
-        self.model.surface_index([0, 1])
+    pub fn material(&self) -> &Material<Real> {
+        self.worlds.materials.in_table([0, 1], &self.model).unwrap()
     }
 
     pub fn prepare(&self, (manifold, collision): &Collided) -> Contact<Real> {
@@ -237,12 +236,12 @@ impl Encounter {
             collision,
             bodies: self.dynamics(),
             cached: &self.cached,
-            material: &self.worlds.materials[self.material()],
+            material: self.material(),
             parameters: &self.worlds.parameters,
         };
-        let mut contacts = Reused::default();
-        prepare(&mut contacts, &inputs, &self.model.friction);
-        contacts[0].clone()
+        let mut contact = Contact::blank(ZERO);
+        prepare(&mut contact, &inputs, &self.model.friction);
+        contact
     }
 }
 

@@ -65,8 +65,7 @@ fn contacts_are_prepared_alike() {
             let (pair, [a, b]) = (&case.pair, case.pair.dynamics());
             let bodies = words![[0_usize, 1], case.contact().constraint.map.free];
             let parameters = words![pair.worlds.parameters, pair.worlds.forces.gravity];
-            let (cached, material) = (words![0_usize, pair.cached], pair.material());
-            let material = pair.worlds.materials[material];
+            let (cached, material) = (words![0_usize, pair.cached], *pair.material());
             words![0_usize, bodies, case.collision, a, b, cached, material, parameters]
         },
         twin: |case| {

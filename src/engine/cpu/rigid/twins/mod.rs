@@ -14,7 +14,7 @@ mod coulomb;
 mod joint;
 mod lockstep;
 mod newton;
-mod real;
+pub(super) mod real;
 mod solver;
 mod words;
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
-use crate::engine::cpu::lanes::{ByLane, Lanes, Mask, Operand};
+use crate::engine::cpu::lanes::{ByLane, Lanes, Mask, Operand, numbers};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Real(pub f32);
@@ -13,6 +13,8 @@ pub const ZERO: Real = Real(0.0);
 thread_local! {
     /// A generator's state, and the largest relative error that it adds to a result.
     static NOISE: Cell<(u64, f64)> = const { Cell::new((0, 0.0)) };
+    /// How many results so far were too small for a normal f32, and not zero.
+    pub static UNDERFLOWS: Cell<usize> = const { Cell::new(0) };
 }
 
 /// While `work` runs, each inexact result is off by up to this many ulps, besides its own rounding.
@@ -27,6 +29,9 @@ pub fn with_noise<T>(seed: u64, ulps: f64, work: impl FnOnce() -> T) -> T {
 /// By way of f64, the four operations and the root round as they do in f32.
 #[inline(never)]
 fn round(exact: f64) -> Real {
+    if exact != 0.0 && exact.abs() < f32::MIN_POSITIVE.into() {
+        UNDERFLOWS.set(UNDERFLOWS.get() + 1);
+    }
     let (state, size) = NOISE.get();
     if size == 0.0 || f64::from(exact as f32) == exact {
         return Real(exact as f32);
@@ -75,6 +80,8 @@ impl Operand<Self> for Real {
     }
 }
 
+numbers!([] Real, bool);
+
 impl ByLane for Real {
     fn copy_lane(&mut self, _: usize, from: &Self, _: usize) {
         *self = *from;
@@ -88,6 +95,8 @@ impl ByLane for bool {
 }
 
 impl Mask for bool {
+    const WIDTH: usize = 1;
+
     fn any(self) -> bool {
         self
     }
@@ -96,6 +105,9 @@ impl Mask for bool {
     }
     fn with_bits(self, bits: u32) -> Self {
         bits & 1 == 1
+    }
+    fn kernel<R>(self, body: impl FnOnce() -> R) -> R {
+        body()
     }
 }
 
@@ -151,6 +163,9 @@ impl Lanes for Real {
     }
     fn replace(self, mask: bool, new: impl Operand<Self>) -> Self {
         if mask { new.like(self) } else { self }
+    }
+    fn interleave(self, other: Self) -> [Self; 2] {
+        [self, other]
     }
     fn kernel<R>(self, body: impl FnOnce() -> R) -> R {
         body()

@@ -3,8 +3,6 @@
 // What a step does besides: the first gives a pose its lead, and one after an event restores it.
 struct Leading { lead: f32, first: bool, disturbed: bool, owed: Twist, jointed: bool }
 
-const LEAST_JOINTED_TURN = EPSILON * EPSILON;
-
 fn advance() {
     while uniformly(may_go_on() && cursor.at < job.body_count) {
         let index = cursor.at + invocation;
@@ -54,7 +52,7 @@ fn drift_jointed(time: f32) {
         if !load_jointed(index) || !load_body_model(index).moves { continue; }
         let body = load_body(index);
         let start = Rotor(body.orientation, body.velocity.angular, load_inertia(index).coupling);
-        let rotor = drift(start, time, LEAST_JOINTED_TURN);
+        let rotor = drift(start, time);
         let position = accumulate(body.position, body.velocity.linear.high * time);
         store_body(index, Body(position, rotor.orientation, Velocity(body.velocity.linear, rotor.spin)));
         if !is_finite(position.high) || !is_finite(rotor.spin.high) { report(DIVERGED); }
@@ -97,7 +95,7 @@ fn integrate(body: Body, inertia: Inertia, deltas: Deltas, leading: Leading, ste
     var rotor = Rotor(body.orientation, spin, inertia.coupling);
     let turn = extra[ANGULAR] * (step * 0.5);
     if dot(turn, turn) > 0.0 { rotor = shift_rotor(rotor, inertia, turn, leading.disturbed); }
-    rotor = drift(rotor, time, select(0.0, LEAST_JOINTED_TURN, leading.jointed));
+    rotor = drift(rotor, time);
     return Body(accumulate(body.position, travel), rotor.orientation, Velocity(linear, rotor.spin));
 }
 

@@ -2,10 +2,9 @@
 
 struct Rotor { orientation: Orientation, spin: Compensated, coupling: vec3f }
 
-// The Rust `drift_beyond`.
-fn drift(start: Rotor, time: f32, least: f32) -> Rotor {
+fn drift(start: Rotor, time: f32) -> Rotor {
     let angle = length(start.spin.high) * abs(time);
-    var parts = u32(angle > least);
+    var parts = u32(angle > EPSILON * EPSILON);
     var part = time;
     while parts > 0u && angle > f32(parts) * ROTATION_ANGLE && parts < ROTATION_PARTS {
         parts *= 2u;

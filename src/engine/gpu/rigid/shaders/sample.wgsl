@@ -61,7 +61,7 @@ fn record(kind: u32, body: u32) {
         vector = accumulate(load_position(body), velocity.linear.high * back);
     } else if kind == ORIENTATION || kind == SPIN {
         let rotor =
-            drift(Rotor(load_orientation(body), velocity.angular, load_inertia(body).coupling), back, 0.0);
+            drift(Rotor(load_orientation(body), velocity.angular, load_inertia(body).coupling), back);
         let q = rotor.orientation;
         vector = rotor.spin;
         if kind == ORIENTATION { vector = Compensated(q.high.xyz, q.low.xyz); }

@@ -12,7 +12,7 @@ use super::super::rows::Constraint;
 use super::super::state::ContactLaw;
 use super::super::support::{Bearing, Pressure, Support};
 use super::{anchors, convex, coupled, point};
-use crate::engine::cpu::lanes::{Lanes, kernel, unfused};
+use crate::engine::cpu::lanes::{Lanes, kernel};
 use crate::engine::cpu::vector::{V3, v3};
 use crate::engine::rigid::tuning::{HUGE, PIVOT_ULPS, SLIVER_SHARE, TINY};
 use crate::engine::rigid::{Law, Pyramid};
@@ -257,7 +257,7 @@ fn gather<L: Lanes>(
     }
     (bearing.on_face, bearing.on_edge) = (loaded.gt(2.0), loaded.eq(2.0));
     law.bearing.take(lanes, &bearing);
-    own.impulse = unfused(&own.impulse).replace(lanes, total - total * excess);
+    own.impulse = own.impulse.replace(lanes, total - total * excess);
     -total * excess
 }
 

@@ -13,7 +13,7 @@ use super::super::rim::Rim;
 use super::super::rows::Constraint;
 use super::super::state::ContactLaw;
 use super::super::support::{Bearing, Pressure};
-use crate::engine::cpu::lanes::{Lanes, Mask, kernel, unfused};
+use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::cpu::vector::{Axes, V3, v3};
 use crate::engine::rigid::Pyramid;
 use crate::engine::rigid::tuning::{PIVOT_ULPS, TINY};
@@ -40,7 +40,7 @@ pub fn solve<L: Lanes>(
         let limit = law.coefficient(trial.friction.dot(law.heading).lt(0.0)) * trial.normal.x;
         let holds =
             lanes & law.support.carries(trial.normal) & demand(force, pyramid).lt(limit * limit);
-        own.impulse = unfused(&own.impulse).replace(holds, trial);
+        own.impulse = own.impulse.replace(holds, trial);
         law.bearing.on_face = law.bearing.on_face | holds;
         law.bearing.on_edge = law.bearing.on_edge & !holds;
         law.stuck = law.stuck | holds;
@@ -52,7 +52,7 @@ pub fn solve<L: Lanes>(
         let limit = law.coefficient(trial.friction.dot(law.heading).lt(0.0)) * trial.normal.x;
         let holds =
             lanes & sound & limit.gt(0.0) & demand(trial.friction, pyramid).lt(limit * limit);
-        own.impulse = unfused(&own.impulse).replace(holds, trial);
+        own.impulse = own.impulse.replace(holds, trial);
         (law.stuck, rest) = (law.stuck | holds, lanes & !holds);
     }
     if rest.any() {

@@ -3,6 +3,7 @@
 use super::super::super::algebra::Rows;
 use super::super::super::body::Body;
 use super::super::super::constraint::Contact;
+use super::super::super::cores::in_parallel;
 use super::super::Solver;
 use super::super::sweeps::Goal;
 use super::cholesky::narrow_order;
@@ -10,13 +11,13 @@ use super::corner::{Corner, Limit, Six};
 use super::joint::JointTerm;
 use super::mechanism;
 use super::patch::{Block, Face, Patch, add_scaled, dot};
-use super::problem::{SMALL, Scales};
+use super::problem::{Problem, SMALL, Scales};
 use super::resistance::{Resistance, Torques};
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{
-    CONVERGED_FLOOR, CORRECTION_GAIN, NEWTON_BLOCKS, NEWTON_CONTACTS, SLIVER_SHARE, SPEED_ULPS,
-    THICKNESS_SHARE, TINY,
+    CONVERGED_FLOOR, CORRECTION_GAIN, NEWTON_BLOCKS, SLIVER_SHARE, SPEED_ULPS, THICKNESS_SHARE,
+    TINY,
 };
 use crate::scene::math::{self, Vec3};
 
@@ -28,6 +29,20 @@ struct Member {
     contact: usize,
     lane: usize,
     bodies: [usize; 2],
+}
+
+/// An island that has been copied into a [`Problem`].
+struct Posed<'a> {
+    world: usize,
+    island: usize,
+    members: &'a [Member],
+    /// Its free bodies, with each one's [`mass_root`] and its place in the problem.
+    free: Vec<usize>,
+    roots: Vec<Block>,
+    places: Vec<usize>,
+    scales: Scales,
+    /// Of the solution.
+    error: f64,
 }
 
 impl<L: Lanes> Solver<'_, L> {
@@ -56,6 +71,7 @@ impl<L: Lanes> Solver<'_, L> {
         }
         linked.sort_unstable();
         let (mut members, mut linked) = (&members[..], &linked[..]);
+        let (mut problems, mut posed) = (std::mem::take(&mut self.work.newton), Vec::new());
         let key = |own: &Member| (own.world, own.island);
         while let Some(next) =
             members.first().map(key).into_iter().chain(linked.first().map(|own| own.0)).min()
@@ -64,22 +80,36 @@ impl<L: Lanes> Solver<'_, L> {
             (contacts, members) = members.split_at(members.partition_point(|own| key(own) == next));
             (mechanisms, linked) = linked.split_at(linked.partition_point(|own| own.0 == next));
             let mechanisms: Vec<_> = mechanisms.iter().map(|own| own.1).collect();
-            self.solve_island(next, contacts, &mechanisms, goal);
+            if problems.len() == posed.len() {
+                problems.push(Problem::default());
+            }
+            posed.extend(self.pose(&mut problems[posed.len()], next, contacts, &mechanisms, goal));
+            if self.cores == 1 || (members.is_empty() && linked.is_empty()) {
+                in_parallel(problems.iter_mut().zip(&mut posed), &|(problem, own)| {
+                    own.error = problem.solve(&own.scales);
+                });
+                for (problem, own) in problems.iter().zip(posed.drain(..)) {
+                    self.take_solution(problem, &own, goal);
+                }
+            }
         }
+        self.work.newton = problems;
     }
 
-    fn solve_island(
-        &mut self,
+    /// Copies an island into the `problem`, unless that would cost more than its error is worth.
+    fn pose<'m>(
+        &self,
+        problem: &mut Problem,
         (world, island): (usize, usize),
-        members: &[Member],
+        members: &'m [Member],
         mechanisms: &[usize],
         goal: Goal,
-    ) {
+    ) -> Option<Posed<'m>> {
         let own = &self.work.islands[island];
         let most_error =
             THICKNESS_SHARE * self.parameters.rate.lane(world) / own.thinness.lane(world);
-        if members.len() as f64 > NEWTON_CONTACTS * (own.change.lane(world) / most_error).sqrt() {
-            return;
+        if !own.is_worth_solving(world, members.len(), most_error) {
+            return None;
         }
         let mut free: Vec<_> = members.iter().flat_map(|own| own.bodies).collect();
         let models = || mechanisms.iter().map(|&number| &self.model.mechanisms[number]);
@@ -97,7 +127,6 @@ impl<L: Lanes> Solver<'_, L> {
         let places = narrow_order(free.len(), pairs.chain(joined));
         let roots: Vec<_> = free.iter().map(|&body| mass_root(&self.bodies[body], world)).collect();
 
-        let problem = &mut self.work.newton;
         problem.patches.clear();
         for member in members {
             let contact = &self.contacts[member.contact];
@@ -119,7 +148,7 @@ impl<L: Lanes> Solver<'_, L> {
             problem.patches.iter().filter(|own| own.impulse[0] > 0.0).filter_map(Patch::pair);
         let pairs = pairs.chain(problem.joints.iter().flat_map(JointTerm::pairs));
         if problem.matrix.cost(free.len(), pairs) > NEWTON_BLOCKS {
-            return;
+            return None;
         }
         problem.velocities.resize(free.len(), [0.0; 6]);
         for ((&body, root), &place) in free.iter().zip(&roots).zip(&places) {
@@ -127,22 +156,29 @@ impl<L: Lanes> Solver<'_, L> {
                 scaled(root, change_of(&self.bodies[body], world).map(|part| -part));
         }
 
-        let island = &mut self.work.islands[island];
         let mass = |&body: &usize| 1.0 / self.bodies[body].dynamics.pivot_scale[0].lane(world);
-        let speed = island.speed.lane(world).max(island.change.lane(world));
-        let (left, motion) = (island.change.lane(world), island.motion.lane(world));
+        let speed = own.speed.lane(world).max(own.change.lane(world));
+        let left = own.change.lane(world);
         let swept = problem.patches.iter().map(Patch::motion).fold(0.0, f64::max);
         let scales = Scales {
             mass: free.iter().map(mass).sum(),
             speed,
-            most_error: most_error / island.mass_ratio.lane(world),
+            most_error: most_error / own.mass_ratio.lane(world),
             rounding: speed * (SPEED_ULPS * L::EPSILON).max(CONVERGED_FLOOR),
             most_motion: match goal {
-                Goal::Positions if island.restless.lane(world) => (swept + left) * CORRECTION_GAIN,
+                Goal::Positions if own.restless.lane(world) => (swept + left) * CORRECTION_GAIN,
                 _ => f64::MAX,
             },
         };
-        let error = problem.solve(&scales);
+        Some(Posed { world, island, members, free, roots, places, scales, error: f64::MAX })
+    }
+
+    /// Copies the solution back, if it is better than what the sweeps left.
+    fn take_solution(&mut self, problem: &Problem, posed: &Posed<'_>, goal: Goal) {
+        let &Posed { world, island, members, ref free, ref roots, ref places, ref scales, error } =
+            posed;
+        let island = &mut self.work.islands[island];
+        let (left, motion) = (island.change.lane(world), island.motion.lane(world));
         if error.min(left) > motion * SMALL {
             set_flag(&mut island.failed, world, true);
         }
@@ -150,7 +186,7 @@ impl<L: Lanes> Solver<'_, L> {
             return;
         }
 
-        for ((&body, root), &place) in free.iter().zip(&roots).zip(&places) {
+        for ((&body, root), &place) in free.iter().zip(roots).zip(places) {
             let mut change = change_of(&self.bodies[body], world);
             for (part, row) in change.iter_mut().zip(root) {
                 *part += dot(row, &problem.velocities[place]);
@@ -173,7 +209,7 @@ impl<L: Lanes> Solver<'_, L> {
         island.change.set_lane(world, error);
         set_flag(&mut island.exact, world, true);
         if goal == Goal::Velocities {
-            island.error.set_lane(world, error.max(speed * SPEED_ULPS * L::EPSILON));
+            island.error.set_lane(world, error.max(scales.speed * SPEED_ULPS * L::EPSILON));
         }
     }
 }

@@ -13,12 +13,13 @@ mod patch;
 mod problem;
 pub mod resistance;
 
-use super::super::body::Body;
 use super::Solver;
+use super::island::Island;
 use super::sweeps::Goal;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::tuning::{
-    CORRECTION_SHARE, LASTING_TIME, NOISE_FACTOR, REST_SHARE, SLIP_FACTOR, THICKNESS_SHARE, TINY,
+    CORRECTION_SHARE, DEEP_SHARE, LASTING_TIME, NEWTON_CONTACTS, NOISE_FACTOR, REST_SHARE,
+    SLIP_FACTOR, THICKNESS_SHARE, TINY, TUMBLING_CONTACTS,
 };
 
 pub use problem::Problem;
@@ -73,14 +74,15 @@ impl<L: Lanes> Solver<'_, L> {
     /// Finds the scales of the islands that are due, and as their `change` the error that is left.
     #[inline(always)]
     fn measure_islands(&mut self) {
-        let islands = &mut self.work.islands[..];
-        for contact in self.contacts.iter() {
+        let (mut velocities, contacts, islands) = self.solved();
+        for contact in contacts.iter() {
             let (own, map) = (&contact.constraint, &contact.constraint.map);
             let lanes = map.in_islands(islands, |island| island.due, own.active);
             if !lanes.any() {
                 continue;
             }
-            let error = contact.error(&own.residual(self.bodies.read(map, lanes, Body::solver)));
+            let [a, b] = velocities.ends(map, lanes);
+            let error = contact.error(&own.residual([a, b]));
             let lanes = lanes & (contact.loaded() | error.gt(0.0));
             let (motion, thinness) = (own.speed_of(&own.start), contact.thickness.recip());
             map.raise_islands(islands, |island| &mut island.change, error, lanes);
@@ -102,6 +104,7 @@ impl<L: Lanes> Solver<'_, L> {
             let restless = lanes & contact.calm_time.lt(LASTING_TIME);
             map.flag_islands(islands, |island| &mut island.restless, restless);
         }
+        let islands = &mut self.work.islands[..];
         for (own, model) in self.mechanisms.iter_mut().zip(&self.model.mechanisms) {
             let Some(&map) = own.links.first() else { continue };
             let lanes = map.in_islands(islands, |island| island.due, own.active);
@@ -116,5 +119,19 @@ impl<L: Lanes> Solver<'_, L> {
             map.raise_islands(islands, |island| &mut island.length, length, lanes);
             map.raise_islands(islands, |island| &mut island.mass_ratio, own.mass_ratio, lanes);
         }
+    }
+}
+
+impl<L: Lanes> Island<L> {
+    /// Whether the error of an island that is due is large enough for so many contacts. `most_error` would
+    /// move one by `THICKNESS_SHARE` in the step.
+    fn is_worth_solving(&self, world: usize, contacts: usize, most_error: f64) -> bool {
+        let (error, contacts) = (self.change.lane(world), contacts as f64);
+        let (ratio, motion) = (self.mass_ratio.lane(world), self.motion.lane(world));
+        let leeway = (contacts / TUMBLING_CONTACTS).min(DEEP_SHARE / THICKNESS_SHARE);
+        let passes = self.restless.lane(world)
+            && (self.warm.lane(world) || !self.stirred.lane(world))
+            && error * ratio * ratio <= motion.min(most_error / ratio) * leeway;
+        !passes && contacts <= NEWTON_CONTACTS * (error / most_error).sqrt()
     }
 }

@@ -45,7 +45,7 @@ fn curve_at(curve: Curve, place: f32) -> mat2x3f {
 fn nearest_on(curve: Curve, shape: Shape) -> Sample {
     var low = Sample(curve.ends.x, vec4f(), 0.0);
     var high = Sample(curve.ends.y, vec4f(), 0.0);
-    // The first two rounds look at the ends.
+    // The first two rounds look at the ends. Every round takes the whole distance, so that it is inlined once.
     for (var round = 0u; round < BISECTIONS + 2u; round++) {
         let end = select(high.place, low.place, round == 0u);
         let place = select((low.place + high.place) * 0.5, end, round < 2u);

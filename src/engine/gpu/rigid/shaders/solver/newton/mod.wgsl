@@ -79,7 +79,9 @@ fn harmless_error(scales: IslandScales, tolerance: f32) -> f32 {
         let shallow = select(0.0, most_error_of(scales) * parameters.push_share / 4.0, scales.restless);
         rounding = max(scales.length * parameters.rate * CORRECTION_SHARE, shallow);
     }
-    return max(min(passing, most_error_of(scales) / max(scales.mass_ratio, 1.0)) / slowness, rounding);
+    let leeway = clamp(f32(scales.contacts) / TUMBLING_CONTACTS, 1.0, DEEP_SHARE / THICKNESS_SHARE);
+    let harmless = min(passing, most_error_of(scales) / max(scales.mass_ratio, 1.0)) / slowness;
+    return max(harmless * select(1.0, leeway, scales.restless), rounding);
 }
 
 fn measure_mechanisms() {
