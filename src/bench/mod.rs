@@ -24,6 +24,10 @@ pub const WORLDS: [usize; 4] = [1, 64, 1024, 16_384];
 /// The most worlds that one of our instructions steps.
 const WIDEST: usize = 16;
 
+/// The most worlds for each core, where a round is a whole run. Each register of them takes all its steps
+/// before the next, so more would take longer, and as long for each.
+const WHOLE_RUNS: usize = 64;
+
 /// What to time.
 pub struct Request {
     /// Engines that are on this machine.
@@ -35,7 +39,7 @@ pub struct Request {
     /// Seconds for one measurement. It takes no more rounds after that, and is left out if the last
     /// world count says that even one round would take longer.
     pub budget: f64,
-    /// Whether other people's engines get every world, too, and not only a batch of their own size.
+    /// Whether each engine gets every world, also where fewer show its speed.
     pub every_world: bool,
 }
 
@@ -92,7 +96,7 @@ impl Contest<'_> {
         for _ in 0..self.request.rounds {
             stopwatch::take_turns(&mut all, |rounds| {
                 let affordable = rounds.stopwatch.spent.as_secs_f64() <= self.request.budget;
-                if affordable { rounds.take_one() } else { Ok(()) }
+                if affordable { rounds.take_one(self.request.budget) } else { Ok(()) }
             });
         }
         let timings: Vec<_> = all.into_iter().map(|rounds| Ok(Timing::new(&rounds?))).collect();
@@ -101,8 +105,12 @@ impl Contest<'_> {
 
     /// How many of `count` worlds a contender is timed on, or why it is left out.
     fn worlds_to_time(&self, contender: &Contender, count: usize) -> Result<usize, EngineError> {
-        let whole = self.request.every_world || contender.capabilities().batched;
-        let count = if whole { count } else { contender.fair_sample(&self.scene).min(count) };
+        let count = match contender.capabilities().batched {
+            _ if self.request.every_world => count,
+            true if self.workload.steady => count,
+            true => contender.cores().map_or(count, |cores| count.min(cores * WHOLE_RUNS)),
+            false => contender.fair_sample(&self.scene).min(count),
+        };
         let rate = self.rates.get(contender.name()).copied().unwrap_or(0.0);
         let seconds = rate * (count * Rounds::least_steps(self.workload)) as f64;
         if seconds > self.request.budget {

@@ -33,11 +33,13 @@ pub struct Workload {
 const CLOTH: &str = include_str!("studies/cloth.md");
 
 /// Every scene, in the order of the report.
-pub static WORKLOADS: [Workload; 9] = [
+pub static WORKLOADS: [Workload; 11] = [
     steady("stack", include_str!("studies/stack.md"), 2400),
     steady("slope", include_str!("studies/slope.md"), 2400),
     steady("ball", include_str!("studies/ball.md"), 2400),
-    Workload { settle: 1, steady: false, ..steady("heap", include_str!("studies/heap.md"), 240) },
+    passing("heap", include_str!("studies/heap.md"), 240),
+    Workload { large: true, ..steady("wall", include_str!("studies/wall.md"), 480) },
+    Workload { large: true, ..passing("bin", include_str!("studies/bin.md"), 480) },
     steady("chain", include_str!("studies/chain.md"), 2400),
     steady("gripper", include_str!("studies/gripper.md"), 2400),
     steady("jelly", include_str!("studies/jelly.md"), 2000),
@@ -47,6 +49,11 @@ pub static WORKLOADS: [Workload; 9] = [
 
 const fn steady(name: &'static str, study: &'static str, life: usize) -> Workload {
     Workload { name, study, settle: 120, life, steady: true, large: false }
+}
+
+/// A scene whose cost changes as it runs, so that each round times all of it.
+const fn passing(name: &'static str, study: &'static str, life: usize) -> Workload {
+    Workload { settle: 1, steady: false, ..steady(name, study, life) }
 }
 
 /// What a report says of a scene.

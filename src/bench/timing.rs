@@ -1,7 +1,7 @@
 //! Which steps of a scene are timed, a round at a time, for one contender.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::contender::Contender;
 use super::scenes::Workload;
@@ -38,22 +38,34 @@ impl<'a> Rounds<'a> {
         if workload.steady { workload.settle + STRETCH } else { workload.life }
     }
 
-    pub fn take_one(&mut self) -> Result<(), EngineError> {
+    /// A large scene has no smaller batch to foretell its cost, so a round of it ends at the `budget`, s.
+    pub fn take_one(&mut self, budget: f64) -> Result<(), EngineError> {
         self.contender.pool.install(|| {
             while self.stopwatch.open_time() < ROUND {
-                self.time_a_stretch()?;
+                self.time_a_stretch(budget)?;
             }
             self.stopwatch.lap();
             Ok(())
         })
     }
 
-    fn time_a_stretch(&mut self) -> Result<(), EngineError> {
+    fn time_a_stretch(&mut self, budget: f64) -> Result<(), EngineError> {
         let mut batch = match self.batch.take() {
             Some(batch) => batch,
             None => Batch::start_unrecorded(self.contender, self.worlds)?,
         };
-        batch.skip_to(self.workload.settle)?;
+        let (is_large, began) = (self.workload.large, Instant::now());
+        let skip_to = |batch: &mut Batch<'_>, end: usize| {
+            while is_large && batch.step + 2 * STRETCH <= end {
+                batch.skip_to(batch.step + STRETCH)?;
+                if began.elapsed().as_secs_f64() > budget {
+                    let why = format!("left out: over --budget after {} steps", batch.step);
+                    return Err(EngineError::Unsupported(why));
+                }
+            }
+            batch.skip_to(end)
+        };
+        skip_to(&mut batch, self.workload.settle)?;
         let Stopwatch { steps, spent, .. } = self.stopwatch;
         let fitting = steps as f64 * (ROUND - self.stopwatch.open_time()).div_duration_f64(spent);
         let wanted =
@@ -62,7 +74,7 @@ impl<'a> Rounds<'a> {
 
         let before = batch.simulation.counters();
         batch.stopwatch = std::mem::take(&mut self.stopwatch);
-        batch.skip_to(end)?;
+        skip_to(&mut batch, end)?;
         self.stopwatch = std::mem::take(&mut batch.stopwatch);
         for (name, total) in batch.simulation.counters() {
             *self.counters.entry(name).or_default() += total - before.get(name).unwrap_or(&0);

@@ -35,7 +35,7 @@ pub struct Arguments {
     /// The most time for one measurement [default: 10, or no limit with --worlds]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<f64>,
-    /// Give other people's engines every world, not only one batch of their own size
+    /// Time each engine on every world, also where fewer show its speed
     #[arg(long)]
     every_world: bool,
     /// The folder for bench.html and bench.json

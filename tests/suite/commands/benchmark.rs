@@ -90,3 +90,21 @@ fn a_cloth_is_one_world_whatever_the_counts() {
     let [group] = &groups(&folder)[..] else { panic!("not one group") };
     assert!(group["worlds"] == 1 && number(&group["measurements"][0], "error") < 0.01);
 }
+
+#[test]
+fn a_large_scene_ends_at_the_budget_and_a_wall_within_it_stands() {
+    let folder = Folder::new();
+    let ran = folder.study("bench --scene wall,bin --engine cpu64 --rounds 1 --budget 0");
+    ran.exits(0).says("over --budget after");
+    assert!(groups(&folder).iter().all(|own| own["measurements"][0]["world_step"].is_null()));
+    folder.study("bench --scene wall --engine cpu64 --rounds 1 --budget 1000").exits(0);
+    assert!(number(&groups(&folder)[0]["measurements"][0], "error") < 1e-4);
+}
+
+#[test]
+fn a_round_of_heaps_takes_a_part_of_a_large_batch_and_says_so() {
+    let folder = Folder::new();
+    let ran = folder.study("bench --scene heap --worlds 1024 --engine cpu64 --rounds 1");
+    ran.exits(0).says("timed on 64 worlds");
+    assert_eq!(groups(&folder)[0]["measurements"][0]["worlds_timed"], 64);
+}
