@@ -1,6 +1,7 @@
 //! The `study` command: arguments, terminal output and exit status.
 
 mod commands;
+mod first_run;
 mod messages;
 mod options;
 mod progress;

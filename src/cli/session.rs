@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::cli::Verdict;
 use crate::cli::options::Common;
 use crate::cli::progress::Bar;
 use crate::cli::terminal::{self, say};
+use crate::cli::{Verdict, first_run};
 use crate::engine::{Engine, EngineError, Entry, ProtocolLog, Registry};
 use crate::locate;
 use crate::publish::{Junit, Reports};
@@ -44,6 +44,8 @@ pub struct Setup {
     /// Other machines will do the work, so this one's memory does not matter.
     pub elsewhere: bool,
     pub log: Option<Arc<ProtocolLog>>,
+    /// Neither studies nor engines were named, and the command may choose what is quick.
+    pub first_run: bool,
 }
 
 /// Studies that have run, and have their reports.
@@ -65,7 +67,7 @@ impl<'a> Session<'a> {
     pub fn on_current_threads(options: &'a Common, setup: Setup) -> Result<Self, Box<dyn Error>> {
         let registry = Registry::load(Path::new("."))?;
         let entries = registry.select(&options.engine)?.into_iter();
-        let entries = Vec::from_iter(entries.map(|entry| entry.logged(setup.log.as_ref())));
+        let mut entries = Vec::from_iter(entries.map(|entry| entry.logged(setup.log.as_ref())));
         let selection = options.studies.select()?;
         let (studies, passed_over) = selection.load_studies(&options.overrides)?;
         passed_over.iter().for_each(terminal::diagnostic);
@@ -73,6 +75,9 @@ impl<'a> Session<'a> {
         studies.iter().flat_map(Study::warnings).for_each(terminal::diagnostic);
         for study in &studies {
             locate::misspelt_known(study, &entries).iter().for_each(terminal::diagnostic);
+        }
+        if setup.first_run {
+            first_run::drop_software_adapter(&mut entries, &studies);
         }
 
         let bar = Arc::new(Bar::new());
@@ -134,8 +139,17 @@ impl<'a> Session<'a> {
         say(format!("The input is sound. {studies}: {}.", self.size()));
     }
 
+    pub fn is_long(&self) -> bool {
+        self.workloads.iter().flatten().map(|run| run.world_steps).sum::<u64>() > LONG
+    }
+
+    /// The name of the study, if there is only one.
+    pub fn only_study(&self) -> Option<&str> {
+        if let [study] = &self.studies[..] { Some(study.name()) } else { None }
+    }
+
     pub fn announce_if_long(&self) {
-        if self.workloads.iter().flatten().map(|run| run.world_steps).sum::<u64>() > LONG {
+        if self.is_long() {
             terminal::note(format!("this may take a while: {}", self.size()));
         }
     }
@@ -173,8 +187,7 @@ impl<'a> Session<'a> {
     /// Writes the JUnit file and the last lines. Returns whether every study passes.
     pub fn conclude(&self, finished: &Finished, open: bool) -> Verdict {
         finished.junit.iter().try_for_each(Junit::write)?;
-        let alone = if let [study] = &self.studies[..] { Some(study.name()) } else { None };
-        let page = finished.reports.page(alone);
+        let page = finished.reports.page(self.only_study());
         terminal::totals(&finished.summaries, self.options.strict, &page);
         if open {
             terminal::open(page.as_os_str());

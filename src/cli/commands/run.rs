@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use crate::cli::options::{CacheOptions, Common, LogOption};
 use crate::cli::session::{Session, Setup};
-use crate::cli::{Verdict, shard, terminal};
+use crate::cli::{Verdict, first_run, shard, terminal};
 use crate::engine::ProtocolLog;
 use crate::publish::Reports;
 use crate::results::Shard;
+use crate::runner::Cache;
 
 const EXAMPLES: &str = "Examples:
   study run                             every study in ./studies
@@ -58,7 +59,19 @@ fn run_with(arguments: &Arguments, log: Option<Arc<ProtocolLog>>) -> Verdict {
     }
     let gathers = arguments.gather.map(|count| count as usize);
     let (shard, every_model) = (arguments.shard, arguments.models);
-    let setup = Setup { cache: cache.clone(), shard, gathers, every_model, elsewhere: false, log };
+    let Common { studies, engine, .. } = &arguments.common;
+    // Shards and their gathering must agree on the engines, whatever their machines have.
+    let first_run =
+        studies.named.is_empty() && engine.is_empty() && shard.is_none() && gathers.is_none();
+    let setup = Setup {
+        cache: cache.clone(),
+        shard,
+        gathers,
+        every_model,
+        elsewhere: false,
+        log,
+        first_run,
+    };
     let session = Session::start(&arguments.common, setup)?;
     session.require_engines()?;
     if arguments.common.dry_run {
@@ -70,7 +83,7 @@ fn run_with(arguments: &Arguments, log: Option<Arc<ProtocolLog>>) -> Verdict {
     }
     let verdict = match arguments.shard {
         Some(shard) => shard::compute(&session, shard),
-        None => report(&session, arguments),
+        None => report(&session, arguments, cache.clone()),
     };
     if verdict.is_ok() {
         session.studies.iter().for_each(|study| session.runner.finish_gathering(study));
@@ -86,9 +99,12 @@ fn run_with(arguments: &Arguments, log: Option<Arc<ProtocolLog>>) -> Verdict {
     }
 }
 
-fn report(session: &Session, arguments: &Arguments) -> Verdict {
+fn report(session: &Session, arguments: &Arguments, cache: Option<Arc<Cache>>) -> Verdict {
     let prepare = |folder: &PathBuf| Reports::prepare(folder, &session.studies);
     let mut also = arguments.also_out.as_ref().map(prepare).transpose()?;
+    if arguments.gather.is_none() {
+        first_run::report_cpu_engines(session, &mut prepare(&arguments.common.out)?, cache)?;
+    }
     let finished = session.report(|study, outcome| {
         Ok(also.iter_mut().try_for_each(|also| also.publish(study, outcome).map(drop))?)
     });

@@ -1,5 +1,7 @@
 //! A compiled shader function, and the layout of its bindings.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::device::Gpu;
 use crate::engine::EngineError;
 
@@ -11,6 +13,16 @@ pub(super) const UNIFORM_BYTES: usize = 256;
 
 /// Where prelude.wgsl finds its 1.0.
 pub(super) const OPAQUE_ONE_BINDING: u32 = 15;
+
+/// How many kernels the process has begun to compile, and how many of those it is done with.
+static BEGUN: AtomicUsize = AtomicUsize::new(0);
+static ENDED: AtomicUsize = AtomicUsize::new(0);
+
+/// While any kernel is being compiled, a number that changes with each that begins.
+pub(super) fn compiling() -> Option<usize> {
+    let ended = ENDED.load(Ordering::SeqCst);
+    Some(BEGUN.load(Ordering::SeqCst)).filter(|&begun| begun > ended)
+}
 
 /// How a shader declares a storage buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +40,18 @@ pub struct Kernel {
 
 impl Kernel {
     pub(super) fn compile(
+        gpu: &Gpu,
+        source: &str,
+        entry: &str,
+        buffers: &[Access],
+    ) -> Result<Self, EngineError> {
+        BEGUN.fetch_add(1, Ordering::SeqCst);
+        let kernel = Self::build(gpu, source, entry, buffers);
+        ENDED.fetch_add(1, Ordering::SeqCst);
+        kernel
+    }
+
+    fn build(
         gpu: &Gpu,
         source: &str,
         entry: &str,

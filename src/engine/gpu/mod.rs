@@ -30,6 +30,11 @@ impl GpuEngine {
         Self
     }
 
+    /// While it waits for a shader to compile, a number that changes with each new one.
+    pub(crate) fn compiling() -> Option<usize> {
+        kernel::compiling()
+    }
+
     /// A line on each graphics adapter of this machine, and whether it is the one that `gpu` takes.
     pub(crate) fn adapters() -> Vec<(String, bool)> {
         let all: Vec<_> = adapter::all().iter().map(wgpu::Adapter::get_info).collect();

@@ -4,6 +4,7 @@ mod benchmark;
 pub mod command_line;
 mod comparing;
 mod figures;
+mod first_run;
 mod for_programs;
 mod preview;
 mod reruns;
