@@ -7,8 +7,9 @@ use crate::engine::rigid::Model;
 
 /// The runs with random rounding, as counts and ulps, go on until they explain the GPU's numbers.
 /// Errors of a small part of an ulp alter few results, so that a converged solve can still change
-/// exactly nothing. The largest are what WGSL allows a root or a quotient.
-const RUNS: [(u64, f64); 3] = [(32, 1.0), (256, 0.05), (512, 4.0)];
+/// exactly nothing. The largest are what WGSL allows a root or a quotient. In a chaotic step the GPU's
+/// number is one more draw, and lies beyond n others with a chance of 2/n, so those runs are many.
+const RUNS: [(u64, f64); 3] = [(32, 1.0), (256, 0.05), (2048, 4.0)];
 
 /// A few runs understate the spread, so a number may lie this many of its widths outside it.
 const WIDTHS: f32 = 2.0;
