@@ -158,6 +158,8 @@ constants! {
     /// [`DEEP_SHARE`]. Some contact of it is struck in every step, and Newton's method would take a hundred
     /// times as long as all the rest.
     TUMBLING_CONTACTS: f64 = 100.0;
+    /// Within that error, it goes to Newton's method only if a factor takes at most this many products.
+    TUMBLING_BLOCKS: f64 = 4e5;
     /// An overlap or a calm has lasted once it has stayed for this long, s: many times what a push out takes.
     LASTING_TIME: f64 = 0.25;
     /// Rounds in which all of a mechanism's laws may change their pieces at once. As many again are allowed

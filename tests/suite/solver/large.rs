@@ -1,6 +1,6 @@
 //! Single worlds of hundreds of bodies: their cores, their materials and their memory.
 
-use stiction::engine::{Chunk, CpuEngine, Engine, Plan, Samples};
+use stiction::engine::{Chunk, CpuEngine, Engine, Faults, Plan, Samples};
 use stiction::scene::{Object, Pair, Scene, Shape, Surface};
 
 use super::piles::tumble;
@@ -35,6 +35,12 @@ fn sliders(random: &mut Random, count: u32) -> Scene {
         row.bodies.push(own);
     }
     row
+}
+
+fn faults_of(scene: Scene, steps: usize) -> Faults {
+    let mut simulation = CpuEngine::f32().start(&[scene], &Plan::default()).unwrap();
+    simulation.advance(&Chunk::new(steps, &[], &[]), &mut Samples::default()).unwrap();
+    simulation.faults().unwrap()[0]
 }
 
 #[test]
@@ -84,7 +90,7 @@ fn memory_grows_with_the_bodies_and_not_with_the_pairs_of_their_materials() {
     assert!(growth < 10.0, "8 times the bodies take {growth} times the memory");
 }
 
-/// Newton's method would take minutes here, so the heap has to hold with the sweeps alone.
+/// While it tumbles, so large an island is left mostly to the sweeps.
 #[test]
 fn a_deep_heap_that_is_poured_into_a_bin_sinks_in_by_little() {
     let mut random = Random(68);
@@ -101,9 +107,26 @@ fn a_deep_heap_that_is_poured_into_a_bin_sinks_in_by_little() {
         };
         turned(own, random.vector(2.0))
     });
-    let scenes = [scene(0.5, walls.into_iter().chain([ground()]).chain(poured))];
-    let mut simulation = CpuEngine::f32().start(&scenes, &Plan::default()).unwrap();
-    simulation.advance(&Chunk::new(300, &[], &[]), &mut Samples::default()).unwrap();
-    let faults = simulation.faults().unwrap()[0];
+    let faults = faults_of(scene(0.5, walls.into_iter().chain([ground()]).chain(poured)), 300);
     assert!(faults.lasting_overlap < 0.05 && faults.energy_gained < 0.1, "{faults:?}");
+}
+
+/// Sweeps alone would keep it swaying, and feed it energy.
+#[test]
+fn a_tower_of_many_contacts_that_is_struck_from_above_gains_no_energy() {
+    let blocks = (0..72).map(|index: u32| {
+        let (level, aside) = (index / 3, 0.025 * (f64::from(index % 3) - 1.0));
+        let height = 0.015 * (f64::from(level) + 0.5);
+        match level % 2 {
+            0 => block([0.0375, 0.012, 0.0075], [0.0, aside, height]),
+            _ => block([0.012, 0.0375, 0.0075], [aside, 0.0, height]),
+        }
+    });
+    let mut tower =
+        scene(0.5, [ground(), block([0.01; 3], [-0.02, 0.0, 0.42])].into_iter().chain(blocks));
+    tower.bodies[1].velocity = [0.2, 0.0, 0.0];
+    tower.bodies[1..].iter_mut().for_each(|own| own.set_mass(0.02));
+    let faults = faults_of(tower, 240);
+    // Its weight has 2.5 J.
+    assert!(faults.lasting_overlap < 0.02 && faults.energy_gained < 0.025, "{faults:?}");
 }

@@ -8,7 +8,6 @@ use super::super::Solver;
 use super::super::sweeps::Goal;
 use super::cholesky::narrow_order;
 use super::corner::{Corner, Limit, Six};
-use super::joint::JointTerm;
 use super::mechanism;
 use super::patch::{Block, Face, Patch, add_scaled, dot};
 use super::problem::{Problem, SMALL, Scales};
@@ -16,8 +15,7 @@ use super::resistance::{Resistance, Torques};
 use crate::engine::cpu::lanes::{Lanes, Mask};
 use crate::engine::cpu::vector::V3;
 use crate::engine::rigid::tuning::{
-    CONVERGED_FLOOR, CORRECTION_GAIN, NEWTON_BLOCKS, SLIVER_SHARE, SPEED_ULPS, THICKNESS_SHARE,
-    TINY,
+    CONVERGED_FLOOR, CORRECTION_GAIN, SLIVER_SHARE, SPEED_ULPS, THICKNESS_SHARE, TINY,
 };
 use crate::scene::math::{self, Vec3};
 
@@ -108,9 +106,7 @@ impl<L: Lanes> Solver<'_, L> {
         let own = &self.work.islands[island];
         let most_error =
             THICKNESS_SHARE * self.parameters.rate.lane(world) / own.thinness.lane(world);
-        if !own.is_worth_solving(world, members.len(), most_error) {
-            return None;
-        }
+        let budget = own.budget(world, members.len(), most_error)?;
         let mut free: Vec<_> = members.iter().flat_map(|own| own.bodies).collect();
         let models = || mechanisms.iter().map(|&number| &self.model.mechanisms[number]);
         free.extend(models().flat_map(|model| model.members.iter().map(|own| own.body)));
@@ -118,13 +114,20 @@ impl<L: Lanes> Solver<'_, L> {
         free.sort_unstable();
         free.dedup();
         let node = |body: usize| free.binary_search(&body).ok();
-        let pairs =
-            members.iter().filter_map(|own| Some([node(own.bodies[0])?, node(own.bodies[1])?]));
+        let pair = |own: &Member| Some([node(own.bodies[0])?, node(own.bodies[1])?]);
         let joined = models().flat_map(|model| {
             let end = |end: Option<usize>| node(model.members[end?].body);
             model.joints.iter().filter_map(move |own| Some([end(own.ends[0])?, end(own.ends[1])?]))
         });
-        let places = narrow_order(free.len(), pairs.chain(joined));
+        let places =
+            narrow_order(free.len(), members.iter().filter_map(pair).chain(joined.clone()));
+        let load =
+            |own: &Member| self.contacts[own.contact].constraint.impulse.normal.x.lane(own.lane);
+        let acting = members.iter().filter(|own| load(own) > 0.0).filter_map(pair).chain(joined);
+        if problem.matrix.cost(free.len(), acting.map(|ends| ends.map(|end| places[end]))) > budget
+        {
+            return None;
+        }
         let roots: Vec<_> = free.iter().map(|&body| mass_root(&self.bodies[body], world)).collect();
 
         problem.patches.clear();
@@ -143,12 +146,6 @@ impl<L: Lanes> Solver<'_, L> {
             mechanism::gather(&mut problem.joints, own, world, |body| {
                 (places[end(body)], &roots[end(body)])
             });
-        }
-        let pairs =
-            problem.patches.iter().filter(|own| own.impulse[0] > 0.0).filter_map(Patch::pair);
-        let pairs = pairs.chain(problem.joints.iter().flat_map(JointTerm::pairs));
-        if problem.matrix.cost(free.len(), pairs) > NEWTON_BLOCKS {
-            return None;
         }
         problem.velocities.resize(free.len(), [0.0; 6]);
         for ((&body, root), &place) in free.iter().zip(&roots).zip(&places) {

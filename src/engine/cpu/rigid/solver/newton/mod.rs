@@ -18,8 +18,8 @@ use super::island::Island;
 use super::sweeps::Goal;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::tuning::{
-    CORRECTION_SHARE, DEEP_SHARE, LASTING_TIME, NEWTON_CONTACTS, NOISE_FACTOR, REST_SHARE,
-    SLIP_FACTOR, THICKNESS_SHARE, TINY, TUMBLING_CONTACTS,
+    CORRECTION_SHARE, DEEP_SHARE, LASTING_TIME, NEWTON_BLOCKS, NEWTON_CONTACTS, NOISE_FACTOR,
+    REST_SHARE, SLIP_FACTOR, THICKNESS_SHARE, TINY, TUMBLING_BLOCKS, TUMBLING_CONTACTS,
 };
 
 pub use problem::Problem;
@@ -123,15 +123,21 @@ impl<L: Lanes> Solver<'_, L> {
 }
 
 impl<L: Lanes> Island<L> {
-    /// Whether the error of an island that is due is large enough for so many contacts. `most_error` would
-    /// move one by `THICKNESS_SHARE` in the step.
-    fn is_worth_solving(&self, world: usize, contacts: usize, most_error: f64) -> bool {
+    /// How many products of blocks a factor may take, if the error of an island that is due is worth any for
+    /// so many contacts. `most_error` would move one by `THICKNESS_SHARE` in the step.
+    fn budget(&self, world: usize, contacts: usize, most_error: f64) -> Option<f64> {
         let (error, contacts) = (self.change.lane(world), contacts as f64);
-        let (ratio, motion) = (self.mass_ratio.lane(world), self.motion.lane(world));
+        if contacts > NEWTON_CONTACTS * (error / most_error).sqrt() {
+            return None;
+        }
+        let ratio = self.mass_ratio.lane(world);
         let leeway = (contacts / TUMBLING_CONTACTS).min(DEEP_SHARE / THICKNESS_SHARE);
-        let passes = self.restless.lane(world)
-            && (self.warm.lane(world) || !self.stirred.lane(world))
-            && error * ratio * ratio <= motion.min(most_error / ratio) * leeway;
-        !passes && contacts <= NEWTON_CONTACTS * (error / most_error).sqrt()
+        let tumbles =
+            self.restless.lane(world) && (self.warm.lane(world) || !self.stirred.lane(world));
+        if !tumbles || error * ratio * ratio > most_error * leeway / ratio {
+            return Some(NEWTON_BLOCKS);
+        }
+        // An error beyond its motion keeps a tower swaying, and would not pass.
+        (error * ratio * ratio > self.motion.lane(world)).then_some(TUMBLING_BLOCKS)
     }
 }
