@@ -1,15 +1,15 @@
 """Reads Drake's contact results as forces at points."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 
-class Contact(NamedTuple):
+class Forces(NamedTuple):
     """What two shapes exert on each other. Each array has a row for each point."""
 
-    shapes: tuple[Any, Any]
     points: Any
     # Toward the first shape, on which the loads and the friction act.
     normals: Any
@@ -17,19 +17,31 @@ class Contact(NamedTuple):
     friction: Any
 
 
+class Contact(NamedTuple):
+    shapes: tuple[Any, Any]
+    # Reading a patch takes about as long as solving for it, and a run may ask for few of them.
+    forces: Callable[[], Forces]
+
+
 def contacts(results: Any) -> Iterator[Contact]:
     for index in range(results.num_point_pair_contacts()):
         info = results.point_pair_contact_info(index)
-        pair, force = info.point_pair(), -info.contact_force()
-        normal = pair.nhat_BA_W
-        load = force @ normal
-        rows = (info.contact_point(), normal, load, force - load * normal)
-        yield Contact((pair.id_A, pair.id_B), *(np.array([own]) for own in rows))
+        pair = info.point_pair()
+        yield Contact((pair.id_A, pair.id_B), cache(partial(_point, info)))
     for index in range(results.num_hydroelastic_contacts()):
-        yield _patch(results.hydroelastic_contact_info(index))
+        info = results.hydroelastic_contact_info(index)
+        surface = info.contact_surface()
+        yield Contact((surface.id_M(), surface.id_N()), cache(partial(_patch, info)))
 
 
-def _patch(info: Any) -> Contact:
+def _point(info: Any) -> Forces:
+    normal, force = info.point_pair().nhat_BA_W, -info.contact_force()
+    load = force @ normal
+    rows = (info.contact_point(), normal, load, force - load * normal)
+    return Forces(*(np.array([own]) for own in rows))
+
+
+def _patch(info: Any) -> Forces:
     """Drake gives only a patch's whole force and torque, which this shares out over its faces.
 
     The loads follow the elastic pressure. What they leave of the force is friction, as is the
@@ -52,5 +64,4 @@ def _patch(info: Any) -> Contact:
     around = np.cross(axis, points - centre)
     spread = shares @ (around**2).sum(axis=1)
     friction = force - load * mean + (around * twist / spread if len(faces) > 1 and spread else 0.0)
-    shapes = (surface.id_M(), surface.id_N())
-    return Contact(shapes, points, normals, load * shares, shares[:, None] * friction)
+    return Forces(points, normals, load * shares, shares[:, None] * friction)

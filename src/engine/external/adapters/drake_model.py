@@ -284,13 +284,15 @@ class DrakeModel(Model):
         normal, friction = np.zeros(3), np.zeros(3)
         for a, b, contact in self._contacts():
             if weight := ((a == body) - (b == body)) / self.substeps:
-                normal += weight * contact.loads @ contact.normals
-                friction += weight * contact.friction.sum(axis=0)
+                forces = contact.forces()
+                normal += weight * forces.loads @ forces.normals
+                friction += weight * forces.friction.sum(axis=0)
         return normal.tolist(), friction.tolist()
 
     def touches(self, world: int) -> Iterator[Touch]:
-        for a, b, (shapes, points, normals, loads, friction) in self._contacts():
-            mu = self._coefficient(*shapes)
+        for a, b, contact in self._contacts():
+            mu = self._coefficient(*contact.shapes)
+            points, normals, loads, friction = contact.forces()
             columns = (points, normals, loads / self.substeps, friction / self.substeps)
             for point, normal, load, force in zip(*(own.tolist() for own in columns), strict=True):
                 yield Touch((a, b), point, normal, load, force, mu)
