@@ -128,6 +128,8 @@ class KaminoModel(MaximalModel):
         self.lines.append(f"config = newton.solvers.SolverKamino.Config(**{own})")
         fields = {field["aliases"][0]: self.options[name] for name, field in FIELDS.items()}
         fields["materials.friction_mix_mode"], fields["materials.restitution_mix_mode"] = self.rules
+        # `None` leaves the choice to Kamino.
+        fields["scc.use_schur_complement"] = self.options["use_schur_complement"] or None
         # SCC's default also reorders the matrix. On the CPU a captured graph skips that at random,
         # and then ignores joints.
         fields["scc.bilateral_solver_type"] = fields["dynamics.linear_solver_type"] = "LLTB"

@@ -37,6 +37,12 @@ FIELDS: Json = {
         "scc.max_alternating_iterations", 24, "The most iterations of SCC.", whole=True, min=1
     ),
     "scc_tolerance": _field("scc.tolerance", 1e-5, "The error at which SCC stops.", min=0),
+    "use_schur_complement": _field(
+        "scc.use_schur_complement",
+        False,
+        "SCC eliminates the joints from its problem, and no longer alternates between them and the "
+        "contacts. If false, it does so only in a scene with a limited drive.",
+    ),
     "lox_iterations": _field(
         "lox.max_iterations", 16, "The most iterations of LOX.", whole=True, min=1
     ),

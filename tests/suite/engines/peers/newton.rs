@@ -115,9 +115,14 @@ fn kaminos_options_reach_it_under_its_own_names() {
         "constraints.delta = 0.005",
     ];
     let quoted = fields.map(|field| format!("'{}", field.replace(" = ", "' = ")));
-    let options = format!("{}, max_contacts_per_world = 9", quoted.join(", "));
-    // With its default factorisation, SCC loses joints at random on the CPU.
-    let others = ["model.rigid_contact_max = 9", "scc.bilateral_solver_type = 'LLTB'"];
+    let options =
+        format!("{}, max_contacts_per_world = 9, use_schur_complement = true", quoted.join(", "));
+    let others = [
+        "model.rigid_contact_max = 9",
+        "scc.use_schur_complement = True",
+        // With its default factorisation, SCC loses joints at random on the CPU.
+        "scc.bilateral_solver_type = 'LLTB'",
+    ];
     options_reach(&folder, "kamino", &options, &[&fields[..], &others[..]].concat());
 }
 
