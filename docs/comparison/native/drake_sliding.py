@@ -1,5 +1,5 @@
 """invariance, "A fast box does not lift": a box slides for 1 s on a level plane. Launches from a
-tiny height show why the preset's modulus is no higher."""
+tiny height show what the preset's modulus does to a box that lands."""
 
 import math
 
@@ -40,6 +40,7 @@ def launch(mu: float, speed: float, gap: float = -1e-9, **properties: float) -> 
 
 for mu in (0.5, 1.0):
     print(f"lift at mu = {mu}:", *(f"{launch(mu, speed)[0]:.3g} m" for speed in (5, 10, 25)))
+print(f"at 1e9 Pa, mu = 1 and 25 m/s: {launch(1.0, 25, hydroelastic_modulus=1e9)[0]:.3g} m")
 for modulus in (1e7, 3e7, 1e9):
     left = launch(0.2, 3, gap=1e-9, hydroelastic_modulus=modulus)[1]
     print(f"after a drop of 1 nm at {modulus:g} Pa: {left:.3f} m/s, for {3 - 0.2 * 9.81:.3f}")

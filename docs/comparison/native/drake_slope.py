@@ -39,6 +39,6 @@ def rest(name: str, step: float, tolerance: float, **properties: object) -> None
 
 
 rest("drake", 1 / 960, 1e-4, compliance_type="compliant")
-rest("drake-accurate", 1 / 960, 1e-6, compliance_type="compliant")
+rest("drake-accurate", 1 / 960, 1e-6, compliance_type="compliant", hydroelastic_modulus=1e9)
 rest("point contact", 1 / 960, 1e-4)
 rest("point contact at 1/240 s", 1 / 240, 1e-4)
