@@ -85,11 +85,15 @@ SPACES = {
         },
     ),
     "drake": Space(
-        {"stiction_tolerance": 1e-6, "point_spheres": True, "point_stiffness": 1e8},
+        {"stiction_tolerance": 1e-6},
         {
-            # A stiffer shape that lands at this step stops dead, and fails `study conform`.
-            "hydroelastic_modulus": [1e7, 3e7],
-            "discrete_contact_approximation": ["lagged", "similar"],
+            "stiction_tolerance": [1e-4, 1e-6, 1e-8],
+            "point_spheres": [False, True],
+            "point_stiffness": [1e6, 1e8, 1e10],
+            "hydroelastic_modulus": [1e7, 3e7, 1e9],
+            "hunt_crossley_dissipation": [50, 10, 500],
+            "discrete_contact_approximation": ["lagged", "similar", "sap"],
+            "contact_model": ["hydroelastic_with_fallback", "point"],
         },
     ),
     "steel": Space(
@@ -119,8 +123,13 @@ SPACES = {
         {
             "warmstart_scale": [0.9, 1],
             "gamma": [0.01, 0.2],
-            "rho_0": [1, 0.1],
-            "dynamics_solver": ["padmm", "scc"],
+            "rho_0": [1, 0.1, 0.01],
+            "dynamics_solver": ["padmm", "scc", "lox"],
+            "max_iterations": [200, 1000],
+            "primal_tolerance": [1e-6, 1e-7],
+            "dual_tolerance": [1e-6, 1e-7],
+            "use_acceleration": [True, False],
+            "delta": [1e-6, 0],
         },
     ),
 }
