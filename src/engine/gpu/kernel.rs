@@ -1,7 +1,9 @@
 //! A compiled shader function, and the layout of its bindings.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+use super::compiling::Compiling;
 use super::device::Gpu;
 use crate::engine::EngineError;
 
@@ -13,16 +15,6 @@ pub(super) const UNIFORM_BYTES: usize = 256;
 
 /// Where prelude.wgsl finds its 1.0.
 pub(super) const OPAQUE_ONE_BINDING: u32 = 15;
-
-/// How many kernels the process has begun to compile, and how many of those it is done with.
-static BEGUN: AtomicUsize = AtomicUsize::new(0);
-static ENDED: AtomicUsize = AtomicUsize::new(0);
-
-/// While any kernel is being compiled, a number that changes with each that begins.
-pub(super) fn compiling() -> Option<usize> {
-    let ended = ENDED.load(Ordering::SeqCst);
-    Some(BEGUN.load(Ordering::SeqCst)).filter(|&begun| begun > ended)
-}
 
 /// How a shader declares a storage buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +28,8 @@ pub enum Access {
 pub struct Kernel {
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
+    /// Some drivers compile a kernel only at its first dispatch.
+    pub(super) was_submitted: Arc<AtomicBool>,
 }
 
 impl Kernel {
@@ -45,18 +39,7 @@ impl Kernel {
         entry: &str,
         buffers: &[Access],
     ) -> Result<Self, EngineError> {
-        BEGUN.fetch_add(1, Ordering::SeqCst);
-        let kernel = Self::build(gpu, source, entry, buffers);
-        ENDED.fetch_add(1, Ordering::SeqCst);
-        kernel
-    }
-
-    fn build(
-        gpu: &Gpu,
-        source: &str,
-        entry: &str,
-        buffers: &[Access],
-    ) -> Result<Self, EngineError> {
+        let _compiling = Compiling::begin();
         let module = parse(gpu, with_prelude(source))?;
         gpu.guarded(|| {
             let layout = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -75,7 +58,7 @@ impl Kernel {
                 compilation_options: Default::default(),
                 cache: None,
             });
-            Self { pipeline, layout }
+            Self { pipeline, layout, was_submitted: Arc::default() }
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The `gpu` engine: the solvers as WGSL compute shaders, through wgpu.
 
 mod adapter;
+mod compiling;
 mod device;
 mod kernel;
 mod particles;
@@ -32,7 +33,7 @@ impl GpuEngine {
 
     /// While it waits for a shader to compile, a number that changes with each new one.
     pub(crate) fn compiling() -> Option<usize> {
-        kernel::compiling()
+        compiling::Compiling::latest()
     }
 
     /// A line on each graphics adapter of this machine, and whether it is the one that `gpu` takes.

@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, VecDeque};
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Instant;
 
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages};
 
+use super::compiling::Compiling;
 use super::device::Gpu;
 use super::kernel::{Kernel, OPAQUE_ONE_BINDING, UNIFORM_BYTES};
 use super::watchdog::{MOST_DISPATCHES, Watchdog};
@@ -22,7 +24,7 @@ const SUBMISSIONS_IN_FLIGHT: usize = 32;
 /// A kernel with its buffers, for the stream that bound them.
 #[derive(Clone)]
 pub struct Binding {
-    pipeline: wgpu::ComputePipeline,
+    kernel: Kernel,
     group: wgpu::BindGroup,
 }
 
@@ -137,7 +139,7 @@ impl Stream {
         let wanted =
             wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries: &entries };
         let group = self.gpu.guarded(|| self.gpu.device.create_bind_group(&wanted))?;
-        Ok(Binding { pipeline: kernel.pipeline.clone(), group })
+        Ok(Binding { kernel: kernel.clone(), group })
     }
 
     /// Records a dispatch along x. It sees all that earlier ones wrote.
@@ -228,18 +230,24 @@ impl Stream {
         }
         self.watchdog.submitted(Instant::now(), self.counters.dispatches);
         let (sender, from) = mpsc::channel();
+        let is_new =
+            |own: &&(Binding, u32)| !own.0.kernel.was_submitted.swap(true, Ordering::Relaxed);
+        let compiling = (self.recorded.iter().filter(is_new).count() > 0).then(Compiling::begin);
         let Gpu { device, queue, .. } = &*self.gpu;
         self.gpu.guarded(|| {
             let mut encoder = device.create_command_encoder(&Default::default());
             let mut pass = encoder.begin_compute_pass(&Default::default());
             for (slot, (binding, workgroups)) in self.recorded.drain(..).enumerate() {
-                pass.set_pipeline(&binding.pipeline);
+                pass.set_pipeline(&binding.kernel.pipeline);
                 pass.set_bind_group(0, &binding.group, &[(slot * UNIFORM_BYTES) as u32]);
                 pass.dispatch_workgroups(workgroups, 1, 1);
             }
             drop(pass);
             then(&mut encoder);
-            encoder.on_submitted_work_done(move || _ = sender.send(()));
+            encoder.on_submitted_work_done(move || {
+                drop(compiling);
+                _ = sender.send(());
+            });
             queue.write_buffer(&self.uniforms, 0, &self.recorded_uniforms);
             queue.submit([encoder.finish()]);
         })?;
