@@ -38,7 +38,7 @@ pub static WORKLOADS: [Workload; 11] = [
     steady("slope", include_str!("studies/slope.md"), 2400),
     steady("ball", include_str!("studies/ball.md"), 2400),
     passing("heap", include_str!("studies/heap.md"), 240),
-    Workload { large: true, ..steady("wall", include_str!("studies/wall.md"), 480) },
+    Workload { large: true, steady: false, ..steady("wall", include_str!("studies/wall.md"), 480) },
     Workload { large: true, ..passing("bin", include_str!("studies/bin.md"), 480) },
     steady("chain", include_str!("studies/chain.md"), 2400),
     steady("gripper", include_str!("studies/gripper.md"), 2400),

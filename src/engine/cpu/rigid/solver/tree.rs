@@ -29,7 +29,7 @@ const ROOT: f64 = f64::INFINITY;
 
 pub struct Trees<L: Lanes> {
     nodes: PerBody<Node<L>>,
-    /// For each body, whether its node is set. In a large world most may have no part in a solve.
+    /// For each body, whether its node's subtree is set. In a large world most lie on loops, and need none.
     included: Vec<bool>,
     /// For each contact, the lanes in which it is yet to be eliminated.
     pending: Vec<L::Mask>,
@@ -112,6 +112,10 @@ impl<L: Lanes> Trees<L> {
     fn initialise(&mut self, bodies: &[Body<L>], contacts: &[Contact<L>], islands: &[Island<L>]) {
         self.eliminations.clear();
         self.nodes.resize(bodies.len(), Node::of(&bodies[0]));
+        let zero = islands[0].error.zero();
+        for node in self.nodes.iter_mut() {
+            (node.degree, node.share) = (zero, zero.splat(1.0));
+        }
         self.included.clear();
         self.included.resize(bodies.len(), false);
         self.pending.clear();
@@ -119,9 +123,6 @@ impl<L: Lanes> Trees<L> {
             let map = &contact.constraint.map;
             let lanes = map.in_islands(islands, |island| island.due, contact.loaded());
             self.pending.push(lanes);
-            for body in map.bodies(lanes.bits()) {
-                self.include(bodies, body);
-            }
             self.add_degree(map, 1.0, lanes);
         }
     }
@@ -129,7 +130,7 @@ impl<L: Lanes> Trees<L> {
     #[inline(always)]
     fn include(&mut self, bodies: &[Body<L>], body: usize) {
         if !std::mem::replace(&mut self.included[body], true) {
-            self.nodes[body] = Node::of(&bodies[body]);
+            self.nodes[body].subtree = Node::of(&bodies[body]).subtree;
         }
     }
 
@@ -230,6 +231,9 @@ impl<L: Lanes> Trees<L> {
     ) {
         let own = &contact.constraint;
         kernel!(own.length, {
+            for body in own.map.bodies(lanes.bits()) {
+                self.include(velocities.bodies(), body);
+            }
             let [a, b] = velocities.ends(&own.map, lanes);
             let residual = own.residual([a, b]);
             let elimination = self.eliminations.next(|| Elimination::blank(contact));
