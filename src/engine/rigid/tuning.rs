@@ -154,11 +154,14 @@ constants! {
     /// A large island has to have a large error to be worth it. This many contacts are worth one of
     /// [`THICKNESS_SHARE`], and a tenth as many a hundredth of that, as the cost is about their square.
     NEWTON_CONTACTS: f64 = 2e4;
-    /// While an island of more contacts tumbles, it may keep a larger error in proportion, up to one of
-    /// [`DEEP_SHARE`]. Some contact of it is struck in every step, and Newton's method would take a hundred
-    /// times as long as all the rest.
+    /// While an island of more contacts tumbles, an error that is larger in proportion counts as small, up to one
+    /// of [`DEEP_SHARE`]. Some contact of a heap is struck in every step, and Newton's method would take a hundred
+    /// times as long as all the rest. These three bind the CPU alone, as the GPU's islands are small.
     TUMBLING_CONTACTS: f64 = 100.0;
-    /// Within that error, it goes to Newton's method only if a factor takes at most this many products.
+    /// For such an error a factor may take this many products for each contact, as that of a tower does, which
+    /// sweeps alone would keep swaying.
+    CHEAP_BLOCKS: f64 = 20.0;
+    /// Or this many in all, if the error exceeds the island's motion.
     TUMBLING_BLOCKS: f64 = 4e5;
     /// An overlap or a calm has lasted once it has stayed for this long, s: many times what a push out takes.
     LASTING_TIME: f64 = 0.25;

@@ -18,8 +18,9 @@ use super::island::Island;
 use super::sweeps::Goal;
 use crate::engine::cpu::lanes::{Lanes, Mask, kernel};
 use crate::engine::rigid::tuning::{
-    CORRECTION_SHARE, DEEP_SHARE, LASTING_TIME, NEWTON_BLOCKS, NEWTON_CONTACTS, NOISE_FACTOR,
-    REST_SHARE, SLIP_FACTOR, THICKNESS_SHARE, TINY, TUMBLING_BLOCKS, TUMBLING_CONTACTS,
+    CHEAP_BLOCKS, CORRECTION_SHARE, DEEP_SHARE, LASTING_TIME, NEWTON_BLOCKS, NEWTON_CONTACTS,
+    NOISE_FACTOR, REST_SHARE, SLIP_FACTOR, THICKNESS_SHARE, TINY, TUMBLING_BLOCKS,
+    TUMBLING_CONTACTS,
 };
 
 pub use problem::Problem;
@@ -137,7 +138,8 @@ impl<L: Lanes> Island<L> {
         if !tumbles || error * ratio * ratio > most_error * leeway / ratio {
             return Some(NEWTON_BLOCKS);
         }
-        // An error beyond its motion keeps a tower swaying, and would not pass.
-        (error * ratio * ratio > self.motion.lane(world)).then_some(TUMBLING_BLOCKS)
+        // An error beyond its motion would not pass.
+        let lasts = error * ratio * ratio > self.motion.lane(world);
+        Some(if lasts { TUMBLING_BLOCKS } else { CHEAP_BLOCKS * contacts })
     }
 }

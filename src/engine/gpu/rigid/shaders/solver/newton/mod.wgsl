@@ -79,9 +79,7 @@ fn harmless_error(scales: IslandScales, tolerance: f32) -> f32 {
         let shallow = select(0.0, most_error_of(scales) * parameters.push_share / 4.0, scales.restless);
         rounding = max(scales.length * parameters.rate * CORRECTION_SHARE, shallow);
     }
-    let leeway = clamp(f32(scales.contacts) / TUMBLING_CONTACTS, 1.0, DEEP_SHARE / THICKNESS_SHARE);
-    let most = most_error_of(scales) * select(1.0, leeway, scales.restless);
-    return max(min(passing, most / max(scales.mass_ratio, 1.0)) / slowness, rounding);
+    return max(min(passing, most_error_of(scales) / max(scales.mass_ratio, 1.0)) / slowness, rounding);
 }
 
 fn measure_mechanisms() {
